@@ -1,0 +1,3 @@
+from langgraph_app.cli.main import main
+
+main(prog_name="copydesk")

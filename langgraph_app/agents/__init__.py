@@ -1,0 +1,1 @@
+"""One module a stage. None imports another, LangGraph or a provider."""

@@ -1,0 +1,1 @@
+"""Templates, styles, verticals and platforms, as data."""

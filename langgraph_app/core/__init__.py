@@ -1,0 +1,1 @@
+"""Values, contracts and the runner. No I/O."""

@@ -1,0 +1,68 @@
+"""The assurance record: what was checked, by what, on which exact text."""
+
+from datetime import datetime
+from typing import Literal
+
+from langgraph_app.core.article import Article, Revision, Seo
+from langgraph_app.core.evidence import Passage, Query, Source
+from langgraph_app.core.findings import Claim, Finding, Judgement, NotChecked, Vouch
+from langgraph_app.core.review import Decision
+from langgraph_app.core.rules import Rules
+from langgraph_app.core.trail import Repair, StageRecord, Usage
+from langgraph_app.core.types import Tier, Value
+
+
+class AssuranceRecord(Value):
+    """Supported by a source is not the same as true. This record claims only the first."""
+
+    schema_version: Literal[1] = 1
+    run_id: str
+    published_at: datetime
+    file: str = "article.md"
+    text_sha256: str
+    """SHA-256 of `file`, as UTF-8."""
+    topic: str
+    tier: Tier | None = None
+    words: int
+
+    claims: tuple[Claim, ...]
+    checks_run: tuple[str, ...]
+    checks_not_run: tuple[NotChecked, ...]
+    notes: tuple[Finding, ...] = ()
+    """Findings that do not block."""
+    heuristics: dict[str, float] = {}
+    repairs: tuple[Repair, ...]
+    """Every repair and cut."""
+
+    sources: tuple[Source, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    """The passages that the text rests on."""
+    stated: tuple[str, ...] = ()
+    """What the brief itself stated."""
+    queries: tuple[Query, ...] = ()
+    research: Literal["none", "complete", "partial"] = "none"
+
+    route: tuple[str, ...]
+    stages: tuple[StageRecord, ...]
+    """Every stage before the publisher."""
+    models: tuple[str, ...]
+    prompts: dict[str, str]
+    """The SHA-256 of each `name@version` used."""
+    cost: Usage
+    seconds: float
+
+    approver: str | None = None
+    decisions: tuple[Decision, ...] = ()
+    vouches: tuple[Vouch, ...] = ()
+    judgements: tuple[Judgement, ...] = ()
+    revision: Revision | None = None
+
+    rules: Rules | None = None
+    article: Article | None = None
+    """The structure that `file` and every export are rendered from."""
+    seo: Seo | None = None
+
+
+class Publication(Value):
+    text: str
+    record: AssuranceRecord

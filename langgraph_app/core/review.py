@@ -1,0 +1,56 @@
+"""What a human reviewer is shown, and what they answer."""
+
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from langgraph_app.core.article import Article, Seo
+from langgraph_app.core.evidence import Research
+from langgraph_app.core.findings import Report
+from langgraph_app.core.types import Line, Text, Value
+
+
+class ReviewRequest(Value):
+    round: int
+    """Counted from 1 within a run."""
+    text: str
+    text_sha256: str
+    article: Article
+    seo: Seo | None = None
+    report: Report
+    """It fails only when the reviewer's own edit comes back. That text cannot be approved."""
+    research: Research | None = None
+    problem: str = ""
+    """Why the last decision was not taken, when the same review is asked again."""
+
+
+class SectionEdit(Value):
+    section: int = Field(ge=0)
+    markdown: Text = Field(max_length=200_000)
+    """The section's new body, with citations as the text shown numbered them."""
+    heading: Line | None = Field(default=None, max_length=300)
+
+
+class Decision(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    action: Literal["approve", "reject", "edit"]
+    text_sha256: Line
+    """The hash of the text that was shown."""
+    reviewer: Line = Field(min_length=1, max_length=200)
+    notes: Text = Field(default="", max_length=20_000)
+    section: int | None = Field(default=None, ge=0)
+    """The section that the notes are about, counted from 0. None means all."""
+    edits: tuple[SectionEdit, ...] = ()
+    vouch: tuple[Line, ...] = ()
+    """Sentences, word for word, that the reviewer answers for by name."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.action == "reject" and not self.notes.strip():
+            raise ValueError("a rejection needs notes for the writer")
+        if self.action == "edit" and not (self.edits or self.vouch):
+            raise ValueError("an edit needs a changed section or a sentence to vouch for")
+        if self.action != "edit" and self.edits:
+            raise ValueError("edits are taken only with the action 'edit'")
+        return self

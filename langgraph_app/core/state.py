@@ -1,0 +1,60 @@
+"""The state of a run."""
+
+from pydantic.dataclasses import dataclass
+
+from langgraph_app.core.article import (
+    Article,
+    Assignment,
+    Draft,
+    Edit,
+    Illustration,
+    Plan,
+    Revision,
+    Seo,
+)
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.evidence import Research
+from langgraph_app.core.findings import Finding, Report
+from langgraph_app.core.record import Publication
+from langgraph_app.core.review import Decision
+from langgraph_app.core.rules import Rules
+from langgraph_app.core.trail import StageRecord
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContractState:
+    """The base of any state under contract."""
+
+    trail: tuple[StageRecord, ...] = ()
+    """Written by the runner alone. It carries visits and spending across a resume."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArticleInput:
+    """All that a caller may send: no one can hand the graph a verdict or an approval."""
+
+    brief: Brief
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnrichedContentState(ContractState):
+    brief: Brief
+    revision: Revision | None = None
+
+    rules: Rules | None = None
+    plan: Plan | None = None
+    research: Research | None = None
+    assignments: tuple[Assignment, ...] = ()
+    draft: Draft | None = None
+    edit: Edit | None = None
+    illustration: Illustration | None = None
+    code_findings: tuple[Finding, ...] = ()
+    article: Article | None = None
+    seo: Seo | None = None
+    gate: Report | None = None
+    decisions: tuple[Decision, ...] = ()
+    publication: Publication | None = None
+
+    expansion_rounds: int = 0
+    editor_repairs: int = 0
+    quality_revision_attempts: int = 0

@@ -1,0 +1,97 @@
+"""What each stage did, as the runner saw it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from langgraph_app.core.types import Value
+
+
+class Usage(Value):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float = 0.0
+    estimated: bool = False
+    """Some tokens were estimated, because the provider reported none."""
+    unpriced: bool = False
+    """Some calls went to a model with no known price, so `dollars` is too low."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+def total(usages: Iterable[Usage]) -> Usage:
+    parts = list(usages)
+    return Usage(
+        calls=sum(part.calls for part in parts),
+        input_tokens=sum(part.input_tokens for part in parts),
+        output_tokens=sum(part.output_tokens for part in parts),
+        dollars=sum(part.dollars for part in parts),
+        estimated=any(part.estimated for part in parts),
+        unpriced=any(part.unpriced for part in parts),
+    )
+
+
+class Call(Value):
+    """One attempt at a model or search call, failed ones too."""
+
+    key: str
+    """Unique within a run, and the same when a resumed run makes the same attempt."""
+    stage: str
+    kind: Literal["model", "search"] = "model"
+    target: str
+    """`provider:name` of a model, or a retriever's name."""
+    prompt: str = ""
+    """`name@version`."""
+    prompt_sha256: str = ""
+    stop: str = ""
+    """Why the model stopped, in the provider's word."""
+    fault: str | None = None
+    """The kind of fault, when the call failed or its reply was refused."""
+    detail: str = ""
+    usage: Usage = Usage()
+    seconds: float = 0.0
+
+
+class RecordedCall(Value):
+    call: Call
+    reply: str
+
+
+class Repair(Value):
+    action: Literal["mend", "inherit", "patch", "correct", "retry", "fallback", "rewrite", "cut"]
+    fault: str
+    """The kind of fault that called for it."""
+    detail: str = ""
+    before: str = ""
+    after: str = ""
+    model: str = ""
+    prompt: str = ""
+
+
+class Receipt(Value):
+    path: str
+    digest: str
+
+
+class StageRecord(Value):
+    stage: str
+    kind: str
+    seconds: float
+    reads: tuple[str, ...] = ()
+    receipts: tuple[Receipt, ...] = ()
+    tools: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+    skipped: str | None = None
+    """Why a helper did nothing."""
+
+    @property
+    def usage(self) -> Usage:
+        return total(call.usage for call in self.calls)
+
+
+def route_of(trail: Iterable[StageRecord]) -> tuple[str, ...]:
+    """The nodes that ran, in order. Helpers run inside a node."""
+    return tuple(record.stage for record in trail if record.kind != "helper")

@@ -1,0 +1,1 @@
+"""Stages joined into LangGraph graphs."""

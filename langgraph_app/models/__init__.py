@@ -1,0 +1,1 @@
+"""Providers, the embedded runtime, metering and the repair ladder."""

@@ -1,0 +1,1 @@
+"""Versioned prompt files, their loader and their lint."""

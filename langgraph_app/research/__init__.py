@@ -1,0 +1,1 @@
+"""Reading documents, the index and the retrievers."""

@@ -1,0 +1,1 @@
+"""Use cases shared by every entry point, the worker, and the wiring."""

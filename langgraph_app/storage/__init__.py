@@ -1,0 +1,1 @@
+"""Postgres: checkpoints, runs, calls, events and migrations."""

@@ -1,0 +1,1 @@
+"""The simulator and fakes, shipped for users' own tests."""

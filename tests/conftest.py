@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest_plugins = [
+    f"tests.fixtures.{path.stem}"
+    for path in sorted((Path(__file__).parent / "fixtures").glob("[a-z]*.py"))
+]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's settings or keys, or can start the embedded model by accident."""
+    for name in list(os.environ):
+        if name.startswith(("COPYDESK_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "TAVILY_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("COPYDESK_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
