@@ -72,7 +72,7 @@ class Repair(Value):
 
 class Receipt(Value):
     path: str
-    digest: str
+    sha256: str
 
 
 class StageRecord(Value):

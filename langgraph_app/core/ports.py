@@ -1,0 +1,73 @@
+"""What the layers above provide to the runner."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from langgraph_app.core.asking import Ask, ReplyT
+from langgraph_app.core.budget import Budgets, Ceilings
+from langgraph_app.core.events import Event
+from langgraph_app.core.trail import RecordedCall, Usage
+from langgraph_app.core.types import Role
+
+if TYPE_CHECKING:
+    from langgraph_app.core.scope import Scope
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Tool(Generic[T]):
+    """The typed key under which a stage asks for a tool."""
+
+    name: str
+
+
+class Models(Protocol):
+    """The routing table, bound to one run's tier. It both selects and authorizes."""
+
+    def route(self, role: Role) -> tuple[str, ...]:
+        """The role's model, then its fallbacks, as `provider:name`. Empty if it has none."""
+
+    def embedded(self, role: Role) -> bool:
+        """Whether the role's model runs in this process: small, and slow."""
+
+    async def prepare(self, role: Role) -> None:
+        """Download and load what the role needs. This time counts against no budget."""
+
+    async def ask(self, scope: "Scope", role: Role, ask: Ask[ReplyT]) -> ReplyT: ...
+
+
+class Journal(Protocol):
+    """One run's finished calls, so that a resumed run does not pay for them again."""
+
+    async def get(self, key: str) -> RecordedCall | None: ...
+
+    async def put(self, recorded: RecordedCall) -> None:
+        """Keep a call. One cut short by cancellation has the fault `cancelled` and a new key."""
+
+
+@dataclass
+class MemoryJournal:
+    calls: dict[str, RecordedCall] = field(default_factory=dict)
+
+    async def get(self, key: str) -> RecordedCall | None:
+        return self.calls.get(key)
+
+    async def put(self, recorded: RecordedCall) -> None:
+        self.calls[recorded.call.key] = recorded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    """All that one run may be given. A stage gets only the part that its contract grants."""
+
+    run_id: str = ""
+    models: Models | None = None
+    tools: Mapping[str, object] = field(default_factory=dict)
+    journal: Journal | None = None
+    emit: Callable[[Event], None] = lambda _: None
+    budgets: Budgets = field(default_factory=Budgets)
+    ceilings: Ceilings = field(default_factory=Ceilings)
+    carried: Usage = field(default_factory=Usage)
+    """Spent on calls that this run will not replay: cancelled ones, and those a retry set aside."""
