@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated_environment(monkeypatch, tmp_path_factory):
-    """No test sees the developer's settings or keys, or can start the embedded model by accident."""
+    """No test sees the developer's settings or keys, or downloads a model by accident."""
     for name in list(os.environ):
         if name.startswith(("COPYDESK_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "TAVILY_")):
             monkeypatch.delenv(name)
