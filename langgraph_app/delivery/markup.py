@@ -1,0 +1,107 @@
+"""An article's body as HTML, for the standalone page, the PDF and the blogs."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+
+from langgraph_app.core.article import Article, Reference
+from langgraph_app.core.document import Block, Image, Place, Sentence
+from langgraph_app.core.markdown import anchors, describe, labels, link_to
+from langgraph_app.delivery.edition import is_web_address, plain, spans
+
+
+def inline(text: str) -> str:
+    return "".join(
+        f"<code>{escape(part, False)}</code>" if code else escape(part, False)
+        for part, code in spans(text)
+    )
+
+
+def embedded(image: Image) -> str:
+    return f"data:image/png;base64,{image.png_base64}"
+
+
+@dataclass(frozen=True)
+class Markup:
+    article: Article
+    image_url: Callable[[Image], str] = embedded
+    beside: Callable[[Place, Block], str] = lambda place, block: ""
+    """HTML to put after a block."""
+
+    def body(self) -> str:
+        """All but the title, which a page or a blog's theme sets for itself."""
+        parts = [self._contents()] if self.article.contents else []
+        sections = zip(self.article.document.sections, anchors(self.article), strict=True)
+        for s, (section, anchor) in enumerate(sections):
+            if section.heading:
+                parts.append(f'<h2 id="{escape(anchor)}">{inline(section.heading)}</h2>')
+            for b, block in enumerate(section.blocks):
+                parts += [self._block(block), self.beside(Place(section=s, block=b), block)]
+        parts += [
+            f'<blockquote class="disclosure"><p>{inline(text)}</p></blockquote>'
+            for text in self.article.disclosures
+        ]
+        if self.article.references:
+            parts.append(self._references())
+        return "\n".join(part for part in parts if part)
+
+    def _contents(self) -> str:
+        entries = zip(self.article.document.sections, anchors(self.article), strict=True)
+        items = "".join(
+            f'<li><a href="#{escape(anchor)}">{inline(section.heading)}</a></li>'
+            for section, anchor in entries
+            if section.heading
+        )
+        label = labels(self.article.language)[0]
+        return f'<div class="contents"><p><strong>{label}</strong></p><ul>{items}</ul></div>'
+
+    def _references(self) -> str:
+        items = "\n".join(map(_reference, self.article.references))
+        label = labels(self.article.language)[1]
+        return f'<h2>{label}</h2>\n<ol class="references">\n{items}\n</ol>'
+
+    def _block(self, block: Block) -> str:
+        if block.kind == "table":
+            return self._table(block)
+        if block.kind == "code":
+            return _code(block)
+        sentences = [inline(s.text) + self._markers(s) for s in block.sentences]
+        if block.kind in ("list", "steps"):
+            tag = "ul" if block.kind == "list" else "ol"
+            return f"<{tag}>{''.join(f'<li>{item}</li>' for item in sentences)}</{tag}>"
+        if block.image:
+            return self._figure(block.image, " ".join(sentences))
+        return f"<p>{' '.join(sentences)}</p>"
+
+    def _figure(self, image: Image, caption: str) -> str:
+        picture = f'<img src="{escape(self.image_url(image))}" alt="{escape(plain(image.alt))}">'
+        return f"<figure>{picture}{caption and f'<figcaption>{caption}</figcaption>'}</figure>"
+
+    def _table(self, block: Block) -> str:
+        head = "".join(f'<th scope="col">{inline(name)}</th>' for name in block.header)
+        rows = []
+        for row in block.sentences:
+            cells = [inline(cell) for cell in row.cells]
+            cells[-1] += self._markers(row)
+            rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+        return f'<div class="table">{table}</div>'
+
+    def _markers(self, sentence: Sentence) -> str:
+        links = "".join(f'<a href="#ref.{n}">[{n}]</a>' for n in self.article.citations(sentence))
+        return f'<sup class="cite">{links}</sup>' if links else ""
+
+
+def _code(block: Block) -> str:
+    language = re.sub(r"[^\w+#.-]", "", block.language)
+    named = f' class="language-{language}"' if language else ""
+    return f'<pre dir="ltr"><code{named}>{escape(block.code.rstrip(), False)}</code></pre>'
+
+
+def _reference(reference: Reference) -> str:
+    text = inline(describe(reference))
+    if url := reference.source.url:
+        shown = escape(link_to(url))
+        text += f' <a href="{shown}" dir="ltr">{shown}</a>' if is_web_address(url) else f" {shown}"
+    return f'<li id="ref.{reference.number}">{text}</li>'
