@@ -1,0 +1,102 @@
+"""A bar chart as a PNG. It draws the figures that it is given, and adds no axis or number."""
+
+import io
+import math
+import unicodedata
+from collections.abc import Sequence
+
+import uharfbuzz as hb
+from PIL import Image, ImageDraw, ImageOps
+
+from langgraph_app.core.errors import BadInput
+from langgraph_app.delivery.edition import plain
+from langgraph_app.delivery.typesetting.fonts import EM
+from langgraph_app.delivery.typesetting.lines import ACCENT, SOFT, Line, Paragraph, Piece, Style
+
+MAX_BARS = 100
+_WIDTH, _MARGIN, _GAP, _BAR, _LEADING = 1400, 56, 20, 46, 1.35
+_TITLE, _LABEL, _VALUE = Style(38, bold=True), Style(28), Style(28, bold=True)
+
+
+def draw_bar_chart(
+    title: str, labels: Sequence[str], values: Sequence[float], value_labels: Sequence[str]
+) -> bytes:
+    """Horizontal bars from a zero line. Raises `MissingFont` sooner than draw an empty box."""
+    if not 0 < len(labels) == len(values) == len(value_labels) <= MAX_BARS:
+        raise BadInput(f"A chart needs 1 to {MAX_BARS} bars, each with a label and a value.")
+    if not all(map(math.isfinite, values)):
+        raise BadInput("A chart's values must be finite numbers.")
+
+    heading = _lines(title, _TITLE, _WIDTH - 2 * _MARGIN) if title.strip() else []
+    names = [_lines(label, _LABEL, 480) for label in labels]
+    figures = [_lines(label, _VALUE, 280) for label in value_labels]
+    heights = [
+        max(_BAR, _height(n), _height(f)) + _GAP for n, f in zip(names, figures, strict=True)
+    ]
+    top = _MARGIN + (_height(heading, _TITLE) + _GAP if heading else 0)
+    image = Image.new("RGB", (_WIDTH, round(top + sum(heights) + _MARGIN)), "white")
+    _write(image, heading, _TITLE, _MARGIN, _MARGIN)
+
+    left = _MARGIN + _widest(names) + _GAP
+    right = _WIDTH - _MARGIN - _widest(figures) - _GAP
+    low, high = min(0, *values), max(0, *values)
+    scale = (right - left) / ((high - low) or 1)
+    zero = left - low * scale
+    draw = ImageDraw.Draw(image)
+    y = top
+    for name, figure, value, height in zip(names, figures, values, heights, strict=True):
+        middle = y + height / 2
+        start, end = sorted((zero, zero + value * scale))
+        draw.rectangle((start, middle - _BAR / 2, end, middle + _BAR / 2), fill=ACCENT)
+        _write(image, name, _LABEL, left - _GAP, middle - _height(name) / 2, ending=True)
+        _write(image, figure, _VALUE, end + _GAP, middle - _height(figure) / 2)
+        y += height
+    draw.line((zero, top, zero, y), fill=SOFT, width=2)
+
+    output = io.BytesIO()
+    # The picture is kept in every checkpoint, and a palette keeps it small.
+    image.quantize(64, Image.Quantize.MAXCOVERAGE).save(output, "PNG")
+    return output.getvalue()
+
+
+def _lines(text: str, style: Style, width: float) -> list[Line]:
+    sides = (side for c in text if (side := unicodedata.bidirectional(c)) in ("L", "R", "AL"))
+    return Paragraph([(plain(text), style)], "und", next(sides, "L") != "L").lines(width)
+
+
+def _height(lines: list[Line], style: Style = _LABEL) -> float:
+    return len(lines) * style.size * _LEADING
+
+
+def _widest(texts: list[list[Line]]) -> float:
+    return max(line.width for lines in texts for line in lines)
+
+
+def _write(
+    image: Image.Image, lines: list[Line], style: Style, x: float, top: float, ending: bool = False
+) -> None:
+    """Write from `x`, or with `ending` up to it."""
+    for n, line in enumerate(lines):
+        raster = hb.RasterDraw()
+        left = x - line.width if ending else x
+        for piece in line.pieces:
+            _outline(raster, piece, left)
+            left += piece.width
+        drawn = raster.render()
+        box = drawn.extents
+        if box.width and box.height:
+            mask = Image.frombytes(
+                "L", (box.width, box.height), drawn.buffer, "raw", "L", box.stride
+            )
+            baseline = round(top + style.size * (n * _LEADING + 1.03))
+            corner = (box.x_origin, baseline - box.y_origin - box.height)
+            image.paste(style.colour, corner, ImageOps.flip(mask))
+
+
+def _outline(raster: hb.RasterDraw, piece: Piece, left: float) -> None:
+    scale = piece.style.size / EM
+    for cluster, advance in zip(piece.shaped.clusters, piece.shaped.advances, strict=True):
+        for glyph, x, y in cluster.glyphs:
+            raster.transform = (scale, 0, 0, scale, left + x * scale, y * scale)
+            raster.draw_glyph(piece.shaped.font.shaper, glyph)
+        left += advance * scale
