@@ -1,0 +1,4 @@
+description: An email, with simple blocks and no SEO.
+max_words: 2000
+blocks: [paragraph, list, steps]
+seo_stance: none

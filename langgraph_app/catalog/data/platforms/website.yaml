@@ -1,0 +1,1 @@
+description: Your own site or CMS, with every kind of block and full SEO.

@@ -1,0 +1,13 @@
+description: One customer's problem, what was done and what came of it.
+purpose: A case study that tells how one organization solved a problem.
+words: 700
+inputs:
+  customer: who the story is about
+  results: what changed for them
+blocks: [paragraph, list, table, figure]
+outline:
+  - {role: opening, heading: "", share: 0.14, purpose: Say who the story is about and what they achieved.}
+  - {heading: The challenge, share: 0.22, purpose: Describe the problem that they faced.}
+  - {heading: The approach, share: 0.28, purpose: Describe what they did about the problem.}
+  - {heading: The results, share: 0.24, purpose: Report the results exactly as they were given.}
+  - {role: ending, share: 0.12, purpose: Say what others can learn without adding new facts.}

@@ -1,0 +1,13 @@
+description: An announcement for journalists, with the news first.
+purpose: A press release that announces news in the third person.
+words: 350
+style: news
+inputs:
+  organization: who is making the announcement
+blocks: [paragraph]
+seo_stance: light
+schema_type: NewsArticle
+outline:
+  - {role: opening, heading: "", share: 0.25, purpose: State who is announcing what and why it matters.}
+  - {heading: "", share: 0.57, repeats: true, purpose: Give the most important details of the news.}
+  - {role: ending, heading: "", share: 0.18, purpose: Say who the organization is using only the facts given.}

@@ -1,0 +1,1 @@
+description: No rules of its own. What a team adds here holds in every vertical.

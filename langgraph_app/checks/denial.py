@@ -1,0 +1,46 @@
+"""Tells a claim that is made from one that is denied, warned of or asked about. English only."""
+
+import re
+
+_NEGATION = re.compile(
+    r"\b(no|not|never|none|nothing|nobody|neither|nor|cannot|\w+n't|rarely|unlikely|hardly)\b"
+)
+_WARNING = re.compile(
+    r"\b(myths?|false(ly)?|wrongly|misleading|misconception|unproven|beware|wary|s[kc]eptical"
+    r"|suspicious|distrust|watch out for|scam(mer)?s?|fraudsters|illegal to|whether"
+    r"|(avoid|ignore)\b.*\b(promis|claim|advertis)\w+)\b"
+)
+_NOT_A_DENIAL = re.compile(
+    r"\b(not (only|just|merely)|n't (only|just)|no (doubt|question|wonder|secret|surprise|other"
+    r"|matter|better|easier|fees?)|nothing (else|beats|but)|not? (an? )?(myth|scam)"
+    r"|(with|at|for) no \w+|why not|whether you|(n't|not|never) (miss|wait|forget|deny|believe how)"
+    r"|never been)\b"
+)
+_CLAUSE_BREAK = re.compile(
+    r"[;:—–|]|\s-\s|,(?!\s*(or|nor)\b)|\b(but|yet|because|so|while|although|though|and)\b"
+)
+_ASIDE = re.compile(r",[^,;:]*,\s*(?=((can|will|could|is|are) )?$)")
+_LISTED_VERBS = re.compile(r"(?<=\w),(?=( \w+,)*( \w+)? (or|nor) $)")
+_DISMISSED = re.compile(
+    r"^[^,;:]{0,60}?\b((is|are|was|were) (an? |often |usually |always )*"
+    r"(myths?|false|untrue|unproven|unfounded|misleading|scams?|red flags?|warning signs?)"
+    r"|(do|does)( not|n't) exist)\b"
+)
+_OPEN_QUESTION = re.compile(r"^(does|do|can|could|is|are|will)\b(?! you\b).*\?\W*$")
+
+
+def denies(text: str, start: int, end: int, pattern: str) -> bool:
+    """Whether `text` does anything but assert the words that `pattern` found in it."""
+    before, found, after = text[:start][-300:].lower(), text[start:end].lower(), text[end:].lower()
+    before = _NOT_A_DENIAL.sub(" ", _LISTED_VERBS.sub("", _ASIDE.sub(" ", before)))
+    clause = before[max((gap.end() for gap in _CLAUSE_BREAK.finditer(before)), default=0) :]
+    # A negation that the pattern itself spells out, as in "no risk", is part of the claim.
+    within = any(match[0] not in pattern.lower() for match in _NEGATION.finditer(found))
+    return bool(
+        within
+        or _NEGATION.search(clause)
+        or _WARNING.search(clause)
+        or re.fullmatch(r"\W*myth\W*", before)
+        or _DISMISSED.search(after)
+        or _OPEN_QUESTION.search(text.lower())
+    )
