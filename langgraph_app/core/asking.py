@@ -15,6 +15,8 @@ class Prompt:
     system: str
     user: str
     name: str = "inline"
+    task: str = ""
+    """Which of the file's requests this is. Providers get it as the name of the schema."""
     version: int = 1
     sha256: str = ""
     """Of the prompt's file, before anything was filled in."""
@@ -39,6 +41,8 @@ class Fault:
 class Ask(Generic[ReplyT]):
     prompt: Prompt
     reply: type[ReplyT]
+    label: str = ""
+    """Tells this request from the stage's others, such as `section 2`, in the record."""
     words: int = 200
     """About how long the reply should be. The cap on output tokens follows from it."""
     narrow: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)

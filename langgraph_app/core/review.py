@@ -54,3 +54,19 @@ class Decision(Value):
         if self.action != "edit" and self.edits:
             raise ValueError("edits are taken only with the action 'edit'")
         return self
+
+
+def refusal(request: ReviewRequest, decision: Decision) -> str | None:
+    """Why this decision cannot be taken, if it cannot."""
+    sections = len(request.article.document.sections)
+    named = [edit.section for edit in decision.edits] + [decision.section or 0]
+    sentences = {sentence.text for _, _, sentence in request.article.document.walk()}
+    if decision.text_sha256 != request.text_sha256:
+        return "The decision names another text than the one now waiting. Read it and decide again."
+    if decision.action == "approve" and not request.report.passed:
+        return "This text has not passed the gate. Edit it, vouch for its claims, or reject it."
+    if max(named) >= sections:
+        return f"The decision names section {max(named) + 1}, and the article has {sections}."
+    if not decision.edits and not sentences.issuperset(decision.vouch):
+        return "A sentence vouched for is not in the text. Give it word for word, without markers."
+    return None

@@ -85,6 +85,7 @@ def _time_allowed(scope: Scope) -> tuple[float, str]:
 async def _run_until_deadline(stage: Stage, scope: Scope) -> None:
     seconds, budget = _time_allowed(scope)
     started = time.monotonic()
+    scope.deadline = started + seconds
     # A task of its own, so that a stage which swallows cancellation cannot hold up the run.
     task = asyncio.create_task(stage.execute(StateView(scope), Ports(scope)))
     try:

@@ -50,6 +50,7 @@ class Scope:
         self.budget = contract.budget.overridden_by(services.budgets.stages.get(contract.name))
         self.spent = total([services.carried, *(c.usage for r in self.trail for c in r.calls)])
         self.ledger = Ledger(self.budget, services.budgets.run, self.spent)
+        self.deadline = float("inf")
         self.violation: errors.ContractViolation | None = None
         self.changes: dict[str, object] = {}
         self.calls: list[Call] = []
@@ -124,11 +125,12 @@ class Scope:
             error(f"{self.contract.name} may {verb} {listed}, and tried to {verb} {name}.")
         )
 
-    def key_for(self, request: str) -> str:
+    def key_for(self, label: str, request: str) -> str:
         """The same on a resume whatever the order of calls, and new for each repeat."""
         digest = sha256(request)[:24]
-        self._requests[digest] += 1
-        return f"{self.contract.name}:{self.visit}:{digest}:{self._requests[digest]}"
+        self._requests[label + digest] += 1
+        repeat = self._requests[label + digest]
+        return f"{self.contract.name}:{self.visit}:{label}:{repeat}#{digest}"
 
     @asynccontextmanager
     async def reserve(self, most: Usage) -> AsyncIterator[None]:
@@ -262,7 +264,7 @@ class Ports:
         """Make an outside call under the contract, counted, and kept for a resume."""
         scope = self._scope
         scope.grant(tool, data)
-        key = scope.key_for(f"{target}\n{query}")
+        key = scope.key_for(target, query)
         async with scope.reserve(Usage(calls=1)):
             if recorded := await scope.recall(key):
                 scope.charge(recorded.call)

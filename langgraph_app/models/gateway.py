@@ -1,0 +1,172 @@
+"""The process's one door to models. It picks by role, and loads a provider only when chosen."""
+
+import asyncio
+import os
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
+
+from langgraph_app.core.asking import Ask, ReplyT
+from langgraph_app.core.budget import Budgets
+from langgraph_app.core.errors import BadSettings, ModelFailure
+from langgraph_app.core.scope import Scope
+from langgraph_app.core.types import Role, Tier
+from langgraph_app.models import metering
+from langgraph_app.models.calling import Caller
+from langgraph_app.models.ladder import Ladder
+from langgraph_app.models.provider import Provider, Request
+from langgraph_app.models.remedies import TRANSPORT_FAULTS
+from langgraph_app.models.settings import ROLES, ModelSettings
+
+_KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+
+
+@dataclass
+class _OnOneLoop:
+    providers: dict[str, Provider] = field(default_factory=dict)
+    slots: dict[str, asyncio.Semaphore] = field(default_factory=dict)
+
+
+class Gateway:
+    def __init__(
+        self, settings: ModelSettings, providers: Mapping[str, Provider] | None = None
+    ) -> None:
+        """`providers` serves the models of those names in place of the real ones, for tests."""
+        self.settings = settings
+        self._given = dict(providers or {})
+        self._loops: WeakKeyDictionary[asyncio.AbstractEventLoop, _OnOneLoop] = WeakKeyDictionary()
+
+    def for_tier(self, tier: Tier) -> "RoutedModels":
+        return RoutedModels(self, tier)
+
+    def names(self, *tiers: Tier) -> list[str]:
+        routes = (self.settings.route(role, tier) for tier in tiers or Tier for role in ROLES)
+        return sorted({model for route in routes for model in route})
+
+    def check(self, tier: Tier, budgets: Budgets) -> None:
+        """Refuse settings that cannot work, before any call."""
+        for model in self.names(tier):
+            if model not in self._given:
+                self._check_model(model)
+            if budgets.limit_dollars and not metering.is_priced(model):
+                raise BadSettings(
+                    f"A budget in dollars is set, and no price is known for {model}.",
+                    remedy="Limit tokens or calls instead, or choose a model with a known price.",
+                )
+        if self.settings.image and budgets.limit_dollars:
+            raise BadSettings(
+                f"A budget in dollars is set, and no price is known for {self.settings.image}.",
+                remedy="Limit calls instead, or take the image model out of [models].",
+            )
+
+    def _check_model(self, model: str) -> None:
+        provider, _, name = model.partition(":")
+        if provider == "local":
+            _check_local(name)
+        elif provider in _KEYS:
+            _check_access(model, self.settings)
+        else:
+            from langgraph_app.models.hosted import open_chat_model
+
+            open_chat_model(model, self.settings)
+
+    def provider(self, model: str) -> Provider:
+        if model in self._given:
+            return self._given[model]
+        providers = self._here().providers
+        if model not in providers:
+            providers[model] = self._open(model)
+        return providers[model]
+
+    def slots(self, model: str) -> asyncio.Semaphore:
+        provider = model.partition(":")[0]
+        limit = 1 if provider == "local" else self.settings.max_concurrent_calls
+        return self._here().slots.setdefault(provider, asyncio.Semaphore(limit))
+
+    def _here(self) -> _OnOneLoop:
+        return self._loops.setdefault(asyncio.get_running_loop(), _OnOneLoop())
+
+    def _open(self, model: str) -> Provider:
+        if model.startswith("local:"):
+            from langgraph_app.models.embedded import EmbeddedModel
+
+            parameters = self.settings.parameters.get(model, {})
+            return EmbeddedModel(model.removeprefix("local:"), parameters)
+        from langgraph_app.models.hosted import HostedModel
+
+        return HostedModel(model, self.settings)
+
+    async def probe(self, model: str) -> None:
+        """Make one tiny call, and raise if it does not get through."""
+        await asyncio.to_thread(self._check_model, model)
+        schema = {
+            "type": "object",
+            "properties": {"ok": {"type": "boolean"}},
+            "required": ["ok"],
+            "additionalProperties": False,
+        }
+        request = Request((("user", 'Reply {"ok": true}'),), "probe", schema, expected_tokens=10)
+        reply = await self.provider(model).complete(request, lambda _: None)
+        if failure := reply.failure:
+            cause, remedy = TRANSPORT_FAULTS[failure.kind]
+            raise ModelFailure(
+                cause.format(model=model), remedy=remedy, kind=failure.kind, detail=failure.detail
+            )
+
+    def image_model(self) -> Callable[[str], Awaitable[bytes]] | None:
+        from langgraph_app.models.images import image_model
+
+        return image_model(self.settings.image) if self.settings.image else None
+
+
+def _check_local(name: str) -> None:
+    if find_spec("mistralrs") is None:
+        raise BadSettings(
+            "The embedded model's runtime, mistralrs, has no build for this machine.",
+            remedy="Set COPYDESK_MODEL to an openai: model (Ollama serves one) or an anthropic: one.",
+        )
+    if not (Path(name).expanduser().is_dir() or re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)):
+        raise BadSettings(
+            f"local:{name} is neither a folder nor the name of a hub model.",
+            remedy="Write local:OWNER/MODEL, or give a folder that holds safetensors weights.",
+        )
+
+
+def _check_access(model: str, settings: ModelSettings) -> None:
+    provider = model.partition(":")[0]
+    variable = f"{provider.upper()}_BASE_URL"
+    url = os.environ.get(variable)
+    if url and urlsplit(url).scheme not in ("http", "https"):
+        raise BadSettings(f"{variable} is not a URL.", remedy="Begin it with http:// or https://.")
+    own = settings.parameters.get(model, {}).get("api_key")
+    if not (own or os.environ.get(_KEYS[provider]) or (url and provider == "openai")):
+        raise BadSettings(f"The model {model} needs a key.", remedy=f"Set {_KEYS[provider]}.")
+
+
+@dataclass(frozen=True)
+class RoutedModels:
+    """`core.ports.Models` for one tier."""
+
+    gateway: Gateway
+    tier: Tier
+
+    def route(self, role: Role) -> tuple[str, ...]:
+        return self.gateway.settings.route(role, self.tier)
+
+    def embedded(self, role: Role) -> bool:
+        return any(model.startswith("local:") for model in self.route(role)[:1])
+
+    async def prepare(self, role: Role) -> None:
+        for model in self.route(role)[:1]:
+            await self.gateway.provider(model).prepare()
+
+    async def ask(self, scope: Scope, role: Role, ask: Ask[ReplyT]) -> ReplyT:
+        if ask.model:
+            scope.authorize(ask.model)
+        route = (ask.model,) if ask.model else self.route(role)
+        caller = Caller(scope, self.gateway, route, ask.prompt, ask.on_partial)
+        return await Ladder(caller, ask).climb()

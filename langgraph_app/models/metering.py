@@ -1,0 +1,82 @@
+"""What a call costs, in tokens and dollars."""
+
+import json
+from functools import cache
+
+from langgraph_app.core.trail import Usage
+from langgraph_app.models.provider import Reply, Request
+
+_TOKENS_AN_IMAGE = 1600
+
+
+def estimate_tokens(text: str) -> int:
+    # By bytes, since scripts that take more bytes also take more tokens.
+    return -(-len(text.encode()) // 4)
+
+
+def prompt_tokens(request: Request) -> int:
+    text = "".join(text for _, text in request.messages)
+    text += json.dumps(request.schema, separators=(",", ":"))
+    return estimate_tokens(text) + _TOKENS_AN_IMAGE * len(request.images)
+
+
+def prompt_was_cut(request: Request, reply: Reply) -> bool:
+    """Ollama drops what does not fit its window and still answers. Its count gives it away."""
+    sent = sum(len(text) for _, text in request.messages)
+    return reply.input_tokens is not None and sent > 1500 and reply.input_tokens < sent / 8
+
+
+def price(
+    model: str, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0
+) -> float | None:
+    """In dollars. None when the model's price is not known."""
+    provider, _, name = model.partition(":")
+    if provider == "local":
+        return 0.0
+    if not is_priced(model):
+        return None
+    import genai_prices
+
+    usage = genai_prices.Usage(
+        input_tokens=max(tokens_in, read + written),
+        output_tokens=tokens_out,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+    )
+    return float(genai_prices.calc_price(usage, name, provider_id=provider).total_price)
+
+
+@cache
+def is_priced(model: str) -> bool:
+    provider, _, name = model.partition(":")
+    if provider == "local":
+        return True
+    import genai_prices
+
+    try:
+        genai_prices.calc_price(genai_prices.Usage(input_tokens=1), name, provider_id=provider)
+    except LookupError:
+        return False
+    return True
+
+
+def most_usage(model: str, request: Request, output_cap: int, *, priced: bool) -> Usage:
+    """The reservation. A third is added to the prompt, since its size is only an estimate."""
+    tokens_in = prompt_tokens(request) * 4 // 3
+    dollars = price(model, tokens_in, output_cap) if priced else None
+    return Usage(calls=1, input_tokens=tokens_in, output_tokens=output_cap, dollars=dollars or 0)
+
+
+def usage_of(model: str, request: Request, reply: Reply) -> Usage:
+    """What the provider did not report is estimated and marked so, never taken as zero."""
+    tokens_in = reply.input_tokens or prompt_tokens(request)
+    tokens_out = reply.output_tokens or estimate_tokens(reply.text)
+    dollars = price(model, tokens_in, tokens_out, reply.cache_read_tokens, reply.cache_write_tokens)
+    return Usage(
+        calls=1,
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        dollars=dollars or 0,
+        estimated=reply.input_tokens is None or (reply.output_tokens is None and bool(reply.text)),
+        unpriced=dollars is None,
+    )

@@ -1,0 +1,81 @@
+"""The routing table: which model serves each role."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, get_args
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from langgraph_app.core.errors import BadSettings, explain
+from langgraph_app.core.types import Role, Settings, Tier
+
+EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+def _model_name(value: str) -> str:
+    provider, _, name = value.strip().partition(":")
+    if not (provider and name):
+        raise ValueError("write it as provider:name, such as openai:gpt-5 or local:/path/to/model")
+    return f"{provider.lower()}:{name}"
+
+
+ModelName = Annotated[str, AfterValidator(_model_name)]
+
+
+class Choices(Settings):
+    default: ModelName | None = None
+    planner: ModelName | None = None
+    writer: ModelName | None = None
+    editor: ModelName | None = None
+    seo: ModelName | None = None
+    judge: ModelName | None = None
+    vision: ModelName | None = None
+    """Never taken from `default`, which may not be able to see."""
+
+    def for_role(self, role: Role) -> str | None:
+        chosen: str | None = getattr(self, role)
+        return chosen or (None if role == "vision" else self.default)
+
+
+class ModelSettings(Choices):
+    """`[models]` in copydesk.toml."""
+
+    tiers: dict[Tier, Choices] = {}
+    fallbacks: dict[Role, tuple[ModelName, ...]] = {}
+    image: ModelName | None = None
+    """An `openai:` image model. Without one, the image helper draws only charts."""
+    parameters: dict[ModelName, dict[str, Any]] = {}
+    """By model, such as `temperature` or `reasoning_effort`. None is sent unless set here."""
+    max_concurrent_calls: int = Field(default=100, ge=1)
+    """To each provider, from one process."""
+    transport_attempts: int = Field(default=4, ge=1, le=10)
+    backoff_seconds: float = Field(default=0.5, ge=0)
+    first_text_seconds: float = Field(default=120, gt=0)
+    """How long a model may think before its first word."""
+    stall_seconds: float = Field(default=20, gt=0)
+    """How long a stream may then fall silent."""
+
+    def with_environment(self, environment: Mapping[str, str]) -> Self:
+        """The environment wins over the file: `COPYDESK_MODEL` sets aside the file's choices."""
+        values = self.model_dump()
+        for role in ("default", *ROLES):
+            variable = "COPYDESK_MODEL" + ("" if role == "default" else f"_{role.upper()}")
+            if not (name := environment.get(variable, "").strip()):
+                continue
+            try:
+                Choices(default=name)
+            except ValidationError as error:
+                problem = explain(error).removeprefix("default: Value error, ")
+                raise BadSettings(f"{variable} is not a model: {problem}.") from error
+            covered = {"default", *ROLES} - {"vision"} if role == "default" else {role}
+            for choices in (values, *values["tiers"].values()):
+                choices.update(dict.fromkeys(covered), **{role: name})
+        return self.model_validate(values)
+
+    def route(self, role: Role, tier: Tier) -> tuple[str, ...]:
+        pinned = self.tiers.get(tier, Choices())
+        chosen = getattr(pinned, role) or getattr(self, role)
+        chosen = chosen or pinned.for_role(role) or self.for_role(role)
+        if chosen is None and role == "vision":
+            return ()
+        return tuple(dict.fromkeys((chosen or EMBEDDED_MODEL, *self.fallbacks.get(role, ()))))
