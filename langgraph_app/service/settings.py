@@ -1,0 +1,86 @@
+"""The operator's settings: `copydesk.toml` in `COPYDESK_HOME`, with the environment laid over it."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from langgraph_app.core.budget import Budgets, Ceilings
+from langgraph_app.core.errors import BadSettings, explain
+from langgraph_app.core.types import Settings
+from langgraph_app.delivery.settings import NotifySettings, TargetSettings
+from langgraph_app.models.settings import ModelSettings
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.storage.location import home
+
+
+class ServiceSettings(Settings):
+    """`[service]` in copydesk.toml."""
+
+    concurrency: int = Field(default=100, ge=1)
+    """How many runs one worker has in flight."""
+    connections: int = Field(default=10, ge=2)
+    """The most connections to Postgres that one process opens."""
+    lease_seconds: float = Field(default=10, ge=1)
+    """How long a run's process may be silent before another takes the run over."""
+    max_body_mb: float = Field(default=2, gt=0)
+    """For a request that is not an upload. An upload's limit is `research.max_file_mb`."""
+    reads_per_minute: int = Field(default=12_000, ge=1)
+    writes_per_minute: int = Field(default=600, ge=1)
+    """Both count for one key in one `serve` process."""
+
+
+class AppSettings(Settings):
+    catalog: Path | None = None
+    """The team's templates and styles. By default `catalog` in `COPYDESK_HOME`, if it is there."""
+    models: ModelSettings = ModelSettings()
+    budgets: Budgets = Budgets()
+    ceilings: Ceilings = Ceilings()
+    research: ResearchSettings = ResearchSettings()
+    targets: dict[str, TargetSettings] = {}
+    notify: NotifySettings | None = None
+    service: ServiceSettings = ServiceSettings()
+
+
+def settings_file() -> Path:
+    return home() / "copydesk.toml"
+
+
+def load_settings() -> AppSettings:
+    path = settings_file()
+    try:
+        settings = AppSettings.model_validate(_read(path))
+    except ValidationError as error:
+        raise BadSettings(
+            f"{path}: {explain(error)}.", remedy="docs/settings.md lists every setting."
+        ) from None
+    models = settings.models.with_environment(os.environ)
+    return settings.model_copy(update={"models": models, "catalog": _catalog(settings.catalog)})
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except UnicodeError:
+        raise BadSettings(f"{path} is not UTF-8.", remedy="Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise BadSettings(f"{path} cannot be read: {error}.", remedy="Correct it.") from None
+
+
+def _catalog(in_file: Path | None) -> Path | None:
+    if named := os.environ.get("COPYDESK_CATALOG", "").strip():
+        folder = Path(named).expanduser().absolute()
+    else:
+        folder = home() / (in_file or Path("catalog")).expanduser()
+    if folder.is_dir():
+        return folder
+    if named or in_file:
+        raise BadSettings(
+            f"The catalog folder {folder} does not exist.",
+            remedy="Correct COPYDESK_CATALOG, or `catalog` in copydesk.toml.",
+        )
+    return None

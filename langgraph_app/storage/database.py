@@ -1,0 +1,118 @@
+"""The pool of connections to Postgres.
+
+Nothing here outlives a transaction (no prepared statement, session lock or `SET`), so it works
+behind PgBouncer in transaction mode.
+"""
+
+import selectors
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import psycopg
+from psycopg import AsyncClientCursor, AsyncConnection
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row
+from psycopg_pool import AsyncConnectionPool
+
+from langgraph_app.core.errors import BadSettings, CopydeskError
+from langgraph_app.storage.migrate import migrate
+
+Row = DictRow
+Connection = AsyncConnection[Row]
+Params = Sequence[Any] | Mapping[str, Any] | None
+Statement = tuple[str, Params]
+
+_OPTIONS: dict[str, Any] = {
+    "autocommit": True,
+    "row_factory": dict_row,
+    "prepare_threshold": None,
+    "client_encoding": "utf8",
+    "fallback_application_name": "copydesk",
+}
+_DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10}
+
+
+class DatabaseUnavailable(CopydeskError):
+    kind = "database_unavailable"
+    remedy = "Nothing is lost. Try again when it is back."
+
+
+class Database:
+    def __init__(self, pool: AsyncConnectionPool[Connection]) -> None:
+        self.pool = pool
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        """A connection on which each statement commits by itself."""
+        try:
+            async with self.pool.connection() as connection:
+                yield connection
+        except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
+            raise DatabaseUnavailable("The database did not answer.", detail=str(error)) from error
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        async with self.connection() as connection, connection.transaction():
+            yield connection
+
+    async def rows(self, sql: str, params: Params = None) -> list[Row]:
+        async with self.connection() as connection:
+            return await (await connection.execute(sql, params)).fetchall()
+
+    async def row(self, sql: str, params: Params = None) -> Row | None:
+        return next(iter(await self.rows(sql, params)), None)
+
+    async def execute(self, sql: str, params: Params = None) -> int:
+        """Run one statement, and count the rows that it touched."""
+        async with self.connection() as connection:
+            return (await connection.execute(sql, params)).rowcount
+
+    async def atomically(self, statements: Iterable[Statement]) -> None:
+        """Run all or none, in one message: a process that freezes cannot be left holding locks."""
+        async with self.connection() as connection, AsyncClientCursor(connection) as cursor:
+            await cursor.execute(";".join(cursor.mogrify(*statement) for statement in statements))
+
+
+@asynccontextmanager
+async def open_database(url: str, *, connections: int = 10) -> AsyncIterator[Database]:
+    """Connect, bring the schema up to date, and keep a pool until the block ends."""
+    options = _options(url)
+    try:
+        first: Connection = await AsyncConnection.connect(**options)
+    except psycopg.OperationalError as error:
+        raise BadSettings(
+            f"Cannot connect to the database: {str(error).splitlines()[0]}.",
+            remedy="Check that it is running, and COPYDESK_DATABASE_URL if you set it.",
+        ) from error
+    async with first:
+        await migrate(first)
+
+    async def check(connection: Connection) -> None:
+        if _hung_up(connection):
+            await pool.check()  # After a restart, every idle connection is as dead as this one.
+            await pool.check_connection(connection)
+
+    pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+        kwargs=options, min_size=1, max_size=connections, check=check, open=False
+    )
+    async with pool:
+        yield Database(pool)
+
+
+def _options(url: str) -> dict[str, Any]:
+    try:
+        return _DEFAULTS | conninfo_to_dict(url) | _OPTIONS
+    except psycopg.ProgrammingError:
+        # The driver's message would repeat the URL, password and all.
+        raise BadSettings(
+            "COPYDESK_DATABASE_URL is not a Postgres URL.",
+            remedy="Write it as postgresql://user:password@host:5432/database.",
+        ) from None
+
+
+def _hung_up(connection: Connection) -> bool:
+    """An idle connection has something to read only when the server has closed it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.fileno(), selectors.EVENT_READ)
+        return bool(selector.select(0))
