@@ -55,7 +55,7 @@ def draw_bar_chart(
 
     output = io.BytesIO()
     # The picture is kept in every checkpoint, and a palette keeps it small.
-    image.quantize(64, Image.Quantize.MAXCOVERAGE).save(output, "PNG")
+    image.quantize(64, Image.Quantize.MEDIANCUT).save(output, "PNG")
     return output.getvalue()
 
 

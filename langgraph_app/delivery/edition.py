@@ -3,8 +3,10 @@
 import base64
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from langgraph_app.core.article import Article
+from langgraph_app.core.document import Image
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.core.markdown import CODE_SPAN, render
 from langgraph_app.core.record import AssuranceRecord, Publication
@@ -42,6 +44,10 @@ class Edition:
         return self.record.seo.keywords if self.record.seo else ()
 
     @property
+    def published_at(self) -> datetime:
+        return self.record.published_at.astimezone(UTC)
+
+    @property
     def right_to_left(self) -> bool:
         return self.article.language.partition("-")[0].lower() in _RIGHT_TO_LEFT
 
@@ -73,7 +79,11 @@ def images_of(article: Article) -> dict[str, bytes]:
         # These names become paths and HTTP headers.
         if not _IMAGE_NAME.fullmatch(image.filename):
             raise Altered(f"The figure {image.filename!r} is not named as a plain PNG file.")
-    return {image.filename: base64.b64decode(image.png_base64) for image in images}
+    return {image.filename: png_of(image) for image in images}
+
+
+def png_of(image: Image) -> bytes:
+    return base64.b64decode(image.png_base64)
 
 
 def spans(text: str) -> list[tuple[str, bool]]:

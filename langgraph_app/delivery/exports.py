@@ -24,6 +24,14 @@ def export(publication: Publication, format: str, *, quotes: bool = False) -> by
         from langgraph_app.delivery.webpage import render_page
 
         return render_page(edition_of(publication), quotes=quotes)
+    if format == "docx":
+        from langgraph_app.delivery.word import render_docx
+
+        return render_docx(edition_of(publication))
+    if format == "pdf":
+        from langgraph_app.delivery.pdf.layout import render_pdf
+
+        return render_pdf(edition_of(publication))
     raise BadInput(f"There is no format {format!r}.", remedy=f"Use one of {', '.join(FORMATS)}.")
 
 

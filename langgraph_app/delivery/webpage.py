@@ -5,6 +5,7 @@ from collections import defaultdict
 from html import escape
 from importlib.resources import files
 
+from langgraph_app.checks.seo import json_ld
 from langgraph_app.core.document import Block, Place
 from langgraph_app.core.findings import Claim
 from langgraph_app.delivery.edition import Edition, plain
@@ -60,8 +61,6 @@ def _head(edition: Edition) -> str:
 def _structured_data(edition: Edition) -> list[str]:
     if edition.record.seo is None:
         return []
-    from langgraph_app.checks.seo import json_ld
-
     data = json_ld(edition.record.seo, edition.article, edition.record.published_at)
     # Inside a script element only the spelling of "<" keeps text from becoming markup.
     text = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")

@@ -17,11 +17,12 @@ from langgraph_app.core.errors import CopydeskError
 EM = 1000
 """Every font is scaled to this many units."""
 
-_TEXT = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic", "fontpkg_noto_sans_devanagari")
+_TEXT = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic")
 _MONO = ("fontpkg_jetbrains_mono",)
 _OPTIONAL = ("noto_cjk_sans_jp_regular",)
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _UNSEEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Zs}]")
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 _CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u303f\uff00-\uffef]")
 
 
@@ -65,7 +66,9 @@ def font_for(grapheme: str, bold: bool, mono: bool) -> Font:
     _on_system.cache_clear()
     name = unicodedata.name(seen[0], "unnamed").lower()
     remedy = "Put a font that has it, such as one of the Noto family, in ~/.fonts"
-    if _CJK.match(seen):
+    if _EMOJI.match(seen):
+        remedy = "Put a black-and-white emoji font, such as Noto Emoji, in ~/.fonts"
+    elif _CJK.match(seen):
         remedy = "Run `pip install 'copydesk[cjk]'`, or put a font that has it in ~/.fonts"
     raise MissingFont(
         f"No installed font can draw “{grapheme}” (U+{ord(seen[0]):04X}, {name}).",
@@ -96,10 +99,11 @@ def _on_system(bold: bool) -> list[Font]:
     return [Font(p, bold) for p in sorted(found, key=lambda p: _unlikeness(p.stem.lower(), bold))]
 
 
-def _unlikeness(name: str, bold: bool) -> tuple[bool, bool, bool, int]:
+def _unlikeness(name: str, bold: bool) -> tuple[int, ...]:
     """Orders fonts by how well they sit beside the text's own. A family's plain name is short."""
     slanted = "italic" in name or "oblique" in name
-    return slanted, "sans" not in name, ("bold" in name) != bold, len(name.replace("regular", ""))
+    weight = ("bold" in name) != bold
+    return slanted, "sans" not in name, "cjk" not in name, weight, len(name.replace("regular", ""))
 
 
 @cache

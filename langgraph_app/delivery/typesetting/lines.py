@@ -21,6 +21,7 @@ RULE: Colour = (214, 211, 202)
 _BREAK = regex.compile(
     r"(?<= )(?=[^ ])|(?<=\p{L}[—/])(?=\p{L})"
     r"|(?<=[\p{lb=ID}\p{lb=CJ}。、，！？；：」』）\]])(?=[\p{lb=ID}「『（])"
+    r"|(?<=[\p{lb=ID}。、，])(?=[A-Za-z0-9])|(?<=[A-Za-z%])(?=\p{lb=ID})"
 )
 _SPACES = regex.compile(" +")
 

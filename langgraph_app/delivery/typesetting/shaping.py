@@ -69,7 +69,7 @@ def _shape(text: str, font: Font, right_to_left: bool, language: str) -> Shaped:
         for info, position in group:
             glyphs.append((info.codepoint, advance + position.x_offset, position.y_offset))
             advance += position.x_advance
-        alone = len(glyphs) == 1
+        alone = len(glyphs) == 1 and advance > 0
         width = font.shaper.get_glyph_h_advance(glyphs[0][0]) if alone else advance
         clusters.append(Cluster(text[start : ends[start]], tuple(glyphs), width))
         advances.append(advance)
