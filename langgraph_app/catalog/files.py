@@ -16,6 +16,8 @@ MAX_BYTES = 2_000_000
 _MAX_DEPTH = 20
 _NULLS = ("", "~", "null", "Null", "NULL")
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+# Left to choose among all code pages, the library takes short Western texts for others.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
 
 Keys = tuple[str | int, ...]
 
@@ -42,13 +44,19 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    from charset_normalizer import from_bytes
+def decode(data: bytes) -> str:
+    """Text with plain line ends, or `UnicodeDecodeError`."""
+    import chardet
 
-    best = from_bytes(read_bytes(path, limit)).best()
-    if best is None:
-        raise BadInput(f"{path} is not a text file.", remedy="Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", str(best).removeprefix("\ufeff"))
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    return re.sub(r"\r\n?", "\n", data.decode(found["encoding"] or "utf-8"))
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    try:
+        return decode(read_bytes(path, limit))
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is not readable text.", remedy="Save it as UTF-8.") from error
 
 
 @dataclass
