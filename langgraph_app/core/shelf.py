@@ -1,0 +1,131 @@
+"""The shelf: all that one run may read, and the only way in which a stage reads it."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from pydantic import ConfigDict
+
+from langgraph_app.core.errors import NoEvidence
+from langgraph_app.core.evidence import Query, Research, Source
+from langgraph_app.core.parallel import all_of
+from langgraph_app.core.ports import Tool
+from langgraph_app.core.scope import Ports
+from langgraph_app.core.types import DataScope, Value
+
+OutsideTool = Literal["fetch", "web", "academic", "connector"]
+"""The names under which a contract grants calls that leave the machine."""
+
+
+class Excerpt(Value):
+    """A passage before a run has given it a number."""
+
+    text: str
+    headings: tuple[str, ...] = ()
+    locator: str = ""
+    tabular: bool = False
+
+
+class Reading(Value):
+    """What a file or a page says. It depends on the content alone, so runs can share it."""
+
+    # It never enters a checkpoint, and validating a long document again is slow.
+    model_config = ConfigDict(revalidate_instances="never")
+
+    id: str
+    title: str = ""
+    excerpts: tuple[Excerpt, ...]
+    scanned_pages: tuple[int, ...] = ()
+    """Pages that are only a picture, and so were not read."""
+
+
+class Holding(Value):
+    source: Source
+    reading: Reading
+
+
+class Found(Value):
+    """Documents, and an account of each search or file that gave none."""
+
+    holdings: tuple[Holding, ...] = ()
+    queries: tuple[Query, ...] = ()
+
+    @property
+    def failures(self) -> list[Query]:
+        return [query for query in self.queries if query.status == "failed"]
+
+    @classmethod
+    def merged(cls, parts: Iterable["Found"]) -> "Found":
+        every = list(parts)
+        return cls(
+            holdings=tuple(holding for part in every for holding in part.holdings),
+            queries=tuple(query for part in every for query in part.queries),
+        )
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A call that leaves the machine. It is made from the brief, before any source is read."""
+
+    tool: OutsideTool
+    scope: DataScope
+    target: str
+    query: str
+    call: Callable[[], Awaitable[Found]]
+    required: bool = False
+
+
+class Shelf(Protocol):
+    @property
+    def lookups(self) -> Sequence[Lookup]:
+        """The outside calls that the brief asks for. A stage makes them with `look_up`."""
+
+    async def scopes(self) -> set[DataScope]:
+        """The kinds of data in its files and collections."""
+
+    async def digest(self, words: int, outside: Found | None = None) -> str:
+        """What the sources say on the brief's topic, or "" when they say nothing."""
+
+    async def select(self, queries: Sequence[str], outside: Found | None = None) -> Research:
+        """Rank the passages on the brief's topic for each query. The queries stay here."""
+
+
+SHELF = Tool[Shelf]("shelf")
+
+
+async def granted_shelf(ports: Ports) -> Shelf:
+    """The run's shelf, if the stage's contract allows every kind of data on it."""
+    shelf = ports.tool(SHELF)
+    for scope in sorted(await shelf.scopes()):
+        ports.tool(SHELF, scope)
+    return shelf
+
+
+async def look_up(ports: Ports, lookups: Iterable[Lookup]) -> Found:
+    """Make the calls all at once, each under the contract, counted and kept for a resume."""
+    return Found.merged(await all_of(_look_up(ports, lookup) for lookup in lookups))
+
+
+async def _look_up(ports: Ports, lookup: Lookup) -> Found:
+    found = await ports.search(
+        lookup.tool,
+        lookup.scope,
+        target=lookup.target,
+        query=lookup.query,
+        result=Found,
+        call=lookup.call,
+        fault=lambda found: "search_failed" if found.failures and not found.holdings else None,
+    )
+    if lookup.required and found.failures:
+        raise NoEvidence(
+            f"A required source is missing. {found.failures[0].detail}",
+            remedy="Check its address, or give it as a file.",
+        )
+    return found
+
+
+async def read_digest(ports: Ports, words: int) -> str:
+    """The digest with the pages that the brief names, for a contract that grants `fetch` too."""
+    shelf = await granted_shelf(ports)
+    pages = await look_up(ports, (lookup for lookup in shelf.lookups if lookup.tool == "fetch"))
+    return await shelf.digest(words, pages)

@@ -1,0 +1,85 @@
+"""Tells statements from the sentences that only steer a reader round a page."""
+
+import re
+import unicodedata
+from itertools import islice
+
+from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.core.types import one_line
+from langgraph_app.research.elements import LINK, LINK_END
+
+_URL = r"(?:https?://|www\.)\S+"
+_ASIDE = re.compile(
+    rf" ?\(\s*{LINK}?{_URL}\s*\)| \((?:PDF|XLSX?|DOCX?|CSV)\)"
+    rf"|(?<=[.!?]) {LINK}[^{LINK_END}\d]{{0,60}}{LINK_END}\.?$"
+)
+"""A URL or a file type in brackets, and a link left standing after the last sentence."""
+_INVISIBLE = re.compile(
+    f"[{LINK}{LINK_END}\u00ad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+)
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_FURNITURE = re.compile(
+    r"\{\{|\{%|\b(?:click|tap) here\b|\ball rights reserved\b|^©|^copyright (?:©|\d)"
+    r"|\b(?:this (?:web)?site|we) uses? cookies\b|^(?:skip|back|return) to (?:top|main|content)"
+    r"|^for (?:more|further|additional) (?:information|details|info)\b"
+    r"|^(?:you can |to )?(?:learn|read|find out|see|view) more\b|^\(?see (?:also )?(?:page|p\.) ?\d"
+    r"|^(?:click|tap|hover) (?:on|over) .{0,60}\b(?:for (?:a|more|details)|to (?:see|learn|view))\b"
+    r"|^to (?:see|view) .{0,80}\bclick\b",
+    re.IGNORECASE,
+)
+_SUSPECT = re.compile(
+    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|(?:ee (?:also )?p|lick|[Tt]ap |over o|ights r|opyright"
+    r"|cookies|(?:kip|ack|eturn) to|(?:more|further|additional) (?:info|deta)|(?:arn|ead|out|ee|iew) more)"
+)
+"""A quick test that spares most paragraphs from being split into sentences."""
+_LINKED = re.compile(rf"{LINK}|{_URL}|\b\w+\.(?:gov|com|org|net|edu)\b")
+_SENDS = re.compile(
+    r"(?:\w+, )?(?:online )?(?:you can (?:also )?\w+|please|see|view|visit|download|explore|read"
+    r"|review|browse|check out|learn|find|subscribe|sign up|follow|like|pin|share|tweet)\b",
+    re.IGNORECASE,
+)
+_REFERS = re.compile(
+    rf"[,;] (?:please )?(?:see|visit)\b|\bhere\W*$|{_URL}$|\bfor more (?:information|details)\b"
+    r"|\b(?:can be (?:found|seen|viewed)|available) (?:online )?(?:at|here)\b"
+)
+_A_FIGURE = re.compile(r"[$€£]\d|\d ?(?:%|percent|million|billion)")
+_ENDED = re.compile(r"[.!?…。！？؟।][\"'”’)\]⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
+
+
+def tidy(text: str) -> str:
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text)
+        text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return one_line(text)
+
+
+def without_furniture(text: str) -> str:
+    text = _ASIDE.sub("", text)
+    if not _SUSPECT.search(text):
+        return tidy(text)
+    # The splitter must see a sentence's first letter and last mark, so links are marked after it.
+    marked = iter(text.split())
+    kept = []
+    for sentence in split_sentences(tidy(text)):
+        words = islice(filter(tidy, marked), sentence.count(" ") + 1)
+        if not (_FURNITURE.search(sentence) or is_pointer(" ".join(words))):
+            kept.append(sentence)
+    return " ".join(kept)
+
+
+def is_pointer(sentence: str) -> bool:
+    """Whether it has a link, sends the reader to it, and gives no figure of its own."""
+    if not _LINKED.search(sentence):
+        return False
+    plain = tidy(sentence)
+    points = _SENDS.match(plain) or _REFERS.search(plain)
+    return bool(points) and not _A_FIGURE.search(re.sub(_URL, "", plain))
+
+
+def is_ended(text: str) -> bool:
+    return bool(_ENDED.search(text[-8:]))
+
+
+def ended(text: str) -> str:
+    """With a full stop, so that a fragment does not run into the sentence after it."""
+    return text if is_ended(text) else text.rstrip(",;: ") + "."

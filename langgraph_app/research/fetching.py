@@ -1,0 +1,188 @@
+"""Fetches pages, bounded in size and time, and never from an internal address."""
+
+import asyncio
+import socket
+import ssl
+import zlib
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePosixPath
+
+import httpx
+
+from langgraph_app.core.evidence import Source
+from langgraph_app.core.shelf import Holding, Reading
+from langgraph_app.core.types import DataScope, one_line
+from langgraph_app.research.addresses import Domains, host_of, is_internal, without_credentials
+from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes
+from langgraph_app.research.settings import ResearchSettings
+
+HEADERS = {"User-Agent": "Copydesk", "Accept-Encoding": "gzip"}
+_REDIRECTS = 5
+_AT_ONCE = 8
+_SUFFIXES = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "application/pdf": ".pdf",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+}
+
+
+class Unreachable(Exception):
+    """Why a page or a service gave nothing. Its message is safe to show and to store."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    charset: str | None
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+async def send(request: httpx.Request, max_mb: float, *, proxies: bool = False) -> Reply:
+    """One request on a connection of its own, so that no cookie or session passes between runs."""
+    tls = await asyncio.to_thread(_tls)
+    client = await asyncio.to_thread(httpx.AsyncClient, verify=tls, trust_env=proxies, timeout=None)
+    async with client:
+        response = await client.send(request, stream=True)
+        body = await _bounded_body(response, max_mb)
+    return Reply(response.status_code, response.headers, body, response.charset_encoding)
+
+
+async def _bounded_body(response: httpx.Response, max_mb: float) -> bytes:
+    # httpx would unpack a whole chunk before its size could be seen.
+    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
+    unpacker, limit = zlib.decompressobj(zlib.MAX_WBITS | 32), int(max_mb * 1e6)
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
+        if max(len(body), response.num_bytes_downloaded) > limit:
+            raise Unreachable(f"it is larger than {max_mb:g} MB (research.max_page_mb)")
+    return bytes(body)
+
+
+@asynccontextmanager
+async def within(seconds: float) -> AsyncIterator[None]:
+    """A deadline, under which every network error becomes `Unreachable`."""
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError as error:
+        raise Unreachable(f"it did not answer within {seconds:g} seconds") from error
+    except socket.gaierror as error:
+        raise Unreachable("its host was not found") from error
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
+        # The library's own words can repeat a URL or a header, and so a key.
+        raise Unreachable(f"the connection failed ({type(error).__name__})") from error
+
+
+async def addresses_of(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+class Fetcher:
+    """One run's pages. Each is fetched once."""
+
+    def __init__(self, settings: ResearchSettings, domains: Domains) -> None:
+        self.settings = settings
+        self.domains = domains
+        self._pages: dict[str, Holding] = {}
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def page(self, url: str) -> Holding:
+        async with self._locks[url]:
+            if url not in self._pages:
+                async with self._slots, within(self.settings.timeout_seconds):
+                    final, reply = await self._follow(url)
+                reading = await asyncio.to_thread(_read, final, reply)
+                self._pages[url] = page_holding(str(final), reading)
+        return self._pages[url]
+
+    async def _follow(self, start: str) -> tuple[httpx.URL, Reply]:
+        url = httpx.URL(start)
+        for _ in range(_REDIRECTS + 1):
+            reply = await self._get(url)
+            if reply.status == 200:
+                return url, reply
+            if not (httpx.codes.is_redirect(reply.status) and "location" in reply.headers):
+                raise Unreachable(f"it answered with status {reply.status}")
+            url = url.join(reply.headers["location"])
+        raise Unreachable(f"it redirects more than {_REDIRECTS} times")
+
+    async def _get(self, url: httpx.URL) -> Reply:
+        if not self.domains.permit(str(url)):
+            raise Unreachable(f"it leads to {host_of(str(url)) or 'a place'}, which is not allowed")
+        host = url.raw_host.decode()
+        addresses = await addresses_of(host)
+        if any(is_internal(address, self.settings.allow_networks) for address in addresses):
+            raise Unreachable(
+                f"{host} is an internal address, which only research.allow_networks can allow"
+            )
+        for address in addresses[:-1]:
+            try:
+                return await send(_pinned(url, address), self.settings.max_page_mb)
+            except httpx.ConnectError:
+                continue
+        return await send(_pinned(url, addresses[-1]), self.settings.max_page_mb)
+
+
+def _pinned(url: httpx.URL, address: str) -> httpx.Request:
+    """Goes to the address that was checked, so a second answer from DNS cannot redirect it."""
+    return httpx.Request(
+        "GET",
+        url.copy_with(host=address, userinfo=b""),
+        headers={**HEADERS, "Host": url.netloc.decode()},
+        extensions={"sni_hostname": url.raw_host.decode()},
+    )
+
+
+def _read(url: httpx.URL, reply: Reply) -> Reading:
+    kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+    named = PurePosixPath(url.path).suffix.lower()
+    suffix = _SUFFIXES.get(kind) or (named if named in READERS else ".txt" * (kind == "text/plain"))
+    body = reply.body
+    if reply.charset and suffix not in (".pdf", ".docx", ".xlsx"):
+        body = httpx.Response(
+            200, headers={"content-type": reply.headers["content-type"]}, content=body
+        ).text.encode()
+    try:
+        return read_bytes(f"page{suffix}", body)
+    except UnreadableFile as error:
+        raise Unreachable(f"it {error.why.partition('. ')[0].rstrip('.')}") from error
+
+
+def page_holding(
+    url: str | None,
+    reading: Reading,
+    *,
+    title: str = "",
+    name: str = "",
+    scope: DataScope = "public",
+    authors: tuple[str, ...] = (),
+    published: str = "",
+) -> Holding:
+    name = one_line(name)[:200] or host_of(url or "").removeprefix("www.")
+    source = Source(
+        id=reading.id,
+        title=one_line(title)[:300] or reading.title or name,
+        name=name,
+        url=url and without_credentials(one_line(url)),
+        authors=tuple(map(one_line, authors)),
+        published=one_line(published) or None,
+        scope=scope,
+    )
+    return Holding(source=source, reading=reading)

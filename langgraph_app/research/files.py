@@ -1,0 +1,129 @@
+"""The files and folders that a brief names."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.errors import BadInput
+from langgraph_app.core.evidence import Query, Source
+from langgraph_app.core.shelf import Found, Holding, Reading
+from langgraph_app.core.types import DataScope, one_line
+from langgraph_app.research.readers import UnreadableFile, bytes_of, read_bytes
+from langgraph_app.research.settings import ResearchSettings
+
+STORED = "collection:"
+"""Begins a source that is one file of a collection: `collection:NAME/FILE`."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    name: str
+    """Its path, starting with the name of the folder that was given."""
+    named: bool
+    """Given by name, so that failing to read it is an error, not a gap in the research."""
+
+
+def is_url(source: str) -> bool:
+    return bool(re.match(r"\s*[a-z][a-z0-9+.-]+://", source, re.IGNORECASE))
+
+
+def is_path(source: str) -> bool:
+    return not is_url(source) and not source.startswith(STORED)
+
+
+def read_sources(brief: Brief, settings: ResearchSettings) -> Found:
+    """Read every local source. It blocks."""
+    required = list(files_in(filter(is_path, brief.required_sources), settings))
+    if folder := next((file for file in required if not file.named), None):
+        raise BadInput(
+            f"A required source is a folder, the one that holds {folder.name}.",
+            remedy="Name each file that the article must cite.",
+        )
+    holdings, unread = [], []
+    for at, file in enumerate((*required, *files_in(filter(is_path, brief.sources), settings))):
+        try:
+            reading = read_bytes(file.name, bytes_of(file.path, settings.max_file_mb, file.name))
+        except UnreadableFile as error:
+            if file.named:
+                raise
+            unread.append(failure(file.name, str(error)))
+        else:
+            holdings.append(holding_of(file.name, reading, required=at < len(required)))
+    if unread and not holdings:
+        raise BadInput(f"No file could be read. {' '.join(query.detail for query in unread[:5])}")
+    return Found(holdings=tuple(holdings), queries=tuple(unread))
+
+
+def failure(name: str, why: str) -> Query:
+    return Query(text=name, retriever="files", status="failed", detail=why)
+
+
+def unread_pages(name: str, reading: Reading) -> list[str]:
+    pages = reading.scanned_pages
+    listed = ", ".join(map(str, pages[:10])) + "…" * (len(pages) > 10)
+    return [f"{name} has pages that look scanned and were not read: {listed}."] if pages else []
+
+
+def holding_of(
+    name: str, reading: Reading, *, scope: DataScope = "private", required: bool = False
+) -> Holding:
+    file = PurePosixPath(name)
+    title = reading.title or " ".join(re.split(r"[_\s]+|(?<!\d)-|-(?!\d)", file.stem)).strip()
+    source = Source(
+        id=reading.id,
+        title=title[:1].upper() + title[1:],
+        name=file.name,
+        scope=scope,
+        required=required,
+    )
+    return Holding(source=source, reading=reading)
+
+
+def files_in(sources: Iterable[str], settings: ResearchSettings) -> Iterator[File]:
+    """Each file, once the count is known to be within the limit."""
+    files: list[File] = []
+    for source in sources:
+        for file in _expand(source):
+            files.append(file)
+            if len(files) > settings.max_files:
+                raise BadInput(
+                    f"There are more than {settings.max_files:,} files.",
+                    remedy="Name a smaller folder, or raise research.max_files.",
+                )
+    return iter(files)
+
+
+def _expand(source: str) -> Iterator[File]:
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own raises on "~nobody".
+    if not source.strip() or not os.path.exists(path):  # noqa: PTH110 - or on too long a name.
+        raise BadInput(f'The source "{one_line(source)}" does not exist.', remedy="Check its path.")
+    if not path.is_dir():
+        yield File(path, one_line(path.name), named=True)
+        return
+    empty, top = True, path.resolve().name
+    for found in _walk(path):
+        empty = False
+        yield File(found, one_line((top / found.relative_to(path)).as_posix()), named=False)
+    if empty:
+        raise BadInput(f'The folder "{one_line(source)}" holds no files.', remedy="Check its path.")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Hidden files and Office's lock files are no one's sources.
+
+    A folder that is a link, or cannot be opened, is yielded as it is and so gets named as unread.
+    """
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    except OSError:
+        yield folder
+        return
+    for path in paths:
+        if os.path.isdir(path) and not path.is_symlink():  # noqa: PTH112
+            yield from _walk(path)
+        else:
+            yield path

@@ -1,0 +1,111 @@
+"""BM25 over the passages of one run's documents."""
+
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cachetools import LRUCache, cached
+
+from langgraph_app.checks.terms import terms
+from langgraph_app.core.shelf import Excerpt, Holding, Reading
+
+Key = tuple[int, int]
+"""A passage: which document, and which of its excerpts."""
+
+STORED_LANGUAGE = "en"
+"""Stored documents are found by stems of this language. Other words then match as written."""
+
+_K1, _B = 1.2, 0.6
+_USUAL_LENGTH = 45
+"""Terms in a passage. Passages are cut to a size, so it need not be measured."""
+_TITLE_WEIGHT, _HEADING_WEIGHT = 1.0, 1.5
+_CACHED_POSTINGS = 1_500_000
+_ROWS_COUNT_AS = 5
+"""However long its tables, they make a word as common as this many passages would."""
+
+
+@dataclass(frozen=True)
+class Postings:
+    """One document's terms. It depends on the content alone, so runs can share it."""
+
+    weights: dict[str, dict[int, float]]
+    shares: list[float]
+    """What each passage counts for in the statistics."""
+    size: int
+
+
+@cached(
+    LRUCache(_CACHED_POSTINGS, lambda postings: min(postings.size, _CACHED_POSTINGS)),
+    key=lambda reading, title, language: (reading.id, title, language),
+    lock=threading.Lock(),
+)
+def postings_of(reading: Reading, title: str, language: str) -> Postings:
+    titled = terms(title, language)
+    weights: dict[str, dict[int, float]] = defaultdict(dict)
+    for at, excerpt in enumerate(reading.excerpts):
+        for term, weight in _weights(excerpt, titled, language).items():
+            weights[term][at] = weight
+    rows = sum(excerpt.tabular for excerpt in reading.excerpts)
+    shares = [min(1, _ROWS_COUNT_AS / rows) if one.tabular else 1 for one in reading.excerpts]
+    return Postings(dict(weights), shares, sum(map(len, weights.values())))
+
+
+def _weights(excerpt: Excerpt, titled: list[str], language: str) -> dict[str, float]:
+    words = terms(excerpt.text, language)
+    # Headers repeat in every row, which says nothing more about them.
+    counts: dict[str, float] = dict.fromkeys(words, 1) if excerpt.tabular else {**Counter(words)}
+    norm = 1 - _B + _B * max(len(words), _USUAL_LENGTH / 2) / _USUAL_LENGTH
+    counts = {term: count / norm for term, count in counts.items()}
+    headed = terms(" ".join(excerpt.headings), language)
+    for extra, weight in ((titled, _TITLE_WEIGHT), (headed, _HEADING_WEIGHT)):
+        for term in dict.fromkeys(extra):
+            counts[term] = counts.get(term, 0) + weight
+    return {term: count * (_K1 + 1) / (count + _K1) for term, count in counts.items()}
+
+
+def document_weights(reading: Reading) -> dict[str, float]:
+    """How much a whole document is about each term: by its best passage, and by all of them."""
+    count = len(reading.excerpts) + 1
+    return {
+        term: round(max(weights.values()) + sum(weights.values()) / count, 2)
+        for term, weights in postings_of(reading, reading.title, STORED_LANGUAGE).weights.items()
+    }
+
+
+def _rarity(holding_it: float, total: float) -> float:
+    return math.log(1 + (total - holding_it + 0.5) / (holding_it + 0.5))
+
+
+class Index:
+    def __init__(self, holdings: Sequence[Holding], language: str = "en") -> None:
+        self.holdings = holdings
+        self.language = language
+        self.documents = [postings_of(one.reading, one.source.title, language) for one in holdings]
+        self._total = sum(sum(document.shares) for document in self.documents)
+
+    def excerpt(self, key: Key) -> Excerpt:
+        return self.holdings[key[0]].reading.excerpts[key[1]]
+
+    def terms(self, text: str) -> list[str]:
+        return list(dict.fromkeys(terms(text, self.language)))
+
+    def matches(self, term: str) -> dict[Key, float]:
+        return {
+            (number, at): weight
+            for number, document in enumerate(self.documents)
+            for at, weight in document.weights.get(term, {}).items()
+        }
+
+    def scores(self, query: Iterable[str]) -> dict[Key, float]:
+        """Each matching passage's score, the best being 1."""
+        scores: dict[Key, float] = defaultdict(float)
+        for term in query:
+            matches = self.matches(term)
+            count = sum(self.documents[number].shares[at] for number, at in matches)
+            weight = _rarity(count, self._total)
+            for key, strength in matches.items():
+                scores[key] += weight * strength
+        best = max(scores.values(), default=1)
+        return {key: score / best for key, score in scores.items()}

@@ -1,0 +1,227 @@
+"""The outside retrievers. Each turns one query into pages, in the pages' own words."""
+
+import asyncio
+import re
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from langgraph_app.core.parallel import all_of
+from langgraph_app.core.shelf import Holding, Reading
+from langgraph_app.core.types import clean_text, one_line
+from langgraph_app.research import replies
+from langgraph_app.research.addresses import host_of, without_credentials
+from langgraph_app.research.fetching import (
+    HEADERS,
+    Fetcher,
+    Reply,
+    Unreachable,
+    page_holding,
+    send,
+    within,
+)
+from langgraph_app.research.readers import UnreadableFile, read_bytes
+from langgraph_app.research.settings import RetrieverSettings
+
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
+_ATTEMPTS = 3
+_LONGEST_WAIT = 5.0
+"""A service that asks for more patience than this is out of quota, not busy."""
+_FIRST_WAIT = 0.5
+_ADVICE = {
+    401: "check its key",
+    429: "it is rate-limited or out of quota",
+    432: "the plan's limit is reached",
+    433: "the spending limit is reached",
+}
+
+
+@dataclass
+class Hits:
+    holdings: list[Holding] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What went wrong with a part of the search."""
+
+
+@dataclass(frozen=True)
+class Retriever:
+    name: str
+    settings: RetrieverSettings
+    fetcher: Fetcher
+    key: str = field(default="", repr=False)
+
+    async def search(self, query: str) -> Hits:
+        return await _KINDS[self.settings.kind](self, query)
+
+    async def ask(self, base: str, path: str, reply: type[ReplyT], **content: Any) -> ReplyT:
+        """The operator chose this address, so it may be an internal one."""
+        limits = self.fetcher.settings
+        async with within(limits.timeout_seconds):
+            request = self._request(httpx.URL(self.settings.url or base), path, content)
+            for attempt in range(_ATTEMPTS):
+                answer = await send(request, 5 * limits.max_page_mb, proxies=True)
+                if attempt == _ATTEMPTS - 1 or (wait := _wait(answer, attempt)) is None:
+                    break
+                await asyncio.sleep(wait)
+        if answer.status != 200:
+            raise Unreachable(self._refusal(answer))
+        try:
+            return await asyncio.to_thread(replies.parse, reply, answer.body)
+        except (ValidationError, ValueError) as error:
+            raise Unreachable("its reply was not the JSON expected") from error
+
+    def _request(self, base: httpx.URL, path: str, content: dict[str, Any]) -> httpx.Request:
+        headers = dict(HEADERS)
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key}"
+        elif base.userinfo:
+            login = b64encode(f"{base.username}:{base.password}".encode()).decode()
+            headers["Authorization"] = f"Basic {login}"
+        url = base.copy_with(path=base.path.rstrip("/").removesuffix(path) + path, userinfo=b"")
+        url = url.copy_merge_params(content.pop("params", {}))
+        return httpx.Request("POST" if content else "GET", url, headers=headers, **content)
+
+    def _refusal(self, answer: Reply) -> str:
+        advice = _ADVICE.get(answer.status, "")
+        if self.settings.kind == "searxng" and answer.status == 403:
+            advice = "add json to search.formats in its settings"
+        # A reply about a bad key often repeats a part of it.
+        reason = "" if answer.status in (401, 403) else replies.reason(answer.body)
+        url = httpx.URL(self.settings.url or "")
+        for secret in filter(None, (self.key, url.password, *url.params.values())):
+            reason = reason.replace(secret, "…")
+        said = reason and f'"{one_line(reason)[:200]}"'
+        return "; ".join(filter(None, [f"it answered with status {answer.status}", advice, said]))
+
+
+def _wait(answer: Reply, attempt: int) -> float | None:
+    if answer.status not in (429, 500, 502, 503, 504):
+        return None
+    asked = answer.headers.get("retry-after", "")
+    wait = float(asked) if asked.isdecimal() else _FIRST_WAIT * 2**attempt
+    spent = answer.headers.get("x-ratelimit-remaining") == "0" and not asked
+    return None if spent or wait > _LONGEST_WAIT else wait
+
+
+async def _reading(text: str, suffix: str = ".md") -> Reading | None:
+    try:
+        return await asyncio.to_thread(read_bytes, f"page{suffix}", clean_text(text).encode())
+    except UnreadableFile:
+        return None
+
+
+async def _pages(retriever: Retriever, results: list[replies.WebResult]) -> Hits:
+    """A result's snippet may be a machine's summary, so only the page itself is evidence."""
+    fetcher, hits = retriever.fetcher, Hits()
+
+    async def page(url: str, result: replies.WebResult) -> Holding | str:
+        if reading := await _reading(result.raw_content or ""):
+            return page_holding(url, reading, title=result.title or "")
+        try:
+            return await fetcher.page(url)
+        except Unreachable as error:
+            return f"{without_credentials(one_line(url))} could not be read: {error}"
+
+    allowed = {one.url: one for one in results if one.url and fetcher.domains.permit(one.url)}
+    first = list(allowed.items())[: retriever.settings.results]
+    for outcome in await all_of(page(url, result) for url, result in first):
+        if isinstance(outcome, str):
+            hits.problems.append(outcome)
+        else:
+            hits.holdings.append(outcome)
+    return hits
+
+
+async def _tavily(retriever: Retriever, query: str) -> Hits:
+    domains = retriever.fetcher.domains
+    request = {
+        "query": query,
+        "max_results": retriever.settings.results,
+        "include_raw_content": "markdown",
+        "include_domains": next(filter(None, domains.allow), ())[:300],
+        "exclude_domains": domains.deny[:150],
+    }
+    reply = await retriever.ask("https://api.tavily.com", "/search", replies.Web, json=request)
+    return await _pages(retriever, reply.results)
+
+
+async def _searxng(retriever: Retriever, query: str) -> Hits:
+    # A word that starts with one of these is a command, which could choose another engine.
+    params = {"q": re.sub(r"(?<!\S)[!:<]+", "", query), "format": "json"}
+    reply = await retriever.ask("", "/search", replies.Web, params=params)
+    hits = await _pages(retriever, reply.results)
+    if engines := [one_line(str(entry[0])) for entry in reply.unresponsive_engines if entry]:
+        hits.problems.append(f"these engines did not answer: {', '.join(engines)[:200]}")
+    return hits
+
+
+async def _openalex(retriever: Retriever, query: str) -> Hits:
+    params = {
+        "search": " ".join(re.findall(r"\w+(?:[-.]\w+)*", query.lower())),
+        "filter": "is_retracted:false,has_abstract:true",
+        "per_page": retriever.settings.results,
+        "select": ",".join(replies.Work.model_fields),
+    }
+    reply = await retriever.ask("https://api.openalex.org", "/works", replies.Works, params=params)
+    works = await all_of(_work(retriever, work) for work in reply.results if not work.is_retracted)
+    return Hits([work for work in works if work])
+
+
+async def _work(retriever: Retriever, work: replies.Work) -> Holding | None:
+    domains = retriever.fetcher.domains
+    url = next(filter(domains.permit, work.urls), None)
+    if not url or any(map(domains.denies, work.urls)):
+        return None
+    if not (reading := await _reading(work.abstract, ".txt")):
+        return None
+    return page_holding(
+        url,
+        reading,
+        title=re.sub(r"</?\w+>", "", work.display_name or ""),
+        name=work.venue,
+        authors=work.authors,
+        published=work.publication_date or "",
+    )
+
+
+def _connector(factory: str) -> Any:
+    made = resolve_name(factory)
+    return made if hasattr(made, "ainvoke") else made()
+
+
+async def _langchain(retriever: Retriever, query: str) -> Hits:
+    try:
+        async with asyncio.timeout(retriever.fetcher.settings.timeout_seconds):
+            connector = await asyncio.to_thread(_connector, retriever.settings.factory or "")
+            documents = [(one.page_content, one.metadata) for one in await connector.ainvoke(query)]
+    except Exception as error:
+        # It is the operator's code, and may raise anything. Its message may hold a secret.
+        raise Unreachable(f"it raised {type(error).__name__}") from error
+    first = documents[: retriever.settings.results]
+    found = await all_of(_document(retriever, text, about) for text, about in first)
+    return Hits([holding for holding in found if holding])
+
+
+async def _document(retriever: Retriever, text: str, about: dict[str, Any]) -> Holding | None:
+    origin = str(about.get("url") or about.get("source") or "")
+    url = origin if host_of(origin) else None
+    if (url and not retriever.fetcher.domains.permit(url)) or not (reading := await _reading(text)):
+        return None
+    # A source that is no web address may be a path or a connection string.
+    file = "" if "://" in origin else re.split(r"[\\/]", origin)[-1]
+    name = "" if url else file or retriever.name
+    title = str(about.get("title") or "")
+    return page_holding(url, reading, title=title, name=name, scope=retriever.settings.scope)
+
+
+_KINDS: dict[str, Callable[[Retriever, str], Awaitable[Hits]]] = {
+    "tavily": _tavily,
+    "searxng": _searxng,
+    "openalex": _openalex,
+    "langchain": _langchain,
+}

@@ -1,0 +1,47 @@
+"""`[research]` in copydesk.toml."""
+
+from typing import Literal, Self
+
+from pydantic import Field, IPvAnyNetwork, model_validator
+
+from langgraph_app.core.types import DataScope, Settings
+
+
+class RetrieverSettings(Settings):
+    """`[research.retrievers.NAME]`. A brief turns it on with `search: [NAME]`."""
+
+    kind: Literal["tavily", "searxng", "openalex", "langchain"]
+    url: str | None = Field(default=None, pattern=r"^https?://", repr=False)
+    """The service's address. SearXNG needs one."""
+    key_env: str | None = None
+    """The environment variable that holds its key."""
+    factory: str | None = Field(default=None, pattern=r"^[\w.]+:\w+$")
+    """For `langchain`: `module:name` of a retriever, or of a function that returns one."""
+    scope: DataScope = "public"
+    """For `langchain`: whose text it returns. Public text may not be copied."""
+    results: int = Field(default=6, ge=1, le=20)
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        needed = {"searxng": "url", "langchain": "factory"}.get(self.kind)
+        if needed and not getattr(self, needed):
+            raise ValueError(f"a retriever of kind {self.kind} needs {needed}")
+        return self
+
+
+class ResearchSettings(Settings):
+    max_file_mb: float = Field(default=50, gt=0)
+    max_files: int = Field(default=20_000, ge=1)
+    """In one run, or in one addition to a collection."""
+    max_urls: int = Field(default=50, ge=0)
+    """That one brief may name."""
+    max_page_mb: float = Field(default=10, gt=0)
+    timeout_seconds: float = Field(default=20, gt=0)
+    """For the whole of one fetch or one search request."""
+    allow_networks: tuple[IPvAnyNetwork, ...] = ()
+    """Internal addresses that pages may be fetched from, such as `10.2.0.0/16`."""
+    allow_domains: tuple[str, ...] = ()
+    deny_domains: tuple[str, ...] = ()
+    """Both lists hold for every run, on top of the brief's own."""
+    retrievers: dict[str, RetrieverSettings] = {}
+    """`tavily` and `openalex` work without an entry here, once a brief names them."""

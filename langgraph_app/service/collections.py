@@ -1,0 +1,166 @@
+"""Reading collections, and the snapshot of its sources that lets any worker continue a run."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.errors import BadInput, NotFound
+from langgraph_app.core.evidence import Query, Research
+from langgraph_app.core.shelf import Found, Holding, Reading, Shelf
+from langgraph_app.core.types import one_line
+from langgraph_app.research import files, readers
+from langgraph_app.research.index import STORED_LANGUAGE, document_weights
+from langgraph_app.research.outside import lookups_for
+from langgraph_app.research.selection import answer
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.research.shelf import open_shelf
+from langgraph_app.research.topic import phrases_of, terms_of
+from langgraph_app.storage import collections, documents
+from langgraph_app.storage.collections import CollectionInfo, Member
+from langgraph_app.storage.database import Database
+
+_DOCUMENTS_A_RUN = 40
+_DOCUMENTS_A_SEARCH = 12
+
+
+async def list_collections(database: Database, *, workspace: str) -> list[CollectionInfo]:
+    return await collections.visible(database, workspace)
+
+
+async def list_files(database: Database, collection: str, *, workspace: str) -> list[str]:
+    target = await _readable(database, collection, workspace)
+    return [member.name for member in await collections.members(database, target)]
+
+
+async def remove(
+    database: Database,
+    collection: str,
+    file: str | None = None,
+    *,
+    workspace: str,
+    shared: bool = False,
+) -> int:
+    """Remove one file, or the whole collection. Runs that exist keep their snapshots."""
+    target = await collections.writable(database, one_line(collection), workspace, shared)
+    if file is None:
+        return await collections.drop(database, target)
+    if not await collections.unlink(database, target, [one_line(file)]):
+        raise _no_file(collection, file)
+    return 1
+
+
+async def search(database: Database, collection: str, text: str, *, workspace: str) -> Research:
+    """The passages that best answer `text`, best first."""
+    target = await _readable(database, collection, workspace)
+    text = one_line(text)[:1000]
+    terms = await asyncio.to_thread(lambda: terms_of(phrases_of([text], STORED_LANGUAGE)))
+    about = await collections.most_about(database, [target], terms, _DOCUMENTS_A_SEARCH)
+    return await asyncio.to_thread(answer, await _holdings(database, about), text)
+
+
+async def snapshot_sources(
+    database: Database,
+    brief: Brief,
+    settings: ResearchSettings,
+    *,
+    workspace: str,
+    local_files: bool,
+) -> str:
+    """Store what the run may read, and return the snapshot's id: "" if there is nothing."""
+    if not local_files and any(map(files.is_path, (*brief.sources, *brief.required_sources))):
+        raise BadInput(
+            "A request cannot name a path on the server.",
+            remedy="Upload the file, or name a collection or a URL.",
+        )
+    lookups_for(brief, settings, os.environ)
+    local = await asyncio.to_thread(files.read_sources, brief, settings)
+    holdings = [
+        *local.holdings,
+        *await _named(database, brief.required_sources, workspace, required=True),
+        *await _named(database, brief.sources, workspace, required=False),
+        *await _on_topic(database, brief, workspace),
+    ]
+    unread = local.queries
+    if brief.collections and not holdings:
+        names = ", ".join(brief.collections)
+        detail = f"No document in {names} has any of the topic's words."
+        unread += (Query(text=brief.topic, retriever="collections", status="empty", detail=detail),)
+    if not (holdings or unread):
+        return ""
+    manifest = documents.Manifest(sources=tuple(one.source for one in holdings), unread=unread)
+    readings = {one.reading.id: one.reading for one in holdings}
+    return await documents.save_snapshot(database, manifest, readings, document_weights)
+
+
+def stored_shelf(
+    database: Database, snapshot: str, brief: Brief, settings: ResearchSettings
+) -> Shelf:
+    return open_shelf(brief, settings, stock=partial(_restore, database, snapshot))
+
+
+async def _restore(database: Database, snapshot: str) -> Found:
+    if not snapshot:
+        return Found()
+    manifest = await documents.load_manifest(database, snapshot)
+    readings = await _readings(database, (source.id for source in manifest.sources))
+    holdings = (Holding(source=source, reading=readings[source.id]) for source in manifest.sources)
+    return Found(holdings=tuple(holdings), queries=manifest.unread)
+
+
+async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading]:
+    known = {key: readers.recall(key) for key in ids}
+    loaded = await documents.load_readings(database, [key for key in known if not known[key]])
+    return {one.id: one for one in (*filter(None, known.values()), *map(readers.remember, loaded))}
+
+
+async def _holdings(
+    database: Database, members: list[Member], required: bool = False
+) -> list[Holding]:
+    readings = await _readings(database, (member.document for member in members))
+    return [
+        files.holding_of(
+            one.name,
+            readings[one.document],
+            scope="shared" if one.shared else "private",
+            required=required,
+        )
+        for one in members
+        if one.document in readings
+    ]
+
+
+async def _named(
+    database: Database, sources: Sequence[str], workspace: str, *, required: bool
+) -> list[Holding]:
+    members: list[Member] = []
+    for source in (source for source in sources if source.startswith(files.STORED)):
+        collection, _, name = one_line(source).removeprefix(files.STORED).partition("/")
+        target = await _readable(database, collection, workspace)
+        if not (found := await collections.members(database, target, name)):
+            raise _no_file(collection, name)
+        members += found
+    return await _holdings(database, members, required)
+
+
+async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[Holding]:
+    if not brief.collections:
+        return []
+    targets = [await _readable(database, name, workspace) for name in brief.collections]
+    texts = [brief.topic, *brief.keywords]
+    terms = await asyncio.to_thread(lambda: terms_of(phrases_of(texts, STORED_LANGUAGE))[:100])
+    return await _holdings(
+        database, await collections.most_about(database, targets, terms, _DOCUMENTS_A_RUN)
+    )
+
+
+async def _readable(database: Database, collection: str, workspace: str) -> int:
+    return await collections.readable(database, one_line(collection), workspace)
+
+
+def _no_file(collection: str, name: str) -> NotFound:
+    return NotFound(
+        f'The collection "{one_line(collection)}" has no file named "{one_line(name)}".',
+        remedy="See `copydesk collections list NAME`.",
+    )
