@@ -48,10 +48,12 @@ class Edit(Value):
     requests: tuple[Finding, ...] = ()
     """What the writer is asked to add."""
     unresolved: tuple[Finding, ...] = ()
-    """The editor's objections that it could not mend. The gate blocks on them."""
+    """What the editor still wanted when its rounds ran out. The record keeps it."""
     judgements: tuple[Judgement, ...] = ()
     judged: bool = False
     """Whether a model read the claims."""
+    reworded: tuple[str, ...] = ()
+    """Weak claims that have had their one rewrite."""
 
 
 class Illustration(Value):

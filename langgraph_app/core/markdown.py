@@ -138,13 +138,22 @@ def render_body(article: Article) -> str:
         parts.append(render_section(section, article.citations))
     parts += [f"> {_at_line_start(escape(text))}" for text in article.disclosures]
     if article.references:
-        parts += [f"## {references_label}", "\n".join(map(_reference, article.references))]
+        parts += [f"## {references_label}", _references(article.references)]
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
-def _reference(reference: Reference) -> str:
-    address = f" <{link_to(reference.source.url)}>" if reference.source.url else ""
-    return f"{reference.number}. {_at_line_start(escape(describe(reference)))}{address}"
+def _references(references: tuple[Reference, ...]) -> str:
+    lines, delimiter, expected = [], ".", references[0].number
+    for reference in references:
+        if reference.number != expected:
+            # A revision can leave a gap in the numbers. Markdown would close it, unless a
+            # change of delimiter begins a new list.
+            delimiter = ")" if delimiter == "." else "."
+        expected = reference.number + 1
+        address = f" <{link_to(reference.source.url)}>" if reference.source.url else ""
+        text = _at_line_start(escape(describe(reference)))
+        lines.append(f"{reference.number}{delimiter} {text}{address}")
+    return "\n".join(lines)
 
 
 def render(article: Article, seo: Seo | None = None) -> str:

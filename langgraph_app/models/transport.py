@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping
-from email.utils import parsedate_tz, mktime_tz
+from email.utils import mktime_tz, parsedate_tz
 
 from langchain_core.exceptions import ContextOverflowError, ModelError
 

@@ -1,0 +1,1 @@
+"""What several stages share in making and mending text. These modules are not stages."""

@@ -1,0 +1,47 @@
+"""Turns a template's outline into sections with word budgets."""
+
+from langgraph_app.core.article import PlannedSection
+from langgraph_app.core.rules import Rules, Slot
+
+_FEWEST_WORDS_A_SECTION = 40
+
+
+def _section_size(words: int) -> int:
+    """Sections are written at once, so the longest sets the time. Very many would slow the plan."""
+    return max(100, min(190, words // 5), words // 40)
+
+
+def lay_out(rules: Rules) -> list[tuple[Slot, PlannedSection]]:
+    """Each section with its slot, still without the planner's heading and query."""
+    slots = _that_fit(list(rules.outline), rules.words)
+    size, whole = _section_size(rules.words), sum(slot.share for slot in slots)
+    shares = [rules.words * slot.share / whole for slot in slots]
+    if repeating := [n for n, slot in enumerate(slots) if slot.repeats]:
+        # An opening does not grow with the piece. What it has too much goes to the body.
+        for n, slot in enumerate(slots):
+            if slot.role != "body" and not slot.repeats and shares[n] > size:
+                shares[repeating[0]] += shares[n] - size
+                shares[n] = size
+    sections = []
+    for slot, words in zip(slots, shares, strict=True):
+        count = max(1, round(words / size)) if slot.repeats else 1
+        blank = PlannedSection(
+            heading=slot.heading or "",
+            purpose=slot.purpose,
+            role=slot.role,
+            words=round(words / count),
+            query="",
+        )
+        sections += [(slot, blank)] * count
+    return sections
+
+
+def _that_fit(slots: list[Slot], words: int) -> list[Slot]:
+    """A short piece drops body slots from the end, and then a headless opening or ending."""
+    while len(slots) > max(1, words // _FEWEST_WORDS_A_SECTION):
+        body = [n for n, slot in enumerate(slots) if slot.role == "body"]
+        optional = [n for n, slot in enumerate(slots) if slot.role != "body" and not slot.heading]
+        if not (spare := body[1:] or optional):
+            break
+        del slots[spare[-1]]
+    return slots

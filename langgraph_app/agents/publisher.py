@@ -1,0 +1,71 @@
+"""The publisher: finalizes only the text that passed, and writes its assurance record."""
+
+from langgraph_app.agents.drafting.desk import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.core.agent_contracts import Contract, stage
+from langgraph_app.core.article import Article, Draft, Revision, Seo
+from langgraph_app.core.errors import StaleText
+from langgraph_app.core.evidence import Research
+from langgraph_app.core.finalizing import finalize
+from langgraph_app.core.findings import Report
+from langgraph_app.core.lineage import final_text
+from langgraph_app.core.record import Publication
+from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.trail import StageRecord
+from langgraph_app.core.types import Tier, sha256
+
+CONTRACT = Contract(
+    name="publisher",
+    owner="standards",
+    purpose="Finalize the text that passed the gate and any review, with its record.",
+    requires={
+        **GROUNDS_REQUIRE,
+        "draft": Draft,
+        "article": Article,
+        "gate": Report,
+        "trail": tuple[StageRecord, ...],
+    },
+    may_read={**GROUNDS_MAY_READ, "seo": Seo, "revision": Revision},
+    writes={"publication": Publication},
+)
+
+
+@stage(CONTRACT)
+async def publisher(state: EnrichedContentState, ports: Ports) -> None:
+    assert state.draft and state.article and state.gate
+    text, grounds = final_text(state.draft, state.article, state.seo), grounds_of(state)
+    research = state.research or Research()
+    sentences = [sentence for _, _, sentence in state.article.document.walk()]
+    passages = grounds.cited(sorted({n for sentence in sentences for n in sentence.passages}))
+    said = {sentence.text for sentence in sentences}
+    publication = finalize(
+        text,
+        state.gate,
+        state.trail,
+        ports,
+        topic=state.brief.topic,
+        tier=state.brief.tier,
+        sources=tuple(s for s in research.sources if any(p.source == s.id for p in passages)),
+        passages=tuple(passages),
+        stated=tuple(grounds.stated),
+        queries=research.queries,
+        research="partial" if research.partial else "complete" if research.queries else "none",
+        approver=_approver(state, text),
+        decisions=state.decisions,
+        vouches=tuple(grounds.vouches),
+        judgements=tuple(j for j in grounds.judgements if j.text in said),
+        revision=state.revision,
+        rules=state.rules,
+        article=state.article,
+        seo=state.seo,
+    )
+    write_stage_output(state, "publication", publication)
+
+
+def _approver(state: EnrichedContentState, text: str) -> str | None:
+    if state.brief.tier != Tier.PREMIUM:
+        return None
+    for last in state.decisions[-1:]:
+        if last.action == "approve" and last.text_sha256 == sha256(text):
+            return last.reviewer
+    raise StaleText("No reviewer has approved this exact text.")

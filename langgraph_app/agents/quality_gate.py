@@ -1,0 +1,83 @@
+"""The gate's stage: passes one exact text, sends it back, or fails the run."""
+
+from langgraph_app.agents.drafting.desk import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.checks.gate import run_gate
+from langgraph_app.checks.grounds import Grounds
+from langgraph_app.core.agent_contracts import Contract, stage
+from langgraph_app.core.article import Article, Draft, Edit, Seo
+from langgraph_app.core.document import count_words
+from langgraph_app.core.errors import GateRefused
+from langgraph_app.core.events import Event
+from langgraph_app.core.findings import Finding, NotChecked, Report
+from langgraph_app.core.lineage import edit_of, final_text
+from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.state import EnrichedContentState
+
+CONTRACT = Contract(
+    name="quality_gate",
+    owner="standards",
+    purpose="Run every deterministic check on the exact text that would be published.",
+    requires={
+        **GROUNDS_REQUIRE,
+        "draft": Draft,
+        "article": Article,
+        "quality_revision_attempts": int,
+    },
+    may_read={**GROUNDS_MAY_READ, "seo": Seo, "code_findings": tuple[Finding, ...]},
+    writes={"gate": Report},
+    may_write={"quality_revision_attempts": int},
+    next_steps=("writer", "human_review", "publisher"),
+)
+_FINDINGS_SHOWN = 3
+
+
+@stage(CONTRACT)
+async def quality_gate(state: EnrichedContentState, ports: Ports) -> None:
+    assert state.draft and state.article
+    text, grounds = final_text(state.draft, state.article, state.seo), grounds_of(state)
+    edit = edit_of(state.draft, state.edit)
+    others = (*state.code_findings, *(edit.unresolved if edit else ()))
+    report = _with_model_review(run_gate(text, state.article, state.seo, grounds, others), edit)
+    write_stage_output(state, "gate", report)
+    if report.passed or state.draft.author == "reviewer":
+        return
+    attempts = state.quality_revision_attempts
+    if attempts >= ports.ceilings.quality_revision_attempts:
+        raise _refusal(report, grounds, attempts)
+    ports.emit(
+        Event(kind="note", text=f"Sent back to the writer. {_listed(report)}", unverified=True)
+    )
+    write_stage_output(state, "quality_revision_attempts", attempts + 1)
+
+
+def _with_model_review(report: Report, edit: Edit | None) -> Report:
+    if edit and edit.judged:
+        return report.model_copy(update={"checks_run": (*report.checks_run, "model_review")})
+    reason = (
+        "The embedded model is not used as a judge, since it does no better than chance."
+        if edit
+        else "No editor's model read this version of the text."
+    )
+    skipped = (*report.checks_not_run, NotChecked(check="model_review", reason=reason))
+    return report.model_copy(update={"checks_not_run": skipped})
+
+
+def _listed(report: Report) -> str:
+    lines = list(dict.fromkeys(f"[{f.check}] {f.message}" for f in report.blocking))
+    more = len(lines) - _FINDINGS_SHOWN
+    return " ".join(lines[:_FINDINGS_SHOWN]) + (f" And {more} more." if more > 0 else "")
+
+
+def _refusal(report: Report, grounds: Grounds, attempts: int) -> GateRefused:
+    remedy = "Add sources that cover the brief, or choose a stronger model, and write it again."
+    if grounds.passages and report.words < grounds.rules.min_words:
+        evidence = sum(count_words(passage.text) for passage in grounds.passages.values())
+        remedy = (
+            f"The {evidence} words of evidence on this topic filled {report.words}, and Copydesk "
+            "does not pad. Ask for fewer with --words, or add sources."
+        )
+    return GateRefused(
+        f"The text did not pass the gate after {attempts} revision(s). {_listed(report)}",
+        remedy=remedy,
+        detail="\n".join(f"{f.check}: {f.message} {f.text}".strip() for f in report.blocking),
+    )

@@ -1,0 +1,115 @@
+"""SEO: a title, description and slug. It cannot touch the body."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from langgraph_app.agents.drafting.desk import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.agents.drafting.instructions import house_rules
+from langgraph_app.agents.drafting.stepwise import stands_alone
+from langgraph_app.checks.gate import inspect_seo
+from langgraph_app.checks.grounds import Grounds
+from langgraph_app.checks.seo import slugify
+from langgraph_app.core.agent_contracts import Contract, stage
+from langgraph_app.core.article import Article, Draft, Revision, Seo
+from langgraph_app.core.asking import Ask, Fault
+from langgraph_app.core.budget import Budget
+from langgraph_app.core.lineage import final_text
+from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.types import Line
+from langgraph_app.prompts.loader import render_prompt
+
+CONTRACT = Contract(
+    name="seo",
+    owner="production",
+    purpose="Write a search title, description and slug that claim no more than the article.",
+    kind="model",
+    role="seo",
+    requires={**GROUNDS_REQUIRE, "draft": Draft, "article": Article},
+    may_read={**GROUNDS_MAY_READ, "seo": Seo, "revision": Revision},
+    writes={"seo": Seo},
+    next_steps=("quality_gate",),
+    budget=Budget(seconds=300, calls=40, tokens=150_000),
+)
+_CHOICES = 4
+
+
+class SeoReply(BaseModel):
+    title: Line
+    description: Line
+
+
+@stage(CONTRACT)
+async def seo(state: EnrichedContentState, ports: Ports) -> None:
+    assert state.draft and state.article
+    article, grounds = state.article, grounds_of(state)
+    final_text(state.draft, article, None)
+    blank = Seo(
+        made_from=article.digest(),
+        title="",
+        description="",
+        slug="",
+        keywords=state.brief.keywords,
+        schema_type=grounds.rules.schema_type,
+    )
+
+    def metadata(reply: SeoReply) -> Seo:
+        # A new version keeps its address.
+        slug = state.seo.slug if state.seo and state.revision else slugify(reply.title)
+        return blank.model_copy(update={**reply.model_dump(), "slug": slug})
+
+    def audit(reply: SeoReply) -> Iterator[Fault]:
+        for finding in inspect_seo(metadata(reply), article, grounds).blocking:
+            field = "title" if finding.text == reply.title else "description"
+            yield Fault(finding.check, finding.message, (field,))
+
+    earlier = state.seo and SeoReply(title=state.seo.title, description=state.seo.description)
+    if earlier and (state.revision or state.draft.author == "reviewer") and not any(audit(earlier)):
+        write_stage_output(state, "seo", metadata(earlier))
+        return
+    prompt = render_prompt(
+        "seo",
+        "metadata",
+        rules=house_rules(grounds.rules),
+        audience=state.brief.audience,
+        keywords=state.brief.keywords,
+        title=article.document.title or state.brief.topic,
+        sections=_gist(article),
+        title_limit=grounds.rules.seo_title_limit,
+        description_limit=grounds.rules.seo_description_limit,
+    )
+    narrow = _choices(article, grounds) if ports.small_model else {}
+    reply = await ports.ask(Ask(prompt, SeoReply, "metadata", 60, narrow=narrow, audit=audit))
+    write_stage_output(state, "seo", metadata(reply))
+
+
+def _gist(article: Article) -> list[str]:
+    """The opening, and each later section's heading and first sentence."""
+    return [
+        " ".join(
+            [f"{section.heading}:"] * bool(section.heading)
+            + [s.text for s in section.sentences[: 1 if n else 3]]
+        )
+        for n, section in enumerate(article.document.sections[:12])
+    ]
+
+
+def _choices(article: Article, grounds: Grounds) -> dict[str, Any]:
+    """A small model cannot count characters, so it chooses among lines that fit and are checked."""
+    document, rules = article.document, grounds.rules
+    titles = [document.title, *document.title.split(": "), *grounds.stated[:1]]
+    titles += [section.heading for section in document.sections]
+    fitting = [title for title in titles if 12 <= len(title) <= rules.seo_title_limit]
+    lines = [
+        sentence.text
+        for _, block, sentence in document.walk()
+        if block.kind == "paragraph"
+        and 50 <= len(sentence.text) <= rules.seo_description_limit
+        and stands_alone(sentence.text)
+    ]
+    return {
+        "title": {"enum": fitting[:1]} if fitting else {},
+        "description": {"enum": lines[:_CHOICES]} if lines else {},
+    }

@@ -1,0 +1,54 @@
+"""All that a text is checked against."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from langgraph_app.checks.hygiene import link_identity, links_in
+from langgraph_app.core.evidence import Passage, Source
+from langgraph_app.core.findings import Judgement, Vouch
+from langgraph_app.core.record import AssuranceRecord
+from langgraph_app.core.rules import Rules
+
+
+@dataclass(frozen=True)
+class Grounds:
+    rules: Rules
+    passages: Mapping[int, Passage] = field(default_factory=dict)
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    stated: Sequence[str] = ()
+    """What the brief itself says."""
+    judgements: Sequence[Judgement] = ()
+    vouches: Sequence[Vouch] = ()
+
+    @classmethod
+    def of_record(cls, record: AssuranceRecord, rules: Rules) -> "Grounds":
+        return cls(
+            rules,
+            {passage.id: passage for passage in record.passages},
+            {source.id: source for source in record.sources},
+            record.stated,
+            record.judgements,
+            record.vouches,
+        )
+
+    def cited(self, ids: Iterable[int]) -> list[Passage]:
+        return [self.passages[n] for n in ids if n in self.passages]
+
+    def is_third_party(self, passage: Passage) -> bool:
+        return self.sources[passage.source].scope == "public"
+
+    @cached_property
+    def approved_links(self) -> frozenset[str]:
+        """The user's links and the sources' own addresses. Never a link found inside a source."""
+        own = links_in("\n".join((*self.stated, *self.rules.disclosures)))
+        retrieved = [source.url for source in self.sources.values() if source.url]
+        return frozenset(map(link_identity, (*own, *retrieved)))
+
+    @cached_property
+    def judged(self) -> dict[tuple[str, tuple[int, ...]], Judgement]:
+        return {(judgement.text, judgement.passages): judgement for judgement in self.judgements}
+
+    @cached_property
+    def vouched(self) -> dict[str, str]:
+        return {vouch.text: vouch.reviewer for vouch in self.vouches}

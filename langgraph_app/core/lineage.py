@@ -1,0 +1,37 @@
+"""Every body knows what it was made from, and no stage accepts stale text."""
+
+from langgraph_app.core.article import Article, Draft, Edit, Seo
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.document import Document
+from langgraph_app.core.errors import StaleText
+from langgraph_app.core.markdown import render
+from langgraph_app.core.rules import Rules
+from langgraph_app.core.types import Tier
+
+
+def wants_seo(brief: Brief, rules: Rules) -> bool:
+    return brief.tier != Tier.QUICK and rules.seo_stance != "none"
+
+
+def edit_of(draft: Draft, edit: Edit | None) -> Edit | None:
+    """The edit, if it was made from this very draft."""
+    return edit if edit and edit.made_from == draft.digest() else None
+
+
+def latest_body(draft: Draft, edit: Edit | None) -> Document:
+    return (edit_of(draft, edit) or draft).document
+
+
+def body_to_format(brief: Brief, draft: Draft, edit: Edit | None) -> Document:
+    unedited = brief.tier == Tier.QUICK or draft.author == "reviewer"
+    if not (unedited or edit_of(draft, edit)):
+        raise StaleText(f"The edited text was not made from draft {draft.number}, the latest.")
+    return latest_body(draft, edit)
+
+
+def final_text(draft: Draft, article: Article, seo: Seo | None) -> str:
+    if article.made_from != draft.digest():
+        raise StaleText(f"The formatted text was not made from draft {draft.number}, the latest.")
+    if seo and seo.made_from != article.digest():
+        raise StaleText("The SEO metadata was made from another text than the formatted one.")
+    return render(article, seo)

@@ -1,0 +1,69 @@
+"""The article graph."""
+
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from langgraph_app.agents.call_writer import call_writer
+from langgraph_app.agents.code_helper import code_helper
+from langgraph_app.agents.editor import editor
+from langgraph_app.agents.formatter import formatter
+from langgraph_app.agents.human_review import human_review
+from langgraph_app.agents.image_helper import image_helper
+from langgraph_app.agents.planner import planner
+from langgraph_app.agents.publisher import publisher
+from langgraph_app.agents.quality_gate import quality_gate
+from langgraph_app.agents.researcher import researcher
+from langgraph_app.agents.seo import seo
+from langgraph_app.agents.writer import writer
+from langgraph_app.core.article import Revision
+from langgraph_app.core.errors import BadInput
+from langgraph_app.core.state import ArticleInput, EnrichedContentState
+from langgraph_app.graph import routing
+from langgraph_app.graph.checking import check_contracts
+from langgraph_app.graph.nodes import Provide, add_stage
+
+Graph = CompiledStateGraph[Any, Any, Any, Any]
+
+
+def build_article_graph(
+    provide: Provide, checkpointer: BaseCheckpointSaver[Any] | None = None
+) -> Graph:
+    builder = StateGraph(EnrichedContentState, input_schema=ArticleInput)
+    builder.add_edge(START, "planner")
+    # Checkpoints name these nodes, so renaming one would strand the runs paused in it.
+    for stage, route, helpers in (
+        (planner, routing.after_planner, ()),
+        (researcher, None, ()),
+        (call_writer, None, ()),
+        (writer, routing.after_writer, ()),
+        (editor, routing.after_editor, ()),
+        (formatter, routing.after_formatter, (code_helper, image_helper)),
+        (seo, None, ()),
+        (quality_gate, routing.after_quality_gate, ()),
+        (human_review, routing.after_human_review, ()),
+        (publisher, None, ()),
+    ):
+        add_stage(builder, stage, route=route, helpers=helpers, provide=provide)
+    check_contracts(builder, given=["brief"])
+    return builder.compile(checkpointer=checkpointer, name="copydesk")
+
+
+async def seed_revision(
+    graph: Graph, config: RunnableConfig, parent: EnrichedContentState, revision: Revision
+) -> None:
+    """Start a new thread at the writer, holding a published run's plan, evidence and text."""
+    sections = len(parent.plan.sections) if parent.plan else 0
+    if not 0 <= revision.section < sections:
+        raise BadInput(
+            f"There is no section {revision.section + 1}.", remedy=f"Name one from 1 to {sections}."
+        )
+    kept = ("brief", "rules", "plan", "research", "assignments", "draft", "edit", "illustration")
+    values = {name: getattr(parent, name) for name in (*kept, "article", "seo")}
+    # A reviewer's word for a sentence holds for as long as that sentence stands.
+    vouched = tuple(decision for decision in parent.decisions if decision.vouch)
+    values |= {"revision": revision, "decisions": vouched}
+    await graph.aupdate_state(config, values, as_node="call_writer")
