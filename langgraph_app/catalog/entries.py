@@ -48,8 +48,16 @@ def _compiles(pattern: str, info: ValidationInfo) -> str:
     return pattern
 
 
+def _kept_its_backslashes(pattern: object) -> object:
+    # In double quotation marks, YAML turns \b into a backspace.
+    if isinstance(pattern, str) and "\b" in pattern:
+        raise ValueError("put a pattern that holds a backslash in 'single' quotation marks")
+    return pattern
+
+
 Filled = Annotated[Line, Field(min_length=1, max_length=4000)]
 Name = Annotated[Filled, AfterValidator(name_of)]
+Pattern = Annotated[Filled, BeforeValidator(_kept_its_backslashes), AfterValidator(_compiles)]
 Choice = Annotated[T, BeforeValidator(_lowered)]
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed), Field(max_length=5000)]
 Terms = Annotated[tuple[T, ...], BeforeValidator(_on_commas), Field(max_length=20_000)]
@@ -126,7 +134,7 @@ class Preference(Part):
 
 class Claim(Part):
     phrase: Filled | None = None
-    pattern: Annotated[Filled, AfterValidator(_compiles)] | None = None
+    pattern: Pattern | None = None
     reason: Filled
 
     @model_validator(mode="after")

@@ -16,6 +16,7 @@ from langgraph_app.core.findings import Finding
 
 MAX_CHARACTERS = 100_000
 _NOT_CODE = {"text", "txt", "plain", "plaintext", "output", "console", "log", "markdown", "md"}
+_NOTEBOOK_COMMAND = re.compile(r"^(%%?|!)[a-z].*", re.MULTILINE)
 _MISTAKES = (SyntaxError, ValueError, yaml.YAMLError, expat.ExpatError, RecursionError, MemoryError)
 
 
@@ -23,7 +24,7 @@ def _python(code: str) -> None:
     if code.lstrip().startswith(">>>"):
         code = "\n".join(re.findall(r"^(?:>>>|\.\.\.) ?(.*)", code, re.MULTILINE))
     with warnings.catch_warnings(action="ignore"):
-        ast.parse(code)
+        ast.parse(_NOTEBOOK_COMMAND.sub("", code))
 
 
 def _json_lines(code: str) -> None:

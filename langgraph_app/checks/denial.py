@@ -8,13 +8,14 @@ _NEGATION = re.compile(
 _WARNING = re.compile(
     r"\b(myths?|false(ly)?|wrongly|misleading|misconception|unproven|beware|wary|s[kc]eptical"
     r"|suspicious|distrust|watch out for|scam(mer)?s?|fraudsters|illegal to|whether"
+    r"|contrary to|despite (the )?claims?|(looking|search\w*|hop\w+) (for|to)"
     r"|(avoid|ignore)\b.*\b(promis|claim|advertis)\w+)\b"
 )
 _NOT_A_DENIAL = re.compile(
-    r"\b(not (only|just|merely)|n't (only|just)|no (doubt|question|wonder|secret|surprise|other"
-    r"|matter|better|easier|fees?)|nothing (else|beats|but)|not? (an? )?(myth|scam)"
-    r"|(with|at|for) no \w+|why not|whether you|(n't|not|never) (miss|wait|forget|deny|believe how)"
-    r"|never been)\b"
+    r"\b((not|\w+n't) (only|just|merely)|(not|never|\w+n't) (miss|wait|forget|deny|believe how)"
+    r"|no (doubt|question|wonder|secret|surprise|other|matter|better|easier|fees?)"
+    r"|nothing (else|beats|but)|not? (an? )?(myth|scam)|(with|at|for) no \w+|why not|whether you"
+    r"|never been|who (\w+ )?(not|never|cannot|\w+n't))\b"
 )
 _CLAUSE_BREAK = re.compile(
     r"[;:—–|]|\s-\s|,(?!\s*(or|nor)\b)|\b(but|yet|because|so|while|although|though|and)\b"
@@ -40,7 +41,7 @@ def denies(text: str, start: int, end: int, pattern: str) -> bool:
         within
         or _NEGATION.search(clause)
         or _WARNING.search(clause)
-        or re.fullmatch(r"\W*myth\W*", before)
+        or re.match(r"\W*(myth|false)( #?\d+)?:", before)
         or _DISMISSED.search(after)
         or _OPEN_QUESTION.search(text.lower())
     )

@@ -19,7 +19,7 @@ PATTERN_SECONDS = 2.0
 """The processor time that one pattern may take over one document."""
 
 _LITERAL = re.compile(r"`[^`\n]+`|\bhttps?://\S+")
-_QUOTATION = re.compile(r'"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»|「[^「」]*」')
+_QUOTATION = re.compile(r'(?<!\w)"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»|「[^「」]*」')
 _BLANK = "\ufffc"
 
 

@@ -11,7 +11,8 @@ import regex
 
 # A hyphen joins words as a space does. In scripts without spaces, each character is a token.
 _TOKEN = regex.compile(r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|[^\s\-\u2010\u2011]")
-_ALIKE = str.maketrans({"’": "'", "‘": "'", "\u00ad": None, "\u200b": None, "\u2060": None})
+# Normalizing would spell ™ as two letters, and join them to the word before.
+_ALIKE = str.maketrans("’‘™℠", "''®®", "\u00ad\u200b\u2060")
 
 
 def plain(text: str) -> str:

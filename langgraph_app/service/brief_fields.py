@@ -28,6 +28,7 @@ _SYNONYMS = {
     "input": "inputs",
 }
 _INPUT = re.compile(r"inputs?[\s_.:]+(.+)", re.IGNORECASE)
+_BETWEEN_PATHS = re.compile(r";|(?:(?<=\.\w{2})|(?<=\.\w{3})|(?<=\.\w{4})),")
 _WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d+)(?:[.,]00?)?(?: ?words)?")
 
 
@@ -83,10 +84,11 @@ def _understood(field: str, value: Any) -> Any:
 def _split(field: str, text: str) -> list[str]:
     """A disclosure may hold any punctuation, and a path or address may hold a comma."""
     if field in PATHS:
-        return re.split(
-            r"[\n|]|;\s|(?<=\.\w\w)[;,] ?(?=\S+\.\w)|(?<=\.\w{3})[;,]|(?<=\.\w{4})[;,]", text
-        )
-    return re.split(r"[\n,;|]", text) if field in _WORD_LISTS else [text]
+        parts = re.split(r"\n|\||[;,]\s*(?=https?://)|;\s", text)
+        return [
+            p for part in parts for p in ([part] if "://" in part else _BETWEEN_PATHS.split(part))
+        ]
+    return re.split(r"[\n,;|]", text.strip("[]")) if field in _WORD_LISTS else [text]
 
 
 def _inputs(value: Any) -> Any:

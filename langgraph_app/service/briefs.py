@@ -53,15 +53,20 @@ def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 
 def beside(fields: Mapping[str, Any], file: Path) -> dict[str, Any]:
     """Source paths in a file are relative to that file, wherever the command is run."""
+    folder = file.absolute().parent
 
     def resolved(source: object) -> object:
-        if not isinstance(source, str) or re.match(r"[A-Za-z][\w+.-]+://", source):
+        if not isinstance(source, str) or re.match(r"[A-Za-z][\w+.-]+://|collection:", source):
             return source
-        path = file.absolute().parent / (Path.home() / source[2:] if source[:2] == "~/" else source)
-        return str(path if _exists(path) else path.parent / path.name.replace("\\", "/"))
+        path = folder / _at_home(source)
+        return str(path if _exists(path) else folder / _at_home(source.replace("\\", "/")))
 
     lists = {key: fields[key] for key in PATHS if isinstance(fields.get(key), list)}
     return {**fields, **{key: [resolved(item) for item in items] for key, items in lists.items()}}
+
+
+def _at_home(text: str) -> Path:
+    return Path.home() / text[2:] if text.startswith("~/") else Path(text)
 
 
 def _exists(path: Path) -> bool:
@@ -73,7 +78,7 @@ def _exists(path: Path) -> bool:
 
 def _brief_file(text: str) -> Path | None:
     """The file that `text` names, or None for a topic such as `CI/CD` or `Why use package.json`."""
-    path = Path.home() / text[2:] if text.startswith("~/") else Path(text)
+    path = _at_home(text)
     suffix = path.suffix.lower()
     rooted = bool(re.match(r"(\.{0,2}|~)[/\\]\S|[A-Za-z]:\\", text))
     spaced = bool(re.search(r"\s", text.strip()))
@@ -86,8 +91,10 @@ def _brief_file(text: str) -> Path | None:
         raise BadInput(f"{text} is a folder.", remedy="Give a topic, and pass it as --source.")
     named = suffix in (*_DATA, *_PROSE, *_DOCUMENTS, *_SHEETS)
     in_a_folder = path.parent != Path() and _exists(path.parent)
-    briefish = suffix in (".yaml", ".yml") or "brief" in path.stem.lower()
-    if (rooted and not spaced) or (named and (not spaced or rooted or in_a_folder or briefish)):
+    briefish = len(text.split()) <= 2 or "brief" in path.stem.lower()
+    if (not spaced and (rooted or (suffix and in_a_folder))) or (
+        named and (rooted or in_a_folder or briefish)
+    ):
         raise BadInput(
             f"The brief file {text} does not exist.",
             remedy="Check the path. If it is a topic, end it with a full stop or other words.",
@@ -138,7 +145,7 @@ def _toml(text: str, path: Path) -> Located:
 
 
 def _prose(text: str, path: Path) -> Located:
-    """Front matter or `Key: value` lines set fields. The first other line is the topic."""
+    """Front matter or `Key: value` lines set fields, and the first other line is the topic."""
     located = Located(path, {})
     if matter := _FRONT_MATTER.match(text):
         padded = "\n" * text.count("\n", 0, matter.start(2)) + matter[2]
@@ -164,12 +171,19 @@ def _prose(text: str, path: Path) -> Located:
 
 
 def _take_labelled(lines: list[str], located: Located) -> list[str]:
+    """`Source: our survey` is a remark, unless it names a file or an address."""
     rest = []
     for number, line in enumerate(lines, 1):
         match = _LABELLED.match(line.strip())
-        if match and field_of(match[1]) in Brief.model_fields and match[1] not in located.data:
+        field = field_of(match[1]) if match else ""
+        remark = match and field in PATHS and not re.search(r"\.[A-Za-z]|/", match[2])
+        if not match or remark or field not in Brief.model_fields:
+            rest.append(line)
+        elif match[1] not in located.data:
             located.data[match[1]] = match[2]
-            located.lines[(field_of(match[1]),)] = number
+            located.lines[(field,)] = number
+        elif field in LISTS:
+            located.data[match[1]] += f"\n{match[2]}"
         else:
             rest.append(line)
     return rest
