@@ -31,9 +31,11 @@ class Edition:
 
     @property
     def title(self) -> str:
-        """For metadata and lists. A piece such as a social post has no title of its own."""
-        seo = self.record.seo
-        return self.article.document.title or (seo.title if seo else self.record.topic)
+        """Plain text. An untitled piece goes by its first words, as its brief may be private."""
+        document, seo = self.article.document, self.record.seo
+        if title := document.title or (seo.title if seo else ""):
+            return plain(title)
+        return opening_of(next((sentence.text for _, _, sentence in document.walk()), "Untitled"))
 
     @property
     def description(self) -> str:
@@ -94,6 +96,11 @@ def spans(text: str) -> list[tuple[str, bool]]:
 
 def plain(text: str) -> str:
     return "".join(part for part, _ in spans(text))
+
+
+def opening_of(text: str) -> str:
+    words = plain(text)
+    return words if len(words) <= 60 else f"{words[:60].rsplit(' ', 1)[0]}…"
 
 
 def is_web_address(url: str) -> bool:

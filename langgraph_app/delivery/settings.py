@@ -58,9 +58,9 @@ class TargetSettings(Endpoint):
     """The WordPress user, unless the secret is spelt `user:password`."""
     link_base: str = ""
     """The address under which a static site serves the folder, for the release's link."""
-    workspaces: tuple[str, ...] | None = None
-    """The workspaces that may release here. By default only `default`; `*` means all."""
-    settle: float = Field(default=5, ge=0)
+    workspaces: tuple[str, ...] = ("default",)
+    """The workspaces that may release here. `*` means all."""
+    settle: float = Field(default=10, ge=0)
     """Seconds that a blog is given to finish a request whose answer was lost."""
 
     @model_validator(mode="after")
@@ -70,6 +70,9 @@ class TargetSettings(Endpoint):
         elif "://" in self.url and not self.url.startswith("file://"):
             raise ValueError("the url of a folder is its path")
         return self
+
+    def open_to(self, workspace: str) -> bool:
+        return workspace in self.workspaces or "*" in self.workspaces
 
     def folder(self, base: Path) -> Path:
         """A relative path is counted from `base`, so that every process means the same folder."""

@@ -8,7 +8,7 @@ from importlib.resources import files
 from langgraph_app.checks.seo import json_ld
 from langgraph_app.core.document import Block, Place
 from langgraph_app.core.findings import Claim
-from langgraph_app.delivery.edition import Edition, plain
+from langgraph_app.delivery.edition import Edition, opening_of
 from langgraph_app.delivery.markup import Markup, inline
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -36,7 +36,7 @@ def render_page(edition: Edition, *, quotes: bool = False) -> bytes:
 
 def _head(edition: Edition) -> str:
     seo = edition.record.seo
-    title = plain(seo.title if seo else edition.title)
+    title = seo.title if seo else edition.title
     named = {
         "viewport": "width=device-width, initial-scale=1",
         "description": edition.description,
@@ -82,11 +82,9 @@ class _Evidence:
         return f'<div class="evidence" role="note">{notes}</div>' if notes else ""
 
     def _note(self, claim: Claim) -> str:
-        words = plain(claim.text)
-        opening = words if len(words) <= 60 else f"{words[:60].rsplit(' ', 1)[0]}…"
         quote = f'<q dir="auto">{escape(claim.quote)}</q>' if claim.quote else ""
         return (
-            f'<p><span class="claim">{escape(opening)}</span>{quote}'
+            f'<p><span class="claim">{escape(opening_of(claim.text))}</span>{quote}'
             f'<span class="standing" lang="en" dir="ltr">{self._standing(claim)}</span></p>'
         )
 

@@ -25,7 +25,7 @@ def render_docx(edition: Edition) -> bytes:
     writer = _Writer(edition)
     writer.article()
     about = writer.document.core_properties
-    about.title = plain(edition.title)[:_LONGEST_PROPERTY]
+    about.title = edition.title[:_LONGEST_PROPERTY]
     about.comments = edition.description[:_LONGEST_PROPERTY]
     about.keywords = ", ".join(edition.keywords)[:_LONGEST_PROPERTY]
     about.identifier = edition.record.text_sha256
@@ -114,7 +114,7 @@ class _Writer:
     def _picture(self, image: Image) -> None:
         shape = self._paragraph("Figure").add_run().add_picture(io.BytesIO(png_of(image)))
         scale = min(1, MEASURE / shape.width, _TALLEST_PICTURE / shape.height)
-        shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
+        shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
         shape._inline.docPr.set("descr", plain(image.alt))
 
     def _reference(self, reference: Reference) -> None:

@@ -20,7 +20,7 @@ def render_pdf(edition: Edition) -> bytes:
     layout = _Layout(edition)
     layout.article()
     about = {
-        "Title": plain(edition.title),
+        "Title": edition.title,
         "Subject": edition.description,
         "Keywords": ", ".join(edition.keywords),
         "Creator": "Copydesk",
