@@ -28,8 +28,10 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _SUSPECT = re.compile(
-    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|(?:ee (?:also )?p|lick|[Tt]ap |over o|ights r|opyright"
-    r"|cookies|(?:kip|ack|eturn) to|(?:more|further|additional) (?:info|deta)|(?:arn|ead|out|ee|iew) more)"
+    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|\b(?:see (?:also )?p|click|tap|hover|rights"
+    r"|copyright|cookies|(?:skip|back|return) to|for (?:more|further|additional)"
+    r"|(?:learn|read|out|see|view) more)",
+    re.IGNORECASE,
 )
 """A quick test that spares most paragraphs from being split into sentences."""
 _LINKED = re.compile(rf"{LINK}|{_URL}|\b\w+\.(?:gov|com|org|net|edu)\b")

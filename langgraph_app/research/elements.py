@@ -58,6 +58,13 @@ class Table:
         return cls(header, grid[heads:], caption)
 
 
+def span(places: list[str]) -> str:
+    """One place that covers them all: `p. 3` and `p. 4` make `pp. 3–4`."""
+    pages = re.findall(r"\d+", f"{places[0]} {places[-1]}")
+    crosses = places[0].startswith(("p. ", "pp. ")) and pages[0] != pages[-1]
+    return f"pp. {pages[0]}–{pages[-1]}" if crosses else places[0]
+
+
 def is_header(row: list[str]) -> bool:
     """Whether the cells are labels: short, and no figure but a year."""
     return not any(len(cell.split()) > 12 or FIGURE.fullmatch(cell) for cell in row)

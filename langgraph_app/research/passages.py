@@ -20,6 +20,7 @@ from langgraph_app.research.elements import (
     Listing,
     Paragraph,
     Table,
+    span,
 )
 
 MAX_WORDS = 110
@@ -27,7 +28,7 @@ _IDEAL_WORDS = 80
 _MAX_CHARACTERS = 1500
 """For text with no sentence ends in it, which has to be cut somewhere."""
 _MAX_HEADING = 200
-_LEANS_BACK = re.compile(
+LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Such|Both|However|But|And|So|Also"
     r"|Then|Next|Additionally|Therefore|Thus|Instead|In addition|As a result|For example)\b"
 )
@@ -179,7 +180,8 @@ def _grouped(units: list[_Unit]) -> list[list[_Unit]]:
     sizes = [_words(unit.text) for unit in units]
     best = [(0.0, 0)]
     for end in range(1, len(units) + 1):
-        options, size = [], 0
+        options: list[tuple[float, int]] = []
+        size = 0
         for start in range(end - 1, -1, -1):
             size += sizes[start]
             if size > MAX_WORDS and options:
@@ -197,15 +199,12 @@ def _grouped(units: list[_Unit]) -> list[list[_Unit]]:
 
 
 def _cut_cost(before: _Unit, after: _Unit) -> float:
-    leans = bool(_LEANS_BACK.match(after.text)) or before.text.endswith((":", "?"))
+    leans = bool(LEANS_BACK.match(after.text)) or before.text.endswith((":", "?"))
     return 1.5 * (not after.opens) + 4 * leans - (before.place != after.place)
 
 
 def _locator(places: list[str], headings: tuple[str, ...]) -> str:
-    first, last = places[0], places[-1]
-    if first != last and first.startswith("p. "):
-        return f"p{first}–{last.removeprefix('p. ')}"
-    return first or (headings[-1] if headings else "")
+    return span(places) or (headings[-1] if headings else "")
 
 
 def _rows(table: Table, headings: tuple[str, ...], lead: str) -> Iterator[Excerpt]:

@@ -1,17 +1,17 @@
 """Chooses a run's passages from those on its topic."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.core.evidence import Passage, Research
 from langgraph_app.core.shelf import Holding
 from langgraph_app.research.index import Index, Key
+from langgraph_app.research.passages import LEANS_BACK
 
 CANDIDATES = 10
 _TABLES = 3
 """Among one list's candidates, as long as there is prose to take instead."""
-_QUERY_WEIGHT = 0.65
-_FULL_WORDS = 35
+_TOPIC_WEIGHT = 0.8
+_FULL_CHARACTERS = 210
 
 
 def best(index: Index, scores: dict[Key, float], count: int = CANDIDATES) -> list[Key]:
@@ -33,8 +33,12 @@ def best(index: Index, scores: dict[Key, float], count: int = CANDIDATES) -> lis
 
 
 def _substance(index: Index, key: Key) -> float:
+    """How well a passage stands alone. A writer can do little with rows, or with a scrap."""
     excerpt = index.excerpt(key)
-    return 0.8 if excerpt.tabular else 0.7 + 0.3 * min(len(excerpt.text) / (6 * _FULL_WORDS), 1)
+    if excerpt.tabular:
+        return 0.8
+    size = 0.7 + 0.3 * min(len(excerpt.text) / _FULL_CHARACTERS, 1)
+    return 0.85 * size if LEANS_BACK.match(excerpt.text) else size
 
 
 def select(
@@ -56,8 +60,7 @@ def _for_query(
     own, shared = (index.scores(t for t in asked if (t in topic) == side) for side in (False, True))
     top = max((own.get(key, 0.0) for key in topical), default=0) or 1
     return {
-        key: _QUERY_WEIGHT * (own.get(key, 0.0) / top + 0.3 * shared.get(key, 0.0))
-        + (1 - _QUERY_WEIGHT) * score * 2
+        key: own.get(key, 0.0) / top + 0.3 * shared.get(key, 0.0) + _TOPIC_WEIGHT * score
         for key, score in topical.items()
     }
 
@@ -113,44 +116,3 @@ def _passage(holding: Holding, at: int, number: int) -> Passage:
         context=" > ".join((holding.source.title, *excerpt.headings)),
         tabular=excerpt.tabular,
     )
-
-
-def digest(index: Index, topical: dict[Key, float], words: int) -> str:
-    """Headings and lead sentences, of the best passages that fit, in their documents' order."""
-    lines: dict[Key, str] = {}
-    left = words
-    for key in _spread(index, best(index, topical, max(words // 5, CANDIDATES))):
-        line = _line(index, key)
-        opens = all(key[0] != other[0] for other in lines)
-        cost = len(f"{index.holdings[key[0]].source.title if opens else ''} {line}".split())
-        if cost <= left and line not in lines.values():
-            lines[key], left = line, left - cost
-    return "\n".join(
-        line
-        for number in dict.fromkeys(key[0] for key in lines)
-        for line in (
-            index.holdings[number].source.title,
-            *(lines[key] for key in sorted(lines) if key[0] == number),
-        )
-    )
-
-
-def _spread(index: Index, keys: list[Key]) -> Iterator[Key]:
-    """Each section's first good passage comes before any section's second."""
-    sections: dict[object, list[Key]] = {}
-    for key in keys:
-        sections.setdefault((key[0], index.excerpt(key).headings), []).append(key)
-    yield from (min(section[:3]) for section in sections.values())
-    yield from (key for key in keys if not index.excerpt(key).tabular)
-
-
-def _line(index: Index, key: Key) -> str:
-    excerpt = index.excerpt(key)
-    lead = (
-        excerpt.text.split("\n")[0]
-        if excerpt.tabular
-        else split_sentences(excerpt.text, index.language)[0]
-    )
-    words = lead.split()
-    lead = " ".join(words[:40]) + "…" * (len(words) > 40)
-    return f"- {excerpt.headings[-1]}: {lead}" if excerpt.headings else f"- {lead}"

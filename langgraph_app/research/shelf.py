@@ -12,6 +12,7 @@ from langgraph_app.core.evidence import Query, Research
 from langgraph_app.core.shelf import Found, Holding, Lookup, Shelf
 from langgraph_app.core.types import DataScope
 from langgraph_app.research import selection
+from langgraph_app.research.digest import digest
 from langgraph_app.research.files import STORED, failure, read_sources, unread_pages
 from langgraph_app.research.index import Index, Key
 from langgraph_app.research.outside import lookups_for
@@ -62,7 +63,7 @@ class _Shelf:
 
     async def digest(self, words: int, outside: Found | None = None) -> str:
         ranking = await asyncio.to_thread(self._rank, await self._with(outside))
-        return await asyncio.to_thread(selection.digest, ranking.index, ranking.topical, words)
+        return await asyncio.to_thread(digest, ranking.index, ranking.topical, words)
 
     async def select(self, queries: Sequence[str], outside: Found | None = None) -> Research:
         return await asyncio.to_thread(self._select, await self._with(outside), queries)

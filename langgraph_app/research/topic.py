@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,7 +21,9 @@ _FRAMING = """
 """Words that say what kind of piece is wanted, not what it is about."""
 _ENOUGH = 3
 """So many of a long topic's words in one passage are no accident."""
-_ON_TOPIC = 0.42
+_ON_TOPIC, _COVERING = 0.42, 0.25
+"""The least share of the best score: for any passage, and for one that holds the topic's words."""
+_BREAK = re.compile(r"[.,;:()\n]| (?:and|or|to|in|for|with|by|from|on|the) ")
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def terms_of(phrases: list[Phrase]) -> list[str]:
 
 def topicality(index: Index, phrases: list[Phrase]) -> dict[Key, float]:
     """The passages on the topic, each with a score up to 1. None, if no source is about it."""
-    about = set[int]().union(*(_documents_about(index, phrase) for phrase in phrases))
+    covering = {key for phrase in phrases for key in _covering(index, phrase)}
+    about = {number for number, _ in covering} | _compared(index, phrases)
     if not about:
         return {}
     scores = index.scores(terms_of(phrases))
@@ -70,40 +73,51 @@ def topicality(index: Index, phrases: list[Phrase]) -> dict[Key, float]:
     return {
         key: min(score / best, 1)
         for key, score in blended.items()
-        if score >= _ON_TOPIC * best or key[0] in required
+        if score >= (_COVERING if key in covering else _ON_TOPIC) * best or key[0] in required
     }
 
 
-def _documents_about(index: Index, phrase: Phrase) -> set[int]:
+def _covering(index: Index, phrase: Phrase) -> Iterator[Key]:
+    """The passages that hold enough of a phrase."""
     held: dict[Key, list[str]] = defaultdict(list)
+    strange = False
     for term in phrase.terms:
-        for key in index.matches(term):
+        matches = index.matches(term)
+        strange = strange or not matches
+        for key in matches:
             held[key].append(term)
-    about: set[int] = set()
     for key, found in held.items():
-        if key[0] not in about and _covers(index, key, found, phrase):
-            about.add(key[0])
-    return about or _documents_compared(index, phrase)
+        if len(found) >= _ENOUGH or not phrase.acronyms.isdisjoint(found):
+            yield key
+        elif len(found) >= phrase.needed:
+            # A word that no source knows may be the real subject, so the rest must be no accident.
+            if not strange or _in_title(index, key[0], found) or _side_by_side(index, key, phrase):
+                yield key
+        elif len(found) == 2 and _side_by_side(index, key, phrase):
+            yield key
 
 
-def _covers(index: Index, key: Key, found: list[str], phrase: Phrase) -> bool:
-    # An acronym names one thing, and so do two words that stand together in both texts.
-    count = len(found) + len(phrase.acronyms.intersection(found))
-    if count == phrase.needed - 1 and len(found) > 1:
-        excerpt = index.excerpt(key)
-        text = " ".join((index.holdings[key[0]].source.title, *excerpt.headings, excerpt.text))
-        count += not set(pairwise(phrase.terms)).isdisjoint(pairwise(terms(text, index.language)))
-    return count >= phrase.needed
+def _in_title(index: Index, number: int, found: Iterable[str]) -> set[str]:
+    return set(index.terms(index.holdings[number].source.title)).intersection(found)
 
 
-def _documents_compared(index: Index, phrase: Phrase) -> set[int]:
+def _side_by_side(index: Index, key: Key, phrase: Phrase) -> bool:
+    """Two words that stand together in both texts name one thing, as "black lung" does."""
+    excerpt, pairs = index.excerpt(key), set(pairwise(phrase.terms))
+    text = ".".join((index.holdings[key[0]].source.title, *excerpt.headings, excerpt.text))
+    return any(
+        not pairs.isdisjoint(pairwise(terms(part, index.language))) for part in _BREAK.split(text)
+    )
+
+
+def _compared(index: Index, phrases: list[Phrase]) -> set[int]:
     """For a topic such as "coal and wind", of which each part has a document of its own."""
-    about, covered = set(), set()
-    for number, holding in enumerate(index.holdings):
-        if shared := set(index.terms(holding.source.title)).intersection(phrase.terms):
-            about.add(number)
-            covered |= shared
-    return about if len(covered) >= phrase.needed else set()
+    about: set[int] = set()
+    for phrase in phrases:
+        titled = [_in_title(index, number, phrase.terms) for number in range(len(index.holdings))]
+        if len(set().union(*titled)) == len(phrase.terms):
+            about.update(number for number, shared in enumerate(titled) if shared)
+    return about
 
 
 def _in_context(index: Index, scores: dict[Key, float], about: set[int]) -> dict[Key, float]:

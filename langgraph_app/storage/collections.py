@@ -73,7 +73,8 @@ async def readable(database: Database, name: str, workspace: str) -> int:
 async def visible(database: Database, workspace: str) -> list[CollectionInfo]:
     rows = await database.rows(
         """
-        select name, shared, (select count(*) from collection_files where collection = c.id) as files
+        select name, shared,
+            (select count(*) from collection_files where collection = c.id) as files
         from collections c where shared or workspace = %s order by name, shared
         """,
         [workspace],
@@ -84,7 +85,8 @@ async def visible(database: Database, workspace: str) -> list[CollectionInfo]:
 async def members(database: Database, collection: int, name: str | None = None) -> list[Member]:
     rows = await database.rows(
         """
-        select f.name, document, shared from collection_files f join collections c on id = collection
+        select f.name, document, shared
+        from collection_files f join collections c on id = collection
         where collection = %(id)s and (%(name)s::text is null or f.name = %(name)s) order by f.name
         """,
         {"id": collection, "name": name},
@@ -97,7 +99,8 @@ async def link(database: Database, collection: int, files: Mapping[str, str]) ->
     rows = await database.rows(
         f"""
         insert into collection_files
-        select %s, name, id from unnest(%s::text[], %s::text[]) f (name, id) join documents d using (id)
+        select %s, name, id
+        from unnest(%s::text[], %s::text[]) f (name, id) join documents d using (id)
         order by name for key share of d {_REPLACE} returning name
         """,
         [collection, list(files), list(files.values())],
@@ -152,14 +155,15 @@ async def most_about(
             from collection_files f join collections c on id = collection
             where collection = any(%(collections)s) order by document, shared, f.name
         ), hits as (
-            select files.*, weight::real, count(*) over (partition by term) as holders
-            -- The concatenation fetches a document's terms once, not once for each term.
-            from files, lateral (select terms || '{}' as terms from documents where id = document offset 0) d,
-                unnest(%(terms)s::text[]) term, jsonb_extract_path_text(d.terms, term) weight
+            select files.*, weight::real, count(*) over (partition by term)::real as holders
+            from files,
+                -- The concatenation fetches a document's terms once, not once for each term.
+                lateral (select terms || '{}' as own from documents where id = document offset 0) d,
+                unnest(%(terms)s::text[]) term, jsonb_extract_path_text(d.own, term) weight
             where weight is not null
         )
-        select name, document, shared from hits group by 1, 2, 3
-        order by sum(weight * ln(1 + ((select count(*) from files) - holders + 0.5)::real / (holders + 0.5)::real)) desc, name
+        select name, document, shared from hits, (select count(*)::real as total from files) t
+        group by 1, 2, 3 order by sum(weight * ln((total + 1) / (holders + 0.5))) desc, name
         limit %(count)s
         """,
         {"collections": list(collections), "terms": list(terms), "count": count},

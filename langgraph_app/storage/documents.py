@@ -34,7 +34,7 @@ class Manifest(Value):
 
 
 def columns_of(readings: Collection[Reading], weigh: Weigh) -> dict[str, list[str]]:
-    """The parameters of `INSERT_DOCUMENTS`, in one order for all so that writers cannot deadlock."""
+    """The parameters of `INSERT_DOCUMENTS`, sorted so that two writers cannot deadlock."""
     ordered = sorted({one.id: one for one in readings}.values(), key=lambda one: one.id)
     return {
         "ids": [one.id for one in ordered],

@@ -16,8 +16,10 @@ _OLE = b"\xd0\xcf\x11\xe0"
 
 
 def decode(data: bytes) -> str:
-    # Left to choose among all code pages, the library takes short Western texts for others.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
+    # Left to choose among all code pages, the library takes short Western texts for others, and
+    # even among these it can rank a code page above valid UTF-8.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"])
+    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
     if match is None:
         raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

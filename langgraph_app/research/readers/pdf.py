@@ -17,6 +17,7 @@ from langgraph_app.research.elements import (
     Table,
     Unreadable,
     is_header,
+    span,
 )
 from langgraph_app.research.readers.pdf_lines import BULLET, HYPHEN, Line, Page, pages_of
 
@@ -219,7 +220,7 @@ def _table_length(rows: list[list[_Box]]) -> int:
 
 
 def _placed(head: list[_Box], row: list[_Box]) -> dict[int, str]:
-    """Each cell under the heading that it overlaps most. A label that spans goes under the first."""
+    """Each cell under the heading that it overlaps most. A wide label goes under the first."""
     placed = {}
     for box in row:
         overlaps = [min(box.right, top.right) - max(box.left, top.left) for top in head]
@@ -235,10 +236,10 @@ def _table(rows: list[list[_Box]], place: str) -> Table:
 
 
 def _element(box: _Box, body_size: float, place: str) -> Element:
-    if bullet := BULLET.match(box.text):
-        if not (box.text[0].isdigit() and _is_heading(box, body_size)):
-            return Listing([Item(box.text[bullet.end() :])], place)
-    if _is_heading(box, body_size):
+    heading, bullet = _is_heading(box, body_size), BULLET.match(box.text)
+    if bullet and not (heading and box.text[0].isdigit()):
+        return Listing([Item(box.text[bullet.end() :])], place)
+    if heading:
         # Larger type ranks higher. `_rank_headings` turns this into levels.
         return Heading(box.text, -round(box.first.size * 2), place)
     return Paragraph(box.text, place)
@@ -265,6 +266,8 @@ def _append(elements: list[Element], element: Element) -> None:
         unfinished = not is_ended(open_end.text) and len(open_end.text.split()) > 5
         if unfinished and (element.text[:1].islower() or _DANGLING.search(open_end.text[-8:])):
             open_end.text = re.sub(r"(?<=[a-z])- $", "", f"{open_end.text} ") + element.text
+            if isinstance(last, Paragraph | Listing):
+                last.place = span([last.place, element.place])
             return
     elements.append(element)
 

@@ -54,7 +54,7 @@ def read_xlsx(data: bytes) -> Layout:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             book = load_workbook(archive, read_only=True, data_only=True)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             rows = _filled([_shown(cell) for cell in row] for row in sheet.iter_rows())
             named = "" if re.fullmatch(r"Sheet ?\d*", sheet.title) else sheet.title
             elements += [Heading(named, 2), *_sheet(rows, f"sheet {sheet.title}")]

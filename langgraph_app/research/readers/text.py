@@ -2,10 +2,11 @@
 
 import html
 import re
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from langgraph_app.research.elements import Heading, Layout, Paragraph
+from langgraph_app.research.elements import Element, Heading, Layout, Paragraph
 from langgraph_app.research.readers.decoding import decode
 from langgraph_app.research.readers.html import layout_of
 
@@ -15,6 +16,7 @@ _FRONT_MATTER = re.compile(
 )
 _TITLE = re.compile(r"^title\s*[:=]\s*[\"']?(.*?)[\"']?$", re.MULTILINE | re.IGNORECASE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]:?")
+_LITERAL_STAR = re.compile(r"(\w)\*")
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣·–]\s+", re.MULTILINE)
 
 
@@ -34,19 +36,15 @@ def markdown_layout(text: str) -> Layout:
 
 def read_text(data: bytes) -> Layout:
     """Plain text borrows Markdown's lists and underlined headings, but holds no tags."""
-    layout = markdown_layout(
-        html.escape(decode(data), quote=False).replace("*", r"\*").replace("\n\\* ", "\n- ")
-    )
-    elements = layout.elements
-    for index, element in enumerate(elements[:-1]):
-        following = elements[index + 1]
-        if isinstance(element, Paragraph) and _is_title(element.text):
-            if not (isinstance(following, Paragraph) and _is_title(following.text)):
-                elements[index] = Heading(element.text, 2 if index else 1)
-    return layout
+    text = html.escape(decode(data), quote=False)
+    elements = markdown_layout(_LITERAL_STAR.sub(r"\1\\*", text)).elements
+    for at, (element, following) in enumerate(pairwise(elements)):
+        if isinstance(element, Paragraph) and _is_title(element) and not _is_title(following):
+            elements[at] = Heading(element.text, 2 if at else 1)
+    return Layout(elements)
 
 
-def _is_title(text: str) -> bool:
-    return (
-        len(text.split()) <= 8 and text[-1].isalnum() and not re.search(r"[:$€£%]|\d[.,]\d", text)
-    )
+def _is_title(element: Element) -> bool:
+    text = element.text if isinstance(element, Paragraph) else ""
+    states = re.search(r"[:$€£%]|\d[.,]\d", text)
+    return len(text.split()) <= 8 and text[-1:].isalnum() and not states

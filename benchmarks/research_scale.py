@@ -1,0 +1,89 @@
+"""Indexes invented documents of 1,000 words into a fresh embedded Postgres, and searches them.
+
+python benchmarks/research_scale.py [--documents 1000]
+"""
+
+import argparse
+import asyncio
+import itertools
+import random
+import resource
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.service import collections, indexing
+from langgraph_app.service.collections import snapshot_sources, stored_shelf
+from langgraph_app.storage.database import open_database
+from langgraph_app.storage.embedded import EmbeddedPostgres
+
+RANDOM = random.Random(1)
+SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+WORDS = ["".join(RANDOM.choices(SYLLABLES, k=RANDOM.randint(2, 4))) for _ in range(30_000)]
+ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+def words(count):
+    return " ".join(RANDOM.choices(WORDS, cum_weights=ZIPF, k=count))
+
+
+def document():
+    def paragraph():
+        return " ".join(f"{words(17).capitalize()}." for _ in range(4))
+
+    sections = (
+        f"## {words(3)}\n\n{paragraph()}\n\n{paragraph()}\n\n{paragraph()}" for _ in range(5)
+    )
+    return "\n\n".join([f"# {words(4)}", *sections])
+
+
+async def timed(work):
+    started = time.perf_counter()
+    await work
+    return time.perf_counter() - started
+
+
+async def measure(url, folder):
+    settings = ResearchSettings()
+
+    async def research(database):
+        brief = Brief(topic=words(4), collections=("big",))
+        snapshot = await snapshot_sources(
+            database, brief, settings, workspace="w", local_files=False
+        )
+        await stored_shelf(database, snapshot, brief, settings).select([words(6) for _ in range(6)])
+
+    async with open_database(url) as database:
+        for name in ("Index", "Index again, unchanged"):
+            cpu = time.process_time()
+            took = await timed(
+                indexing.add_paths(database, "big", [folder], settings, workspace="w")
+            )
+            print(f"{name}: {took:.1f} s ({time.process_time() - cpu:.1f} s of Python CPU)")
+        times = [
+            await timed(collections.search(database, "big", words(5), workspace="w"))
+            for _ in range(40)
+        ]
+        median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"Search: median {median * 1000:.0f} ms, 95th percentile {p95 * 1000:.0f} ms")
+        times = [await timed(research(database)) for _ in range(5)]
+        print(f"All of one run's research: median {statistics.median(times) * 1000:.0f} ms")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=1000)
+    count = parser.parse_args().documents
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as home:
+        for number in range(count):
+            Path(folder, f"{number}.md").write_text(document())
+        with EmbeddedPostgres(Path(home)) as server:
+            asyncio.run(measure(server.url(), folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from langgraph_app.agents.researcher import researcher
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.errors import BadInput, NoEvidence, UnauthorizedData
+from langgraph_app.core.ports import Services
+from langgraph_app.core.runner import run_with_contract
+from langgraph_app.core.shelf import SHELF
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.research.shelf import open_shelf
+from tests.research.samples import BEES, SCAN, TAX, pdf
+from tests.research.stages import research, state_for, text_of
+
+TOPIC = "Keeping bees in the city"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "bees.md").write_text(BEES)
+    (folder / "tax.md").write_text(TAX)
+    return folder
+
+
+def brief(folder, topic=TOPIC, **more):
+    return Brief(topic=topic, sources=(str(folder),), **more)
+
+
+async def test_each_section_gets_its_own_passage_first(folder):
+    found = await research(brief(folder), ["why colonies swarm", "feeding in winter"])
+    first = [found.passages_by_id()[ids[0]] for ids in found.ranked]
+    assert [passage.locator for passage in first] == ["Swarming", "Winter feeding"]
+    assert first[0].context == "Keeping bees on city roofs > Swarming"
+    assert [passage.id for passage in found.passages] == [1, 2, 3]
+
+
+async def test_a_document_that_only_shares_a_word_with_a_query_does_not_rank(folder):
+    found = await research(brief(folder), ["what drivers pay each winter"])
+    assert [source.name for source in found.sources] == ["bees.md"]
+
+
+@pytest.mark.parametrize("topic", ["sourdough baking", "Tax tips for freelance bakers"])
+async def test_an_off_topic_brief_stops_whatever_the_queries_and_says_why(folder, topic):
+    with pytest.raises(NoEvidence, match=r"2 document\(s\) were searched, and none mentions \w+"):
+        await research(brief(folder, topic), ["road tax", "bees"])
+
+
+async def test_keywords_bridge_a_topic_in_other_words(folder):
+    found = await research(brief(folder, "Urban apiculture", keywords=("rooftop hives",)))
+    assert "31 kilograms" in text_of(found)
+
+
+async def test_with_no_sources_research_is_empty_unless_it_is_required():
+    plain = Brief(topic=TOPIC)
+    assert (await research(plain)).passages == ()
+    services = Services(tools={SHELF.name: open_shelf(plain)})
+    with pytest.raises(NoEvidence, match="nothing to search"):
+        await run_with_contract(researcher, state_for(plain, research="required"), services)
+
+
+async def test_a_required_source_leads_a_section_even_off_topic(folder):
+    found = await research(
+        brief(folder, required_sources=(str(folder / "tax.md"),)), ["swarms", "town hall"]
+    )
+    [required] = [source for source in found.sources if source.required]
+    assert found.passages_by_id()[found.ranked[1][0]].source == required.id
+
+
+async def test_a_long_table_does_not_drown_prose(folder):
+    rows = "\n".join(f"{year},city bees,keeping,{year * 7}" for year in range(3000))
+    (folder / "city-bees.csv").write_text(f"Year,Kind,Work,Jars\n{rows}")
+    found = await research(brief(folder), ["city bees"])
+    assert [found.passages_by_id()[n].tabular for n in found.ranked[0][:6]].count(False) == 3
+
+
+async def test_a_copy_of_a_file_counts_once(folder):
+    (folder / "copy.md").write_text(BEES + "\n")
+    assert len((await research(brief(folder))).passages) == 3
+
+
+async def test_an_unreadable_file_in_a_folder_makes_research_partial_and_is_named(folder):
+    (folder / "scan.pdf").write_bytes(pdf(SCAN))
+    (folder / ".DS_Store").write_bytes(b"x")
+    events = []
+    assert (await research(brief(folder), emit=events.append)).partial
+    [note] = [event.text for event in events if event.kind == "note"]
+    assert "scan.pdf" in note and "scanned" in note
+    with pytest.raises(BadInput, match="scanned"):
+        await research(brief(folder / "scan.pdf"))
+
+
+async def test_a_missing_path_and_too_many_files_are_refused(folder):
+    with pytest.raises(BadInput, match="does not exist"):
+        await open_shelf(brief(folder / "nowhere")).digest(50)
+    with pytest.raises(BadInput, match="more than 1 files"):
+        await open_shelf(brief(folder), ResearchSettings(max_files=1)).digest(50)
+
+
+@pytest.mark.parametrize("words", [0, 25, 200])
+async def test_the_digest_keeps_to_its_budget_and_the_topic(folder, words):
+    digest = await open_shelf(brief(folder)).digest(words)
+    assert len(digest.split()) <= words and "tax" not in digest
+    assert (
+        "- Swarming: A colony swarms in May when its queen runs out of room." in digest
+    ) or words < 200
+
+
+async def test_no_run_sees_the_evidence_of_another(tmp_path):
+    async def run(number):
+        path = tmp_path / f"{number}" / "bees.md"
+        path.parent.mkdir()
+        path.write_text(f"# Keeping bees\n\nCity hive number {number} is private.")
+        return text_of(await research(brief(path)))
+
+    seen = await asyncio.gather(*map(run, range(12)))
+    assert seen == [f"City hive number {number} is private." for number in range(12)]
+
+
+async def test_a_contract_without_the_private_scope_cannot_read_files(folder):
+    narrow = replace(researcher, contract=replace(researcher.contract, data_scopes=("public",)))
+    services = Services(tools={SHELF.name: open_shelf(brief(folder))})
+    with pytest.raises(UnauthorizedData):
+        await run_with_contract(narrow, state_for(brief(folder)), services)
