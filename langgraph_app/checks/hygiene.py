@@ -9,7 +9,8 @@ _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _REFUSAL = re.compile(
     r"\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b(?:,| (?:language )?"
     r"(?:model|assistant),| i\b)"
-    r"|\bi(?: am|['’]m) (?:an ai|a language model|sorry,? (?:but )?i\b)|\bi apologi[sz]e,? (?:but|for)"
+    r"|\bi(?: am|['’]m) (?:an ai|a language model|sorry,? (?:but )?i\b)"
+    r"|\bi apologi[sz]e,? (?:but|for)"
     r"|\bi(?: cannot| can['’]?t| can not| won['’]t| will not| must decline to|(?: am|['’]m) "
     r"(?:unable|not able) to) (?:help(?! but)|assist|comply|fulfil+|provide|write|create|generate"
     r"|produce|answer|complete|continue|do (?:that|this))\b"
@@ -19,9 +20,11 @@ _REFUSAL = re.compile(
 )
 _PROMPT_TALK = re.compile(
     r"\b(?:the|these|this) (?:provided|given|supplied|above) (?:passages?|sources?|context|text)\b"
-    r"|\bthe passages? (?:provided|given|above|(?:does|do) not|states?|says?|mentions?|describes?)\b"
+    r"|\bthe passages? (?:provided|given|above|(?:does|do) not"
+    r"|states?|says?|mentions?|describes?)\b"
     r"|\baccording to (?:the )?passages?\b(?! of)|\bpassage \d+\b"
-    r"|^(?:sure|certainly)[,!] here\b|^here(?: is|['’]s) (?:the|your) (?:revised|rewritten|requested)",
+    r"|^(?:sure|certainly)[,!] here\b"
+    r"|^here(?: is|['’]s) (?:the|your) (?:revised|rewritten|requested)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
@@ -37,7 +40,8 @@ _HTML = re.compile(
 _LINK = re.compile(
     r"(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.|\bmailto:)[^\s<>\"”`]+"
     r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
-    r"|(?<![\w.-])(?:[a-z0-9-]+\.)+(?:com|net|org|io|ly|co|gov|edu|info|biz|app|xyz|example)/[^\s<>\"”`]+",
+    r"|(?<![\w.-])(?:[a-z0-9-]+\.)+(?:com|net|org|io|ly|co|gov|edu|info|biz|app|xyz|example)"
+    r"/[^\s<>\"”`]+",
     re.IGNORECASE,
 )
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")

@@ -1,4 +1,8 @@
-"""Renders an article as Markdown. Whatever a user, source or model wrote stays text."""
+"""Renders an article as Markdown. Whatever a user, source or model wrote stays text.
+
+A stored article must keep rendering to the text that its record names. So a change to what this
+module puts out needs a new version of the record.
+"""
 
 import json
 import re
@@ -16,15 +20,25 @@ _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _OPENS_A_BLOCK = re.compile(r"^(?:[#>+=|-]|\d+(?=[.)](?:\s|$)))")
 _LABELS = {
     "en": ("Contents", "References"),
+    "ar": ("المحتويات", "المراجع"),
+    "cs": ("Obsah", "Zdroje"),
+    "da": ("Indhold", "Kilder"),
     "de": ("Inhalt", "Quellen"),
+    "el": ("Περιεχόμενα", "Πηγές"),
     "es": ("Contenido", "Referencias"),
     "fr": ("Sommaire", "Références"),
+    "he": ("תוכן העניינים", "מקורות"),
+    "hi": ("विषय-सूची", "संदर्भ"),
     "it": ("Indice", "Riferimenti"),
     "ja": ("目次", "参考文献"),
     "ko": ("목차", "참고 문헌"),
     "nl": ("Inhoud", "Bronnen"),
+    "pl": ("Spis treści", "Źródła"),
     "pt": ("Sumário", "Referências"),
     "ru": ("Содержание", "Источники"),
+    "sv": ("Innehåll", "Källor"),
+    "tr": ("İçindekiler", "Kaynaklar"),
+    "uk": ("Зміст", "Джерела"),
     "zh": ("目录", "参考文献"),
 }
 REFERENCE_HEADINGS = frozenset(references for _, references in _LABELS.values())

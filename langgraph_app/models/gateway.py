@@ -127,7 +127,7 @@ def _check_local(name: str) -> None:
     if find_spec("mistralrs") is None:
         raise BadSettings(
             "The embedded model's runtime, mistralrs, has no build for this machine.",
-            remedy="Set COPYDESK_MODEL to an openai: model (Ollama serves one) or an anthropic: one.",
+            remedy="Set COPYDESK_MODEL to an openai: model (Ollama will do) or an anthropic: one.",
         )
     if not (Path(name).expanduser().is_dir() or re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)):
         raise BadSettings(

@@ -48,7 +48,7 @@ def open_chat_model(model: str, settings: ModelSettings) -> BaseChatModel:
     except (ImportError, ValueError) as error:
         raise BadSettings(
             f"The model {model} cannot be used: {redact(str(error)).splitlines()[0].rstrip('.')}.",
-            remedy="Use local:, openai: or anthropic:, or install that provider's LangChain package.",
+            remedy="Use local:, openai: or anthropic:, or install its LangChain package.",
         ) from error
     return chat
 

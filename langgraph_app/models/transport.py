@@ -42,14 +42,12 @@ def classify(error: Exception) -> TransportFault | None:
 
 def _kind_of(error: Exception, said: str) -> tuple[str, bool]:
     status = getattr(error, "status_code", None)
-    if status == 402 or _OUT_OF_MONEY.search(said):
-        return "quota_spent", False
     if isinstance(error, ContextOverflowError) or status == 413 or "Request too large" in said:
         return "prompt_too_long", False
     if status in (400, 422) and _SCHEMA_REFUSED.search(said):
         return "schema_refused", True
     if status and status >= 400:
-        return _kind_of_status(status)
+        return kind_of_status(status, said)
     # An error inside a stream that began with 200 is known only by its body.
     if getattr(error, "body", None):
         return ("server_error", True) if _PASSING.search(said) else ("request_refused", False)
@@ -60,7 +58,9 @@ def _kind_of(error: Exception, said: str) -> tuple[str, bool]:
     return "stream_dropped", True
 
 
-def _kind_of_status(status: int) -> tuple[str, bool]:
+def kind_of_status(status: int, said: str) -> tuple[str, bool]:
+    if status == 402 or (status < 500 and _OUT_OF_MONEY.search(said)):
+        return "quota_spent", False
     if status == 429:
         return "rate_limited", True
     if status >= 500 or status in (408, 409):
