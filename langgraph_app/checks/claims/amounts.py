@@ -1,0 +1,132 @@
+"""Decides whether a claimed figure is an honest way to give a figure of the evidence."""
+
+import math
+import re
+
+from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.reading import Statement
+from langgraph_app.checks.claims.units import CURRENCIES, SCALES
+
+_LOWER, _UPPER = ("over", "at least"), ("under", "at most", "nearly")
+_TABLE_SCALE = re.compile(
+    r"(?:\bin |[($€£] ?)(thousand|million|billion)s?\b|([$€£]'?000)|[$€£](m|bn)\b"
+)
+
+
+def gives(source: Figure, statement: Statement, claimed: Figure) -> bool:
+    """Whether a figure of the evidence, in its statement, bears the claimed one out."""
+    if not _same_measure(source, claimed):
+        return False
+    return any(_agrees(claimed, source, value) for value in _readings(source, statement, claimed))
+
+
+def is_close(claimed: Figure, value: float) -> bool:
+    """Whether the claimed figure, with its bound, honestly gives an exact value."""
+    stated = claimed.value
+    if same(stated, value):
+        # "Over seven years" is a duration more often than a bound.
+        return claimed.bound not in ("over", "under") or claimed.text.lower().startswith(
+            "over "
+        ) & (claimed.kind == "time")
+    if claimed.bound == "over":
+        return stated < value <= 2 * stated
+    if claimed.bound == "under":
+        return stated / 2 <= value < stated
+    if claimed.bound == "nearly":
+        return 0.85 * stated <= value < stated and stated - value <= max(
+            _grain(claimed), stated / 50
+        )
+    if claimed.bound == "at least" and stated < value:
+        return value - stated < min(_grain(claimed), stated / 4)
+    return claimed.bound != "exactly" and _rounds(claimed, value)
+
+
+def same(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=1e-11)
+
+
+def _same_measure(source: Figure, claimed: Figure) -> bool:
+    if source.per and claimed.per and source.per != claimed.per:
+        # "$3 per acre a year" has two; only two of a kind, or a swapped unit, can conflict.
+        periods = [figure.per.kind == "time" for figure in (source, claimed) if figure.per]
+        if periods[0] == periods[1]:
+            return False
+    kinds = {source.kind, claimed.kind}
+    if len(kinds) == 1 or kinds == {"£", "mass"}:
+        return True
+    if "ordinal" in kinds or "count" not in kinds:
+        return False
+    # A number that counts nothing, as in a table's cell, may be in any unit.
+    count = source if source.kind == "count" else claimed
+    return not count.noun and count.form == "digits"
+
+
+def _readings(source: Figure, statement: Statement, claimed: Figure) -> list[float]:
+    """The values that it may have, in the units of the claimed figure."""
+    value = source.value
+    if source.kind != claimed.kind:
+        value = source.number * source.scale * claimed.unit.size
+    if source.scale == 1 and (source.kind == "count" or source.kind in CURRENCIES):
+        if scale := _table_scale(source, statement):
+            return [value * scale, value]
+    # A fall of 3% is as often written -3%.
+    return [value, -value] if value < 0 <= claimed.value else [value]
+
+
+def _table_scale(source: Figure, statement: Statement) -> float:
+    if not statement.is_row and ":" not in statement.text:
+        return 0
+    cell = statement.text[statement.text.rfind(";", 0, source.start) + 1 : source.start]
+    for text in (cell, *(title.text for title in statement.above)):
+        if found := _TABLE_SCALE.search(text.lower()):
+            return SCALES[found[1]] if found[1] else {"m": 1e6, "bn": 1e9}.get(found[3], 1e3)
+    return 0
+
+
+def _agrees(claimed: Figure, source: Figure, value: float) -> bool:
+    if source.form == "fraction" and claimed.form != "fraction" and abs(claimed.value - value) < 1:
+        value = claimed.value
+    equal = same(claimed.value, value)
+    if source.bound in ("", "exactly") or (
+        source.kind == "time" and source.bound == "over" and not claimed.bound
+    ):
+        return is_close(claimed, value)
+    if claimed.bound == "exactly":
+        return False
+    if source.bound == "about":
+        return (equal and claimed.bound not in ("over", "under")) or is_close(claimed, value)
+    same_side, other_side = (_LOWER, _UPPER) if source.bound in _LOWER else (_UPPER, _LOWER)
+    if claimed.bound in other_side and not (source.bound == "nearly" and value > claimed.value):
+        return False
+    if claimed.bound in same_side and source.bound != "nearly":
+        # A limit is itself the fact: "under 20 minutes" does not report "under 15 minutes".
+        return equal or (is_close(claimed, value) and abs(claimed.value - value) <= abs(value) / 20)
+    return equal or is_close(claimed, value)
+
+
+def _rounds(claimed: Figure, value: float) -> bool:
+    error = abs(claimed.value - value)
+    relative = error / abs(value) if value else math.inf
+    hedged = claimed.bound == "about"
+    if claimed.form in ("fraction", "multiple"):
+        return relative <= (0.12 if hedged else 0.1 if claimed.form == "multiple" else 0.05)
+    last_digit = claimed.step * claimed.scale * claimed.unit.size
+    grain = _grain(claimed)
+    if hedged:
+        to_fives = (
+            round(claimed.value / grain) % 5 == 0 and error <= 2.5 * grain and relative <= 0.05
+        )
+        cut_off = error < grain * 0.999 and relative <= 0.05
+        return to_fives or cut_off or (error <= grain * 0.5001 and relative <= 0.2)
+    if error <= last_digit * 0.5001:
+        return relative <= 0.1
+    return error <= grain * 0.5001 and relative <= 0.02
+
+
+def _grain(figure: Figure) -> float:
+    """The place of its last digit that is not a trailing zero: 100 for 4,200."""
+    if figure.form == "fraction":
+        return 6
+    digits = f"{abs(figure.number):.0f}"
+    zeros = len(digits) - len(digits.rstrip("0")) if figure.step == 1 and figure.number else 0
+    return 10.0**zeros * figure.step * figure.scale * figure.unit.size

@@ -1,0 +1,137 @@
+"""Recomputes a figure that a writer worked out: a sum, a difference, a share, a ratio, a mean.
+
+Among enough figures some pair gives any number. So only the figures nearest to the claim are
+tried, and only in the ways that its own words ask for.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from langgraph_app.checks.claims.amounts import is_close
+from langgraph_app.checks.claims.case import Case
+from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.lexicon import CHANGE
+from langgraph_app.checks.claims.mentions import Mention
+
+_MOST_OPERANDS = 6
+_SUM = re.compile(
+    r"\b(?:total\w*|combined|together|altogether|in all|sum|both|between them|collectively|jointly|overall|across|cumulative\w*|two|three|four)\b"
+)
+_COMPARED = re.compile(
+    r" (?:\w+ )?(?:more|less|fewer|\w+er|above|below|ahead|behind|short|apart|extra|additional|increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut)\b"
+)
+_BY = re.compile(
+    r"\b(?:by|(?:increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut|gap|difference|margin) (?:\w+ )?(?:of|was|is)|added|another|extra|additional) (?:an? )?$"
+)
+_REST = re.compile(r"\b(?:remain\w*|rest|other|left|leav\w+|not|no)\b|n['’]t")
+_SHARE = re.compile(r"\b(?:of|share|accounted|accounts|made up|makes up|represent\w*)\b")
+_MEAN = re.compile(r"\b(?:averag\w+|mean|each|per|apiece)\b")
+
+Operands = list[Mention[Figure]]
+
+
+def is_derived(case: Case, claimed: Mention[Figure]) -> bool:
+    return any(is_close(claimed.item, value) for value in _candidates(case, claimed))
+
+
+def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
+    figure, text = claimed.item, case.claim.text.lower()
+    if figure.kind == "time":
+        years = [m.item.first for m in case.dates[:_MOST_OPERANDS] if m.item.first]
+        spans = [(m.item.last or 0) - (m.item.first or 0) for m in case.dates[:2]]
+        gaps = [abs(a - b) for a, b in combinations(years, 2)] + [n + 1 for n in spans if n] + spans
+        yield from (gap * 31_557_600 for gap in gaps if gap)
+    for operands in _operands(case):
+        kind = operands[0].item.kind
+        if kind == figure.kind or (kind, figure.kind) == ("percent", "points"):
+            yield from _totals(case, operands, text)
+        for a, b in combinations(operands, 2):
+            yield from _of_a_pair(claimed, a, b, text)
+
+
+def _operands(case: Case) -> list[Operands]:
+    """The nearest figures of each kind."""
+    kinds: dict[str, Operands] = {}
+    quoted = [found[0] for found in case.matches.values() if found]
+    for mention in dict.fromkeys((*quoted, *case.figures)):
+        if mention.item.value > 0 and mention.item.kind != "ordinal":
+            kinds.setdefault(mention.item.kind, []).append(mention)
+    for kind, found in kinds.items():
+        # In a table, the cells that the claim names stand out, and the rest only add chances.
+        best = max(map(case.likeness, found))
+        named = [
+            m
+            for m in found
+            if m in quoted or case.likeness(m) >= best - (not m.statement.is_row) * 4
+        ]
+        kinds[kind] = (named if len(named) > 1 else found)[:_MOST_OPERANDS]
+    return list(kinds.values())
+
+
+def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
+    values = [mention.item.value for mention in operands]
+    if _SUM.search(text) or " and " in text:
+        yield from (a + b for a, b in combinations(values, 2))
+    if _SUM.search(text):
+        yield from (sum(values[:count]) for count in range(3, len(values) + 1))
+    if _MEAN.search(text) and len(values) > 1:
+        yield sum(values) / len(values)
+    if _REST.search(text):
+        if operands[0].item.kind == "percent":
+            yield from (100 - value for value in (*values[:2], sum(values)))
+        elif len(values) > 1:
+            yield abs(values[0] - values[1])
+
+
+def _of_a_pair(
+    claimed: Mention[Figure], a: Mention[Figure], b: Mention[Figure], text: str
+) -> Iterator[float]:
+    figure = claimed.item
+    low, high = sorted((a.item.value, b.item.value))
+    direction, actual = _direction(claimed), _trend(a, b)
+    if direction * actual < 0:
+        return
+    if figure.kind == "times":
+        if not (
+            actual
+            and figure.form == "multiple"
+            and (figure.number - 1) * actual < 0
+            and figure.text[-1] in "dg"
+        ):
+            yield high / low if figure.number >= 1 else low / high
+        return
+    is_change = _is_a_change(claimed, text)
+    if is_change and (
+        a.item.kind == figure.kind or (a.item.kind, figure.kind) == ("percent", "points")
+    ):
+        if figure.kind != "percent":
+            yield high - low
+    if figure.kind == "percent" and is_change:
+        if direction >= 0:
+            yield 100 * (high - low) / low
+        if direction <= 0:
+            yield 100 * (high - low) / high
+    elif figure.kind == "percent" and a.item.kind != "percent" and _SHARE.search(text):
+        yield 100 * low / high
+
+
+def _is_a_change(claimed: Mention[Figure], text: str) -> bool:
+    figure = claimed.item
+    before = claimed.statement.between(max(0, figure.start - 14), figure.start)
+    moved = bool(before) and bool(before[-1].entry.poles & {CHANGE, -CHANGE})
+    return moved or bool(_BY.search(text[: figure.start]) or _COMPARED.match(text, figure.end))
+
+
+def _direction(claimed: Mention[Figure]) -> int:
+    words = claimed.statement.clause_at(claimed.item.start).words
+    poles = {pole for word in words for pole in word.entry.poles if abs(pole) == CHANGE}
+    return sum(poles)
+
+
+def _trend(a: Mention[Figure], b: Mention[Figure]) -> int:
+    """1 if the later of two figures is the greater, -1 if the smaller, and 0 if undated."""
+    if not (a.dates and b.dates and a.dates[0].first and b.dates[0].first):
+        return 0
+    product = (a.dates[0].first - b.dates[0].first) * (a.item.value - b.item.value)
+    return (product > 0) - (product < 0)

@@ -1,0 +1,258 @@
+"""Reads figures, in digits or words, with their scale, unit, currency and bound."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from text_to_num import text2num
+
+from langgraph_app.checks.claims.units import (
+    CURRENCIES,
+    PERIODS,
+    SCALES,
+    SHORT_SCALES,
+    UNITS,
+    Unit,
+    unit_at,
+)
+
+Bound = Literal["", "exactly", "about", "nearly", "over", "under", "at least", "at most"]
+
+_SPELT = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven"
+    "|eigh|nine)teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+)
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}  # fmt: skip
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")  # fmt: skip
+_MULTIPLES = {
+    "twice": 2,
+    "doubl": 2,
+    "tripl": 3,
+    "trebl": 3,
+    "quadr": 4,
+    "halve": 0.5,
+    "halvi": 0.5,
+}
+_SCALE = "|".join(SCALES)
+_SMALL = rf"(?:{_SPELT}|\d{{1,3}})"
+# Matched against lower-case text. The lookahead spares most words the whole alternation.
+_NUMBER = re.compile(
+    rf"""(?<![\w.])(?=[\d.$€£¥₹]|[a-z]{{1,2}}\$|usd|eur|gbp|chf|an?\ |ze|on|t[wherl]|f[oi]|s[ie]|ei|el|ni|ha|do|qu)(?:
+      (?P<some>{_SMALL})\ (?:in|out\ of)\ (?:every\ )?(?P<of>{_SMALL})\b(?![.,]\d|\ ?%)
+    | (?:(?P<parts>an?|{_SPELT})[ -])?(?P<part>{"|".join(_PARTS)})s?\b
+    | (?P<multiple>twice|(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|halv(?:ed|ing))\b(?!-)
+    | (?P<ordinal>{"|".join(_ORDINALS)}|\d{{1,3}}(?:st|nd|rd|th))\b
+    | (?:(?P<currency>(?:us|ca?|au?)?\$|[€£¥₹]|usd|eur|gbp|chf)\ ?)?(?:
+        (?P<digits>\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}){{1,7}}(?!\d)(?:\.\d{{1,9}})?|\d{{1,24}}(?:\.\d{{1,12}})?|\.\d{{1,9}})(?!\.?\d)
+      | (?P<words>(?:{_SPELT})(?:(?:[ -](?:hundred|thousand)(?:\ and)?)?[ -](?:{_SPELT})){{0,5}})(?:\b|(?=fold))
+      | (?P<a>an?)(?=\ (?:{_SCALE}|decade|century)\b)
+    ))""",
+    re.VERBOSE,
+)
+_SCALED = re.compile(rf"(?: and a (half))?(?:[ -]?(?:of )?(?:an? )?({_SCALE})\b)?")
+_SHORT_SCALE = re.compile(rf" ?({'|'.join(SHORT_SCALES)})\b")
+_PER = re.compile(
+    rf"(?: [a-z]+){{0,3}}?(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
+)
+_NOT = r"(?:\bno|not|n't|n’t|never)(?: \w+){0,2}"
+_BOUNDS: dict[Bound, str] = {
+    "at most": rf"{_NOT} (?:(?:more|greater|higher|longer) than|exceed(?:ing)?|above|over)|up to"
+    r"|at most|as (?:much|many|high) as|(?:maximum|cap|ceiling|limit) of|capped at|limited to|≤",
+    "at least": rf"{_NOT} (?:(?:less|fewer|lower) than|below)|at least|minimum of|as (?:little|few|low) as|≥",
+    "nearly": r"nearly|almost|(?:just|slightly|a little) (?:under|below|less than|fewer than)"
+    r"|(?:just )?(?:short|shy) of|approaching",
+    "over": r"(?:more|greater|higher|longer|deeper|larger|older) than|over|above|in excess of"
+    r"|exceed(?:s|ed|ing)?|upwards? of|topp(?:ed|ing)|surpass(?:ed|es|ing)|north of|>",
+    "under": r"(?:less|fewer|lower|shorter|smaller|younger) than|under|below|<",
+    "about": r"about|around|roughly|approximately|approx\.|some|estimated|close to|circa|near|~|≈",
+    "exactly": r"exactly|precisely",
+}
+_BOUND = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(f'({p})' for p in _BOUNDS.values())}) ?(?:an? |the )?$"
+)
+_BOUND_AFTER = re.compile(
+    r"(?: [a-z]+)?(?:(\+|-plus| (?:or|and) (?:more|over|above|higher|greater|older|deeper|longer)\b)"
+    r"| (?:or|and) (?:less|fewer|under|below|lower|younger)\b)"
+)
+_LABEL = re.compile(
+    r"\b(phase|priority|section|tier|step|stage|chapter|article|level|grade|type|class|version|title"
+    r"|table|figure|page|part|route|line|zone|category|round|rule|scope|no\.|§|#) ?$"
+)
+_SHARE_FOLLOWS = re.compile(
+    r" (?:of|lower|higher|less|more|the|as|were|was|said|are|is|goes)\b|[.,;]|$"
+)
+_RANGE = re.compile(r" ?[–—-] ?| to | and | or ")
+
+
+@dataclass(slots=True, eq=False)
+class Figure:
+    start: int
+    end: int
+    number: float
+    """As written, before its scale and unit."""
+    step: float = 1.0
+    """The place of its last written digit: 0.1 for 4.2."""
+    scale: float = 1.0
+    unit: Unit = Unit("count")
+    per: Unit | None = None
+    bound: Bound = ""
+    form: Literal["digits", "words", "fraction", "multiple"] = "digits"
+    noun: str = ""
+    """The term that a count counts, an ordinal ranks or a label numbers."""
+    text: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.unit.kind
+
+    @property
+    def value(self) -> float:
+        return self.number * self.scale * self.unit.size
+
+    @property
+    def incidental(self) -> bool:
+        """Whether it may be a turn of phrase or the writer's own count, as in "two reasons"."""
+        if self.kind in ("ordinal", "label"):
+            return True
+        if self.kind in ("count", "time"):
+            return self.form == "words" and self.number * self.scale <= 10
+        return self.form == "multiple" and self.text.lower() in ("twice", "double", "triple")
+
+
+def find_figures(text: str) -> list[Figure]:
+    """The figures of a sentence whose dates have been blanked out."""
+    lower = text.replace("İ", "I").lower()
+    figures = list(_scan(lower))
+    for low, high in pairwise(figures):
+        if _RANGE.fullmatch(lower, low.end, high.start):
+            _share_unit(low, high, lower)
+    for figure in figures:
+        _read_bound(figure, lower)
+        figure.text = text[figure.start : figure.end]
+    return figures
+
+
+def _scan(text: str) -> Iterator[Figure]:
+    position = 0
+    while found := _NUMBER.search(text, position):
+        figure = _figure(found, text)
+        position = figure.end if figure else found.end()
+        if figure:
+            yield figure
+
+
+def _figure(found: re.Match[str], text: str) -> Figure | None:
+    start, end = found.span()
+    if found["some"]:
+        some, of = _whole(found["some"]), _whole(found["of"])
+        if 0 < some < of:
+            return Figure(start, end, 100 * some / of, unit=Unit("percent"), form="fraction")
+        return Figure(start, found.end("some"), some)
+    if found["multiple"]:
+        times = _MULTIPLES[found["multiple"][:5]]
+        return Figure(start, end, times, unit=Unit("times"), form="multiple")
+    if found["part"]:
+        return _fraction(found, text)
+    if found["ordinal"]:
+        return _ordinal(found["ordinal"], start, end)
+    return _amount(found, text)
+
+
+def _ordinal(word: str, start: int, end: int) -> Figure | None:
+    if word[0].isdigit():
+        return Figure(start, end, int(word[:-2]), unit=Unit("ordinal"))
+    if word not in _ORDINALS:
+        return None
+    return Figure(start, end, _ORDINALS.index(word) + 1, unit=Unit("ordinal"), form="words")
+
+
+def _fraction(found: re.Match[str], text: str) -> Figure | None:
+    start, end = found.span()
+    parts = 1 if found["parts"] in (None, "a", "an") else _whole(found["parts"])
+    share = parts / _PARTS[found["part"]]
+    measure = re.compile(r" (?:of )?an?(?= )").match(text, end)
+    if measure:
+        amount = Figure(start, measure.end(), share, step=0.1, form="words")
+        _read_scale_and_unit(amount, text)
+        if amount.end > measure.end():
+            return amount
+    if found["part"] == "half":
+        idiom = re.search(r"(?:first|second|other|latter|last) $", text[max(0, start - 8) : start])
+        is_share = not idiom and text[end : end + 1] != "-"
+    else:
+        is_share = parts > 1 or bool(found["parts"] and _SHARE_FOLLOWS.match(text, end))
+    if is_share:
+        return Figure(start, end, 100 * share, unit=Unit("percent"), form="fraction")
+    return _ordinal(found["part"], found.start("part"), end)
+
+
+def _amount(found: re.Match[str], text: str) -> Figure | None:
+    start, end = found.span()
+    if digits := found["digits"]:
+        step = 10.0 ** -len(digits.partition(".")[2])
+        figure = Figure(start, end, float(re.sub(r"[^\d.]", "", digits)), step)
+    else:
+        figure = Figure(start, end, _whole(found["words"] or "one"), form="words")
+    if found["currency"]:
+        figure.unit = UNITS[found["currency"]]
+    _read_scale_and_unit(figure, text)
+    before = text[max(0, start - 12) : start]
+    if re.search(r"(?:^|[ (])[-−]$|\bminus $", before) and not re.search(r"[\d%] -$", before):
+        figure.number = -figure.number
+    if figure.kind == "count" and figure.end == end:
+        if re.match(r"[a-z]", text[end : end + 1]) or (digits and re.search(r"[a-z]-$", before)):
+            return None  # Part of a name, such as 5G or COVID-19.
+        if label := _LABEL.search(before):
+            figure.unit, figure.noun = Unit("label"), label[1]
+    return figure
+
+
+def _read_scale_and_unit(figure: Figure, text: str) -> None:
+    while (scaled := _SCALED.match(text, figure.end)) and scaled[0] and figure.scale < 1e15:
+        if scaled[1]:
+            figure.number, figure.step = figure.number + 0.5, 0.1
+        figure.scale *= SCALES.get(scaled[2], 1)
+        figure.end = scaled.end()
+    short = _SHORT_SCALE.match(text, figure.end)
+    if short and (figure.kind in CURRENCIES or short[1] in ("k", "bn", "mn")):
+        figure.scale, figure.end = SHORT_SCALES[short[1]], short.end()
+    unit = unit_at(text, figure.end)
+    if unit and (figure.kind == "count" or unit[0].kind in CURRENCIES):
+        figure.unit, figure.end = unit
+    if per := _PER.match(text, figure.end):
+        named = unit_at(text, per.end())
+        figure.per = UNITS[PERIODS[per[1]]] if per[1] else named[0] if named else None
+
+
+def _share_unit(low: Figure, high: Figure, text: str) -> None:
+    """In "$2 to $3 million" and "5–7%", the two ends have one scale and unit."""
+    if low.scale == 1 and low.number < high.number and low.kind in ("count", high.kind):
+        low.scale = high.scale
+    if low.kind == "count" and high.kind not in ("ordinal", "label") and high.form != "fraction":
+        low.unit = high.unit
+    elif high.kind == "count" and low.kind in CURRENCIES and high.start - low.end == 1:
+        high.unit = low.unit
+    if low.kind == high.kind:
+        low.per = low.per or high.per
+
+
+def _read_bound(figure: Figure, text: str) -> None:
+    if figure.kind in ("ordinal", "label"):
+        return
+    if found := _BOUND.search(text, max(0, figure.start - 36), figure.start):
+        figure.bound = list(_BOUNDS)[(found.lastindex or 1) - 1]
+        figure.start = found.start()
+    elif after := _BOUND_AFTER.match(text, figure.end):
+        figure.bound = "at least" if after[1] else "at most"
+
+
+def _whole(words: str) -> int:
+    if words.isdigit():
+        return int(words)
+    try:
+        return int(text2num(words, "en"))
+    except ValueError:
+        # Two numbers side by side, as in "two three-year terms".
+        return int(text2num(re.split("[ -]", words)[0], "en"))

@@ -1,0 +1,151 @@
+"""Works out which words and dates of a statement belong to each of its figures and dates."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from langgraph_app.checks.claims.dates import Date
+from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.lexicon import FALL, RISE
+from langgraph_app.checks.claims.reading import Statement, Word, terms_of
+from langgraph_app.checks.claims.units import CURRENCIES
+
+Item = TypeVar("Item", Figure, Date)
+
+# Where the words of one figure may end and those of the next begin, strongest first.
+_BREAK = re.compile(
+    r"(;)|(,? \b(?:while|whereas|but|compared|versus|vs|against|ahead of|followed by|although)\b)"
+    r"|(, (?:and|or|up|down)\b)|(,|—)|( (?:and|or|plus)\b)|(\(| (?:from|to|than|with|after|before)\b)"
+)
+_FILLER = frozenset((RISE, FALL, "compar", "versus", "vs", "respect", "follow", "ahead", "anoth"))
+_SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
+
+
+@dataclass(frozen=True, eq=False)
+class Mention(Generic[Item]):
+    """A figure or date in its place."""
+
+    item: Item
+    statement: Statement
+    start: int
+    end: int
+    """The part of the statement that is about it."""
+    words: tuple[Word, ...]
+    """That part's words, and those that it shares with the others."""
+    terms: frozenset[str]
+    dates: tuple[Date, ...] = ()
+
+
+@lru_cache(maxsize=8192)
+def figures_in(statement: Statement) -> tuple[Mention[Figure], ...]:
+    kinds: dict[str, list[Figure]] = defaultdict(list)
+    for figure in statement.figures:
+        if figure.kind != "label":
+            kinds[family(figure)].append(figure)
+    mentions = [m for figures in kinds.values() for m in _dated(_share_out(statement, figures))]
+    return tuple(sorted(mentions, key=lambda mention: mention.item.start))
+
+
+@lru_cache(maxsize=8192)
+def dates_in(statement: Statement) -> tuple[Mention[Date], ...]:
+    return tuple(_share_out(statement, statement.dates))
+
+
+def family(figure: Figure) -> str:
+    """Figures of one family can be mistaken for each other."""
+    return "money" if figure.kind in CURRENCIES else figure.kind
+
+
+def _share_out(statement: Statement, items: Sequence[Item]) -> list[Mention[Item]]:
+    if not statement.is_row:
+        return list(_in_prose(statement, items, 0, len(statement.text), []))
+    cells = [found.span() for found in re.finditer(r"[^;]+", statement.text)]
+    # A cell without such a figure names the row, and so belongs to every figure in it.
+    naming = [c for c in cells if not any(c[0] <= f.start < c[1] for f in statement.figures)]
+    shared = [word for cell in naming for word in statement.between(*cell)]
+    mentions: list[Mention[Item]] = []
+    for start, end in cells:
+        header = statement.between(start, statement.text.find(":", start, end))
+        inside = [item for item in items if start <= item.start < end]
+        mentions += _in_prose(statement, inside, start, end, [*shared, *header])
+    return mentions
+
+
+def _in_prose(
+    statement: Statement, items: Sequence[Item], start: int, end: int, shared: list[Word]
+) -> Iterator[Mention[Item]]:
+    if not items:
+        return
+    cuts = [start, *(_cut(statement, a, b) for a, b in pairwise(items)), end]
+    if "respectively" in statement.plain:
+        spans = [(start, end)] * len(items)
+    else:
+        spans = list(pairwise(cuts))
+    befores = [statement.between(a, item.start) for item, (a, _) in zip(items, spans, strict=True)]
+    afters = [statement.between(item.start, b) for item, (_, b) in zip(items, spans, strict=True)]
+    before: list[Word] = []
+    for n, item in enumerate(items):
+        # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
+        before = befores[n] if _subject(befores[n]) else before
+        after = afters[n]
+        if not _subject(after) and not (n and _subject(befores[n])):
+            neighbours = (*reversed(afters[:n]), *afters[n + 1 : n + 2])
+            after = next((words for words in neighbours if _subject(words)), after)
+        words = (*shared, *before, *after)
+        yield Mention(item, statement, *spans[n], words, _subject(words))
+
+
+def _subject(words: Sequence[Word]) -> frozenset[str]:
+    return terms_of(words) - _FILLER
+
+
+def _cut(statement: Statement, left: Item, right: Item) -> int:
+    def strength(found: re.Match[str]) -> float:
+        adjoins = found[0] != "(" and not statement.plain[found.end() : right.start].strip()
+        return 1.5 * adjoins - (found.lastindex or 0)
+
+    breaks = list(_BREAK.finditer(statement.plain, left.end, right.start))
+    return max(breaks, key=strength).start() if breaks else right.start
+
+
+def _dated(mentions: list[Mention[Figure]]) -> Iterator[Mention[Figure]]:
+    statement = mentions[0].statement
+    dates = _periods(statement)
+    if "respectively" in statement.plain and len(statement.dates) == len(mentions):
+        for mention, date in zip(mentions, statement.dates, strict=True):
+            yield replace(mention, dates=(date,))
+        return
+    for mention in mentions:
+        own = [date for date in dates if mention.start <= date.start < mention.end]
+        yield replace(mention, dates=tuple(own or _shared_dates(mention, mentions, dates)))
+
+
+def _shared_dates(
+    mention: Mention[Figure], mentions: list[Mention[Figure]], dates: list[Date]
+) -> list[Date]:
+    statement = mention.statement
+    if statement.is_row:
+        return [d for d in dates if not any(m.start <= d.start < m.end for m in mentions)]
+    part = statement.plain[mention.start : mention.end]
+    if re.search(r"\b(?:from|earlier|before|previous|prior|later|next|following|last)\b", part):
+        return []
+    return [date for date in dates if date.start < mentions[0].item.start]
+
+
+def _periods(statement: Statement) -> list[Date]:
+    """The dates that can say when a figure held, with "2008 to 2014" as one."""
+    periods: list[Date] = []
+    for date in statement.dates:
+        last = periods[-1] if periods else None
+        gap = statement.text[last.end : date.start] if last else ""
+        opened = last and statement.text[: last.start].lower().endswith("between ")
+        if last and _SPAN_OF_YEARS.fullmatch(gap) and (gap != " and " or opened):
+            text = statement.text[last.start : date.end]
+            periods[-1] = Date(text, last.start, date.end, last.first or date.first, date.last)
+        elif date.relation != "name":
+            periods.append(date)
+    return periods

@@ -1,0 +1,174 @@
+"""Checks that each figure of a claim is in the evidence, for the same subject and time."""
+
+import re
+from collections.abc import Iterator
+
+from langgraph_app.checks.claims.amounts import same
+from langgraph_app.checks.claims.binding import rival_subject
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.derived import is_derived
+from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.mentions import Mention, family
+
+_LIMITS = re.compile(
+    r"\b(?:cap|limit|ceiling|maximum|threshold|within|most|exceed|allow|authori|can\b|may\b|top)",
+    re.I,
+)
+
+
+def check_figures(case: Case) -> Iterator[Objection]:
+    for claimed, found in case.matches.items():
+        if claimed.item.incidental:
+            yield from _check_incidental(case, claimed, found)
+            continue
+        objection = _misplaced(case, claimed, found) if found else _missing(case, claimed)
+        if objection and not is_derived(case, claimed):
+            yield objection
+    yield from _check_labels(case)
+
+
+def _missing(case: Case, claimed: Mention[Figure]) -> Objection | None:
+    figure = claimed.item
+    if figure.kind == "count" and any(m.item.first == figure.value for m in case.dates):
+        return None
+    akin = [m for m in case.figures if same(m.item.number, figure.number)]
+    akin += [m for m in case.figures if family(m.item) == family(figure)]
+    if not akin:
+        return mismatch(f"The evidence does not give the figure “{figure.text}”.")
+    nearest = akin[0]
+    if same(nearest.item.value, figure.value) and nearest.item.per != figure.per:
+        return mismatch(f"The evidence gives “{figure.text}” per another unit.", nearest.statement)
+    reason = f"The evidence gives “{nearest.item.text}”, not “{figure.text}”."
+    return mismatch(reason, nearest.statement)
+
+
+def _misplaced(
+    case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]
+) -> Objection | None:
+    """An objection, unless one of the places where the evidence has this figure fits the claim."""
+    rivals = [m for m in case.figures if family(m.item) == family(found[0].item) and m not in found]
+    objections = []
+    for match in found:
+        objection = (
+            _other_time(claimed, match, rivals)
+            or _other_thing_counted(claimed, match, rivals)
+            or _other_subject(case, claimed, match, rivals)
+            or _lost_limit(claimed, match)
+        )
+        if objection is None:
+            return None
+        objections.append(objection)
+    return max(objections, key=lambda objection: objection.verdict == "weak")
+
+
+def _other_time(
+    claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
+) -> Objection | None:
+    if not claimed.dates:
+        return None
+    if not match.dates:
+        return None
+    if any(a.overlaps(b) for a in claimed.dates for b in match.dates):
+        return None
+    when, said = claimed.dates[0], match.dates[0]
+    taken = any(when.overlaps(date) for rival in rivals for date in rival.dates)
+    reason = f"The evidence gives “{match.item.text}” for {said.text}, not for {when.text}."
+    if taken or len(claimed.statement.dates) == 1:
+        return mismatch(reason, match.statement)
+    return doubt(reason)
+
+
+def _other_thing_counted(
+    claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
+) -> Objection | None:
+    noun, counted = claimed.item.noun, match.item.noun
+    if not (noun and counted) or noun == counted or counted in claimed.terms:
+        return None
+    if any(rival.item.noun == noun for rival in rivals):
+        return mismatch(
+            f"In the evidence, “{match.item.text}” counts something else.", match.statement
+        )
+    return None
+
+
+def _other_subject(
+    case: Case, claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
+) -> Objection | None:
+    at_that_time = [
+        rival
+        for rival in rivals
+        if not (rival.dates and claimed.dates)
+        or any(a.overlaps(b) for a in rival.dates for b in claimed.dates)
+    ]
+    return rival_subject(claimed, list(case.matches), match, at_that_time)
+
+
+def _lost_limit(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+    dropped = match.item.bound in ("at most", "under") and not claimed.item.bound
+    if dropped and not _LIMITS.search(claimed.statement.text):
+        return doubt(f"The evidence gives a limit, “{match.item.text}”, not an amount.")
+    return None
+
+
+def _check_incidental(
+    case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]
+) -> Iterator[Objection]:
+    """A small number is held against the claim only where the evidence has another in its place."""
+    figure = claimed.item
+    alike = [
+        m
+        for m in case.figures
+        if m.item.kind == figure.kind
+        and (m.item.noun == figure.noun != "" or _counts_the_same(claimed, m))
+    ]
+    if set(found) & set(alike) or is_derived(case, claimed):
+        return
+    pronoun = figure.number == 1 and figure.kind == "count" and not figure.noun
+    rivals = [m for m in alike if len(m.statement.terms & case.claim.terms) >= 2 and not pronoun]
+    if rivals and not (found and found[0].statement is case.nearest):
+        reason = f"The evidence gives “{rivals[0].item.text}”, not “{figure.text}”."
+        yield mismatch(reason, rivals[0].statement)
+    elif not found and figure.number > 1 and not _is_listed(case, figure):
+        yield doubt(f"The evidence does not give “{figure.text}”.")
+
+
+def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
+    if claimed.item.kind not in ("count", "ordinal"):
+        return source.statement.terms & claimed.terms != frozenset() and (
+            len(source.terms & claimed.terms) >= max(2, len(claimed.terms) / 2)
+        )
+    if claimed.item.kind == "ordinal" or not claimed.item.noun or claimed.item.number == 1:
+        return False
+    ours, theirs = _phrase(claimed), _phrase(source)
+    return bool(ours and theirs and ours[-1] == theirs[-1])
+
+
+def _phrase(mention: Mention[Figure]) -> list[str]:
+    """The terms right after a count: "field" and "office" in "twelve field offices"."""
+    phrase, end = [], mention.item.end
+    for word in mention.statement.between(end, end + 40):
+        if not word.entry.term or mention.statement.text[end : word.start] not in (" ", "-"):
+            break
+        phrase.append(word.entry.term)
+        end = word.end
+        if word.text.endswith("s"):
+            break
+    return phrase
+
+
+def _is_listed(case: Case, figure: Figure) -> bool:
+    """Whether the writer may have counted the items of a list."""
+    lists = (re.findall(r",? (?:and|or) |, ", s.text) for s in (case.claim, *case.ranked[:2]))
+    return figure.kind == "count" and any(len(joints) >= figure.number - 1 for joints in lists)
+
+
+def _check_labels(case: Case) -> Iterator[Objection]:
+    """ "Phase 3", where the evidence has only other phases."""
+    for label in (figure for figure in case.claim.figures if figure.kind == "label"):
+        numbers = {
+            f.number for s in case.evidence for f in s.figures if f.incidental or f.kind == "count"
+        }
+        for statement in case.ranked[:3] if label.number not in numbers else ():
+            if any(f.kind == "label" and f.noun == label.noun for f in statement.figures):
+                yield mismatch(f"The evidence has no {label.noun} {label.text}.", statement)
+                break

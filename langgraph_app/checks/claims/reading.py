@@ -1,0 +1,146 @@
+"""Reads a sentence or table row into its words, figures, dates and clauses."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import NamedTuple
+
+from langgraph_app.checks.claims.dates import Date, find_dates
+from langgraph_app.checks.claims.figures import Figure, find_figures
+from langgraph_app.checks.claims.lexicon import Entry, look_up
+from langgraph_app.checks.sentences import split_sentences
+
+_WORD = re.compile(
+    r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
+)
+_ADDRESS = re.compile(r"\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
+_ROW = re.compile(r"[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
+_CLAUSE = re.compile(
+    r";|—| [–-] |, (?=(?:and|or|which|who|so|yet|as|with|up|down|making|after|compared)\b)"
+    r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
+)
+_ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
+_HEADING_LENGTH = 300
+# No sentence is this long. Cutting a run of text that is keeps every later step linear.
+_PIECE = re.compile(r"\S.{0,1500}(?:\s|$)|\S{1,1500}")
+_START = attrgetter("start")
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    entry: Entry
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass(frozen=True)
+class Clause:
+    statement: "Statement"
+    start: int
+    end: int
+    words: list[Word]
+    terms: frozenset[str]
+
+
+@dataclass(eq=False)
+class Statement:
+    """A sentence or a table row."""
+
+    text: str
+    above: tuple["Statement", ...] = ()
+    """The titles and the lead-in that it stands under."""
+    previous: "Statement | None" = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        plain = _ADDRESS.sub(lambda found: " " * len(found[0]), self.text.replace("\xa0", " "))
+        plain = _ROMAN_LABEL.sub(_in_digits, plain)
+        self.dates: list[Date] = list(find_dates(plain))
+        plain = _blank(plain, self.dates)
+        self.figures: list[Figure] = find_figures(plain)
+        self.plain = _blank(plain, self.figures)
+        """The text with its dates and figures blanked out."""
+        self.words = [Word(m[0], m.start(), look_up(m[0])) for m in _WORD.finditer(self.plain)]
+        for figure in self.figures:
+            self._name_what_it_counts(figure)
+        self.terms = terms_of(self.words)
+
+    @cached_property
+    def is_row(self) -> bool:
+        return bool(_ROW.match(self.text))
+
+    @cached_property
+    def context(self) -> frozenset[str]:
+        return frozenset().union(*(title.terms for title in self.above))
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        cuts = [] if self.is_row else [found.start() for found in _CLAUSE.finditer(self.plain)]
+        spans = zip([0, *cuts], [*cuts, len(self.text)], strict=True)
+        found = [(start, end, self.between(start, end)) for start, end in spans if start < end]
+        return [Clause(self, start, end, words, terms_of(words)) for start, end, words in found]
+
+    def clause_at(self, position: int) -> Clause:
+        return next(clause for clause in self.clauses if position < clause.end)
+
+    def between(self, start: int, end: int) -> list[Word]:
+        words = self.words
+        return words[bisect_left(words, start, key=_START) : bisect_left(words, end, key=_START)]
+
+    def _name_what_it_counts(self, figure: Figure) -> None:
+        if figure.kind == "label":
+            # "Phase 2" also tells which subject a figure belongs to, as a word would.
+            term = f"{figure.noun} {figure.number:g}"
+            word = Word(figure.text, figure.start, Entry(term, term, frozenset(), False, False))
+            self.words.insert(bisect_left(self.words, figure.start, key=_START), word)
+        elif figure.kind in ("count", "ordinal"):
+            following = self.between(figure.end, figure.end + 2)
+            figure.noun = following[0].entry.term if following else ""
+
+
+def terms_of(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(word.entry.term for word in words) - {""}
+
+
+@lru_cache(maxsize=1024)
+def read(text: str) -> tuple[Statement, ...]:
+    """The statements of a claim or passage. A line that is no sentence heads those below it."""
+    statements: list[Statement] = []
+    above: tuple[Statement, ...] = ()
+    for line in _lines(text):
+        for sentence in [line] if _ROW.match(line) else split_sentences(line):
+            for piece in _PIECE.findall(sentence):
+                previous = statements[-1] if statements else None
+                statements.append(Statement(piece.strip(), above, previous))
+        if statements and _is_heading(statements[-1], line):
+            above = (*above[:1], *above[1:][-1:], statements[-1])
+    return tuple(statements)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Lines, with those joined that were only wrapped."""
+    unwrapped = re.sub(r"(?<=[a-z,])[ \t]?\r?\n(?=[a-z][^:\n]*(?:\n|$))", " ", text)
+    return (" ".join(line.split()) for line in unwrapped.splitlines() if line.strip())
+
+
+def _is_heading(last: Statement, line: str) -> bool:
+    if line.endswith(":"):
+        return True
+    unfinished = len(line) < _HEADING_LENGTH and not line.endswith((".", "!", "?", '"', "”"))
+    return unfinished and not last.is_row and all(figure.incidental for figure in last.figures)
+
+
+def _blank(text: str, found: Iterable[Date | Figure]) -> str:
+    for item in found:
+        text = text[: item.start] + "_" * (item.end - item.start) + text[item.end :]
+    return text
+
+
+def _in_digits(found: re.Match[str]) -> str:
+    number = 4 if found[2] == "IV" else len(found[2])
+    return f"{found[1]} {number}".ljust(len(found[0]))

@@ -1,0 +1,94 @@
+"""Runs every comparison on a claim, and gives the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from langgraph_app.checks.claims import coverage
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.foreign import check_digits
+from langgraph_app.checks.claims.names import check_names
+from langgraph_app.checks.claims.numbers import check_figures
+from langgraph_app.checks.claims.polarity import check_polarity
+from langgraph_app.checks.claims.quotations import misquoted
+from langgraph_app.checks.claims.reading import Statement, read
+from langgraph_app.checks.claims.times import check_dates
+from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.terms import base_language, terms
+from langgraph_app.core.types import Verdict
+
+_COMPARISONS = (check_figures, check_dates, check_names, check_polarity, coverage.check_coverage)
+
+
+@dataclass(frozen=True)
+class ClaimCheck:
+    verdict: Verdict
+    """`unsupported` for a concrete mismatch; `weak` for none, but too little in common to tell."""
+    quote: str = ""
+    """The sentence or row of the evidence that bears the claim out, or comes nearest to it."""
+    reasons: tuple[str, ...] = ()
+    evidence_index: int | None = None
+    """Which string of the evidence holds the quote."""
+    overlap: float = 0.0
+    """The share of the claim that the evidence holds, from 0 to 1."""
+    baseless: bool = False
+    """Whether it shares next to nothing with the evidence."""
+
+
+def covers(language: str) -> bool:
+    """Whether the word-based checks hold in a language. In any other, only digits are compared."""
+    return base_language(language) == "en"
+
+
+def check_claim(claim: str, evidence: Sequence[str], *, language: str = "en") -> ClaimCheck:
+    """Compare a claim with passages that are read together. No model is called."""
+    passages = (evidence,) if isinstance(evidence, str) else tuple(evidence)
+    if covers(language):
+        return _check_english(claim, passages)
+    return _check_other(claim, passages, language)
+
+
+# The editor and the gate ask about the same sentences.
+@lru_cache(maxsize=4096)
+def _check_english(claim: str, evidence: tuple[str, ...]) -> ClaimCheck:
+    origins = {statement: n for n, text in enumerate(evidence) for statement in read(text)}
+    statements = list(origins) or [Statement("")]
+    cases = [Case(part, statements) for part in read(claim) or [Statement("")]]
+    objections = [
+        mismatch(f"The evidence does not have the words “{quotation}”.")
+        for quotation in misquoted(claim, evidence)
+    ]
+    objections += [found for case in cases for compare in _COMPARISONS for found in compare(case)]
+    shown = next((o.against for o in objections if o.against), cases[0].nearest)
+    overlap = sum(map(coverage.overlap, cases)) / len(cases)
+    baseless = overlap < coverage.NEXT_TO_NOTHING
+    if overlap == 0 and not any(o.against for o in objections):
+        return _conclude(objections, "", None, overlap, baseless)
+    return _conclude(objections, shown.text, origins.get(shown), overlap, baseless)
+
+
+def _check_other(claim: str, evidence: tuple[str, ...], language: str) -> ClaimCheck:
+    wanted = set(terms(claim, language))
+    shared = [
+        (wanted.intersection(terms(sentence, language)), sentence, n)
+        for n, text in enumerate(evidence)
+        for line in text.splitlines()
+        for sentence in split_sentences(line, language)
+    ]
+    overlap = len(set().union(*(found for found, _, _ in shared))) / max(1, len(wanted))
+    objections = list(check_digits(claim, evidence))
+    if overlap < coverage.ENOUGH:
+        objections.append(doubt("Only its figures could be compared in this language."))
+    if not overlap:
+        return _conclude(objections, "", None, overlap, baseless=not shared)
+    _, quote, index = max(shared, key=lambda found: len(found[0]))
+    return _conclude(objections, quote, index, overlap, baseless=False)
+
+
+def _conclude(
+    objections: list[Objection], quote: str, index: int | None, overlap: float, baseless: bool
+) -> ClaimCheck:
+    mismatches = [objection for objection in objections if objection.verdict == "unsupported"]
+    verdict: Verdict = "unsupported" if mismatches else "weak" if objections else "supported"
+    reasons = tuple(dict.fromkeys(objection.reason for objection in mismatches or objections))
+    return ClaimCheck(verdict, quote, reasons, index, round(overlap, 3), baseless)
