@@ -2,8 +2,8 @@
 
     python benchmarks/research_quality.py CORPUS [--embeddings]
 
-`--embeddings` compares all-MiniLM-L6-v2, and needs onnxruntime and tokenizers, which Copydesk does
-not install.
+`--embeddings` compares all-MiniLM-L6-v2, and needs `onnxruntime` and `tokenizers<0.23`, which
+Copydesk does not install.
 """
 
 import argparse
@@ -86,7 +86,7 @@ async def files_for(topic, corpus):
 async def topics(corpus):
     lost = [topic for topic, file in ON_TOPIC.items() if file not in await files_for(topic, corpus)]
     print(
-        f"On-topic briefs that draw on the right file: {len(ON_TOPIC) - len(lost)} of {len(ON_TOPIC)}",
+        f"Briefs that draw on the right file: {len(ON_TOPIC) - len(lost)} of {len(ON_TOPIC)}",
         lost,
     )
     let_in = [topic for topic in OFF_TOPIC if await files_for(topic, corpus)]

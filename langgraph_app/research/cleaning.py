@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from itertools import islice
+from bisect import bisect_left
+from itertools import accumulate
 
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.core.types import one_line
@@ -28,8 +29,8 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _SUSPECT = re.compile(
-    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|\b(?:see (?:also )?p|click|tap|hover|rights"
-    r"|copyright|cookies|(?:skip|back|return) to|for (?:more|further|additional)"
+    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|\b(?:see (?:also )?p|click|tap|hover"
+    r"|rights|copyright|cookies|(?:skip|back|return) to|for (?:more|further|additional)"
     r"|(?:learn|read|out|see|view) more)",
     re.IGNORECASE,
 )
@@ -59,14 +60,19 @@ def without_furniture(text: str) -> str:
     text = _ASIDE.sub("", text)
     if not _SUSPECT.search(text):
         return tidy(text)
-    # The splitter must see a sentence's first letter and last mark, so links are marked after it.
-    marked = iter(text.split())
-    kept = []
+    # The splitter must see plain text, so links are found again by counting characters.
+    links = list(accumulate(_length(tidy(part)) for part in text.split(LINK)[:-1]))
+    kept, end = [], 0
     for sentence in split_sentences(tidy(text)):
-        words = islice(filter(tidy, marked), sentence.count(" ") + 1)
-        if not (_FURNITURE.search(sentence) or is_pointer(" ".join(words))):
+        start, end = end, end + _length(sentence)
+        linked = bisect_left(links, start) < bisect_left(links, end)
+        if not (_FURNITURE.search(sentence) or is_pointer(LINK * linked + sentence)):
             kept.append(sentence)
     return " ".join(kept)
+
+
+def _length(text: str) -> int:
+    return len(text) - text.count(" ")
 
 
 def is_pointer(sentence: str) -> bool:

@@ -178,7 +178,7 @@ def page_holding(
     name = one_line(name)[:200] or host_of(url or "").removeprefix("www.")
     source = Source(
         id=reading.id,
-        title=one_line(title)[:300] or reading.title or name,
+        title=reading.title or one_line(title)[:300] or name,
         name=name,
         url=url and without_credentials(one_line(url)),
         authors=tuple(map(one_line, authors)),

@@ -2,9 +2,9 @@
 
 import math
 import threading
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from cachetools import LRUCache, cached
 
@@ -21,35 +21,40 @@ _K1, _B = 1.2, 0.6
 _USUAL_LENGTH = 45
 """Terms in a passage. Passages are cut to a size, so it need not be measured."""
 _TITLE_WEIGHT, _HEADING_WEIGHT = 1.0, 1.5
-_CACHED_POSTINGS = 1_500_000
+_CACHED_BYTES = 50_000_000
 _ROWS_COUNT_AS = 5
 """However long its tables, they make a word as common as this many passages would."""
 
 
-@dataclass(frozen=True)
 class Postings:
     """One document's terms. It depends on the content alone, so runs can share it."""
 
-    weights: dict[str, dict[int, float]]
-    shares: list[float]
-    """What each passage counts for in the statistics."""
-    size: int
+    def __init__(self, reading: Reading, title: str, language: str) -> None:
+        titled = terms(title, language)
+        found: dict[str, list[float]] = defaultdict(list)
+        for at, excerpt in enumerate(reading.excerpts):
+            for term, weight in _weights(excerpt, titled, language).items():
+                found[term] += (at, weight)
+        # Packed, since a dictionary for each term takes five times the memory.
+        self.packed = {term: array("f", pairs).tobytes() for term, pairs in found.items()}
+        self.size = sum(100 + len(pairs) for pairs in self.packed.values())
+        rows = sum(excerpt.tabular for excerpt in reading.excerpts)
+        self.shares = [min(1, _ROWS_COUNT_AS / rows) if e.tabular else 1 for e in reading.excerpts]
+        """What each passage counts for in the statistics."""
+
+    def weights(self, term: str) -> dict[int, float]:
+        """The term's weight in each passage that holds it."""
+        pairs = array("f", self.packed.get(term, b""))
+        return dict(zip(map(int, pairs[::2]), pairs[1::2], strict=True))
 
 
 @cached(
-    LRUCache(_CACHED_POSTINGS, lambda postings: min(postings.size, _CACHED_POSTINGS)),
+    LRUCache(_CACHED_BYTES, lambda postings: min(postings.size, _CACHED_BYTES)),
     key=lambda reading, title, language: (reading.id, title, language),
     lock=threading.Lock(),
 )
-def postings_of(reading: Reading, title: str, language: str) -> Postings:
-    titled = terms(title, language)
-    weights: dict[str, dict[int, float]] = defaultdict(dict)
-    for at, excerpt in enumerate(reading.excerpts):
-        for term, weight in _weights(excerpt, titled, language).items():
-            weights[term][at] = weight
-    rows = sum(excerpt.tabular for excerpt in reading.excerpts)
-    shares = [min(1, _ROWS_COUNT_AS / rows) if one.tabular else 1 for one in reading.excerpts]
-    return Postings(dict(weights), shares, sum(map(len, weights.values())))
+def _postings(reading: Reading, title: str, language: str) -> Postings:
+    return Postings(reading, title, language)
 
 
 def _weights(excerpt: Excerpt, titled: list[str], language: str) -> dict[str, float]:
@@ -67,11 +72,9 @@ def _weights(excerpt: Excerpt, titled: list[str], language: str) -> dict[str, fl
 
 def document_weights(reading: Reading) -> dict[str, float]:
     """How much a whole document is about each term: by its best passage, and by all of them."""
-    count = len(reading.excerpts) + 1
-    return {
-        term: round(max(weights.values()) + sum(weights.values()) / count, 2)
-        for term, weights in postings_of(reading, reading.title, STORED_LANGUAGE).weights.items()
-    }
+    postings, count = Postings(reading, reading.title, STORED_LANGUAGE), len(reading.excerpts) + 1
+    weights = {term: array("f", pairs)[1::2] for term, pairs in postings.packed.items()}
+    return {term: round(max(each) + sum(each) / count, 2) for term, each in weights.items()}
 
 
 def _rarity(holding_it: float, total: float) -> float:
@@ -82,7 +85,7 @@ class Index:
     def __init__(self, holdings: Sequence[Holding], language: str = "en") -> None:
         self.holdings = holdings
         self.language = language
-        self.documents = [postings_of(one.reading, one.source.title, language) for one in holdings]
+        self.documents = [_postings(one.reading, one.source.title, language) for one in holdings]
         self._total = sum(sum(document.shares) for document in self.documents)
 
     def excerpt(self, key: Key) -> Excerpt:
@@ -95,7 +98,8 @@ class Index:
         return {
             (number, at): weight
             for number, document in enumerate(self.documents)
-            for at, weight in document.weights.get(term, {}).items()
+            if term in document.packed
+            for at, weight in document.weights(term).items()
         }
 
     def scores(self, query: Iterable[str]) -> dict[Key, float]:

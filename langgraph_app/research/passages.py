@@ -92,10 +92,9 @@ def _section(elements: list[Element], headings: tuple[str, ...]) -> Iterator[Exc
         if isinstance(element, Paragraph):
             units += _units(without_furniture(element.text), element.place)
         elif isinstance(element, Listing):
-            if statements := list(_statements(lead, element.items)):
-                opens = units.pop().opens if lead else True
-                for at, text in enumerate(statements):
-                    units += _units(text, element.place, opens=opens and not at)
+            opens = units.pop().opens if lead else True
+            for at, text in enumerate(_statements(lead, element.items)):
+                units += _units(text, element.place, opens=opens and not at)
         elif isinstance(element, Table):
             others += _rows(element, headings, units.pop().text[:-1] if lead else "")
         elif isinstance(element, Code):
@@ -133,9 +132,9 @@ def _statements(lead: str, items: list[Item]) -> Iterator[str]:
     if not lead and all(item.link or not item.text for item in items):
         return
     texts = [text for item in items for text in _item_texts(item)]
-    if not lead:
-        yield from map(ended, texts)
-    elif texts and _are_sentences(texts):
+    if not (lead and texts):
+        yield from map(ended, texts or filter(None, [lead]))
+    elif _are_sentences(texts):
         labelled = ":" in texts[0][:60]
         yield from (ended(lead), ended(texts[0])) if labelled else (f"{lead} {ended(texts[0])}",)
         yield from map(ended, texts[1:])
@@ -156,9 +155,7 @@ def _are_sentences(texts: list[str]) -> bool:
 def _item_texts(item: Item) -> Iterable[str]:
     text = without_furniture(item.text)
     if item.children and not is_ended(text):
-        return list(_statements(text and f"{text.rstrip(':')}:", item.children)) or filter(
-            None, [text]
-        )
+        return _statements(text and f"{text.rstrip(':')}:", item.children)
     return filter(None, [text, *_statements("", item.children)])
 
 

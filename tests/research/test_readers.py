@@ -91,7 +91,8 @@ def test_a_wrapper_named_like_furniture_keeps_its_article():
 def test_merged_cells_keep_their_headers():
     page = """<table><tr><th></th><th colspan=2>Honey (kg)</th></tr>
     <tr><th>Site</th><th>2030</th><th>2031</th></tr>
-    <tr><td rowspan=2>Roof</td><td>4</td><td>5</td></tr><tr><td>6</td><td>7; est.</td></tr></table>"""
+    <tr><td rowspan=2>Roof</td><td>4</td><td>5</td></tr><tr><td>6</td>
+    <td>7; est.</td></tr></table>"""
     [table] = read("a.html", page).excerpts
     assert (table.tabular, table.headings) == (True, ("Honey (kg)",))
     assert table.text == "Site: Roof; 2030: 4; 2031: 5\nSite: Roof; 2030: 6; 2031: 7, est."
@@ -183,14 +184,18 @@ def test_a_pdf_loses_its_running_heads_axes_and_broken_words_and_keeps_its_table
         (
             ("Yields",),
             "pp. 1–2",
-            "Every colony on the roof was inspected in spring, and by autumn the hives held 31 jars.",
+            "Every colony on the roof was inspected in spring, "
+            "and by autumn the hives held 31 jars.",
         ),
         (("Yields",), "p. 2", "Site: Roof; Jars: 31"),
     ]
 
 
 def test_a_footnote_mark_does_not_join_the_figure_before_it():
-    stream = "BT /F 10 Tf 50 600 Td (The hives held 31) Tj /F 6 Tf 4 Ts (2) Tj /F 10 Tf 0 Ts ( jars.) Tj ET"
+    stream = (
+        "BT /F 10 Tf 50 600 Td (The hives held 31) Tj /F 6 Tf 4 Ts (2) Tj "
+        "/F 10 Tf 0 Ts ( jars.) Tj ET"
+    )
     assert texts("a.pdf", pdf(stream)) == ["The hives held 31 jars."]
 
 

@@ -120,7 +120,10 @@ def _blocks(parent: Node) -> Iterator[Element]:
 
 
 def _wraps_blocks(node: Node) -> bool:
-    return node.tag != "a" and any(inner.tag in _BLOCKS for inner in node.traverse())
+    if node.tag == "a":
+        # Round a heading alone it is a heading. Round more, it is a teaser for another page.
+        return bool(node.css_first(_ANY_HEADING)) and not node.css_first("p")
+    return any(inner.tag in _BLOCKS for inner in node.traverse())
 
 
 def _block(node: Node) -> Iterator[Element]:

@@ -120,6 +120,8 @@ def _follows(box: _Box, line: Line, leading: float) -> bool:
         return False
     if BULLET.match(line.text) and not _wraps_before_number(box, line):
         return False
+    if len(box.lines) == 1 and last.text.isupper() and len(last.text.split()) > 2:
+        return line.text.isupper() or line.text[:1].islower()
     return line.bold == last.bold or line.text[:1].islower() or bool(_DANGLING.search(last.text))
 
 
@@ -201,7 +203,7 @@ def _beside(left: _Box, right: _Box) -> bool:
 def _table_length(rows: list[list[_Box]]) -> int:
     """How many rows, from the first, make a table. Prose in columns has no short first row."""
     head = rows[0]
-    if len(head) < 2 or any(len(box.text.split()) > 12 for box in head):
+    if len(head) < 2 or any(len(box.text.split()) > 12 or box.text.endswith("-") for box in head):
         return 0
     length = 1
     for above, row in pairwise(rows):
@@ -263,7 +265,9 @@ def _append(elements: list[Element], element: Element) -> None:
         return
     open_end = last.items[-1] if isinstance(last, Listing) else last
     if isinstance(open_end, Paragraph | Item) and isinstance(element, Paragraph):
-        unfinished = not is_ended(open_end.text) and len(open_end.text.split()) > 5
+        unfinished = not is_ended(open_end.text) and (
+            len(open_end.text.split()) > 5 or open_end.text.endswith("-")
+        )
         if unfinished and (element.text[:1].islower() or _DANGLING.search(open_end.text[-8:])):
             open_end.text = re.sub(r"(?<=[a-z])- $", "", f"{open_end.text} ") + element.text
             if isinstance(last, Paragraph | Listing):
