@@ -8,7 +8,7 @@ from typing import Literal
 
 from langgraph_app.checks.claims import ClaimCheck, check_claim, covers
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.names import names_in
+from langgraph_app.checks.claims.naming import names_in
 from langgraph_app.checks.claims.quotations import quotations_in
 from langgraph_app.checks.claims.reading import Statement, read
 

@@ -24,10 +24,7 @@ def is_close(claimed: Figure, value: float) -> bool:
     """Whether the claimed figure, with its bound, honestly gives an exact value."""
     stated = claimed.value
     if same(stated, value):
-        # "Over seven years" is a duration more often than a bound.
-        return claimed.bound not in ("over", "under") or claimed.text.lower().startswith(
-            "over "
-        ) & (claimed.kind == "time")
+        return claimed.bound not in ("over", "under") or _may_be_a_duration(claimed)
     if claimed.bound == "over":
         return stated < value <= 2 * stated
     if claimed.bound == "under":
@@ -41,15 +38,22 @@ def is_close(claimed: Figure, value: float) -> bool:
     return claimed.bound != "exactly" and _rounds(claimed, value)
 
 
+def _may_be_a_duration(figure: Figure) -> bool:
+    """As in "paid over seven years"."""
+    return figure.kind == "time" and figure.text.lower().startswith("over ")
+
+
 def same(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=1e-11)
 
 
 def _same_measure(source: Figure, claimed: Figure) -> bool:
-    if source.per and claimed.per and source.per != claimed.per:
-        # "$3 per acre a year" has two; only two of a kind, or a swapped unit, can conflict.
-        periods = [figure.per.kind == "time" for figure in (source, claimed) if figure.per]
-        if periods[0] == periods[1]:
+    # "$3 per acre a year" has two rates, and a claim may leave either out.
+    for of_time in (True, False):
+        ours, theirs = (
+            {u for u in f.per if (u.kind == "time") == of_time} for f in (claimed, source)
+        )
+        if ours and theirs and not ours & theirs:
             return False
     kinds = {source.kind, claimed.kind}
     if len(kinds) == 1 or kinds == {"£", "mass"}:
@@ -57,8 +61,9 @@ def _same_measure(source: Figure, claimed: Figure) -> bool:
     if "ordinal" in kinds or "count" not in kinds:
         return False
     # A number that counts nothing, as in a table's cell, may be in any unit.
-    count = source if source.kind == "count" else claimed
-    return not count.noun and count.form == "digits"
+    if source.kind == "count":
+        return not source.noun and source.form == "digits"
+    return not claimed.noun and same(claimed.number * claimed.scale, source.number * source.scale)
 
 
 def _readings(source: Figure, statement: Statement, claimed: Figure) -> list[float]:
@@ -87,9 +92,7 @@ def _agrees(claimed: Figure, source: Figure, value: float) -> bool:
     if source.form == "fraction" and claimed.form != "fraction" and abs(claimed.value - value) < 1:
         value = claimed.value
     equal = same(claimed.value, value)
-    if source.bound in ("", "exactly") or (
-        source.kind == "time" and source.bound == "over" and not claimed.bound
-    ):
+    if source.bound in ("", "exactly") or (_may_be_a_duration(source) and not claimed.bound):
         return is_close(claimed, value)
     if claimed.bound == "exactly":
         return False

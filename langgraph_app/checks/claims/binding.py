@@ -1,16 +1,21 @@
 """Tells when a claim has moved a figure or date to a subject that has another in the evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
 
-from langgraph_app.checks.claims.case import Objection, mismatch
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.dates import Date
+from langgraph_app.checks.claims.lexicon import is_general
 from langgraph_app.checks.claims.mentions import Item, Mention
-from langgraph_app.checks.claims.names import name_terms
-from langgraph_app.checks.claims.reading import Word
+from langgraph_app.checks.claims.naming import name_terms
+from langgraph_app.checks.claims.reading import heads_of
 
 _MOST_RIVALS = 40
 
 
 def rival_subject(
+    case: Case,
     claimed: Mention[Item],
     siblings: Sequence[Mention[Item]],
     match: Mention[Item],
@@ -19,68 +24,90 @@ def rival_subject(
     """An objection if the claim's words for this item are those of a rival, not of its match."""
     elsewhere = frozenset().union(*(m.terms for m in siblings if m is not claimed))
     said = claimed.terms | (claimed.statement.terms - elsewhere)
+    reworded = any(not is_general(term) for term in claimed.terms - case.known)
+    doubted = None
     for rival in rivals[:_MOST_RIVALS]:
-        if taken := _taken_from(rival, match, claimed, said):
-            subject = " ".join(dict.fromkeys(w.text for w in rival.words if w.entry.term in taken))
-            reason = f"For “{subject}” the evidence gives “{rival.item.text}”, not “{claimed.item.text}”."
-            return mismatch(reason, rival.statement)
-    return None
+        theirs, ours = rival.terms - match.terms, match.terms - rival.terms
+        taken = theirs & claimed.terms
+        if not (taken and ours - said):
+            continue
+        contest = _Contest(claimed, match, rival, theirs, taken, ours & said, ours - said)
+        if contest.is_lost() or (contest.leans() and not reworded):
+            return mismatch(contest.reason(), rival.statement)
+        if contest.leans():
+            doubted = doubt(contest.reason())
+    return doubted
 
 
-def _taken_from(
-    rival: Mention[Item], match: Mention[Item], claimed: Mention[Item], said: frozenset[str]
-) -> frozenset[str]:
-    """The terms that show the claim to be about the rival. Empty if they do not."""
-    theirs, ours = rival.terms - match.terms, match.terms - rival.terms
-    taken, kept, dropped = theirs & claimed.terms, ours & said, ours - said
-    if not (taken and dropped):
-        return frozenset()
-    together = rival.statement is match.statement
-    # What a title says holds for every figure under it, so a title's word proves less.
-    fresh = taken if together else taken - match.statement.context
-    swapped_names = (fresh & name_terms(rival.statement)) and (
-        dropped & name_terms(match.statement)
-    )
-    alike = together or _are_parallel(rival, match)
-    if not kept:
-        proven = (
-            bool(fresh)
-            if alike
-            else len(fresh) >= 3
-            or (len(fresh) >= 2 and len(fresh) >= len(theirs) / 2)
-            or bool(swapped_names and len(fresh) >= len(claimed.terms) / 3)
+@dataclass(frozen=True)
+class _Contest(Generic[Item]):
+    """The terms that tell a match from a rival, and which of them the claim uses."""
+
+    claimed: Mention[Item]
+    match: Mention[Item]
+    rival: Mention[Item]
+    theirs: frozenset[str]
+    taken: frozenset[str]
+    """The rival's own terms, and those of them that the claim has."""
+    kept: frozenset[str]
+    dropped: frozenset[str]
+    """The match's own terms that the claim has, and those that it lacks."""
+
+    def is_lost(self) -> bool:
+        """Whether the claim is about the rival, however freely it is worded."""
+        if len(self.taken) >= len(self.kept) and self._fills_the_same_slot():
+            return True
+        if self._swaps_names() and (self._are_parallel() or not self.kept):
+            return True
+        lead = len(self.taken) / len(self.theirs) - len(self.kept) / len(self.kept | self.dropped)
+        if self._are_parallel():
+            return lead >= 0.5 and bool(self._telling() or self.match.statement.is_row)
+        return lead >= 0.5 and len(self._telling()) >= max(2, len(self.kept) + 1)
+
+    def leans(self) -> bool:
+        """Whether it is about the rival, unless a word of its own stands for one of the match's."""
+        fresh = self.taken - self.match.statement.context
+        if isinstance(self.claimed.item, Date) and self._event() in fresh:
+            return len(self.taken) >= len(self.kept) or self.claimed.terms <= self.taken | self.kept
+        if self.kept:
+            return len(self._telling()) > 2 * len(self.kept) + 1
+        return len(self._telling()) >= (1 if self._are_parallel() else 2)
+
+    def reason(self) -> str:
+        words = dict.fromkeys(w.text for w in self.claimed.words if w.entry.term in self.taken)
+        theirs, ours = self.rival.item.text, self.claimed.item.text
+        return f"For “{' '.join(words)}” the evidence gives “{theirs}”, not “{ours}”."
+
+    def _telling(self) -> frozenset[str]:
+        # What a title says holds for every figure under it.
+        context = self.match.statement.context
+        return frozenset(term for term in self.taken - context if not is_general(term))
+
+    def _event(self) -> str:
+        """The verb that a date belongs to: "founded" in "was founded in 1902"."""
+        verbs = (
+            w
+            for w in self.claimed.words
+            if w.text.endswith(("ed", "an", "ilt")) and w.text.islower()
         )
-    else:
-        proven = len(fresh) >= 2 * len(kept) + 1 and len(fresh) >= len(theirs) / 2
-    if alike and not proven:
-        covered = len(taken) / len(theirs) - len(kept) / len(ours) >= 0.5
-        proven = covered or bool(swapped_names and not kept & name_terms(match.statement))
-    if proven or (len(taken) >= len(kept) and _in_same_slot(claimed, taken, match, dropped, rival)):
-        return taken
-    return frozenset()
+        before = [w.entry.term for w in verbs if w.entry.term]
+        return before[-1] if before else ""
 
+    def _swaps_names(self) -> bool:
+        ours, theirs = name_terms(self.match.statement), name_terms(self.rival.statement)
+        fresh = self.taken if self._are_parallel() else self.taken - self.match.statement.context
+        return bool(fresh & theirs and self.dropped & ours and not self.kept & ours)
 
-def _are_parallel(rival: Mention[Item], match: Mention[Item]) -> bool:
-    """Whether they are rows of one table, items of one list, or sentences of one pattern."""
-    if rival.statement.is_row and match.statement.is_row:
-        return True
-    listed = all(not m.statement.text.endswith(".") for m in (rival, match))
-    shared = len(rival.terms & match.terms)
-    return listed or shared >= max(1, 0.5 * max(len(rival.terms), len(match.terms)))
+    def _are_parallel(self) -> bool:
+        """Whether they share a sentence, a table, a list or a pattern of words."""
+        ours, theirs = self.match.statement, self.rival.statement
+        if ours is theirs or (ours.is_row and theirs.is_row):
+            return True
+        listed = not (ours.text.endswith(".") or theirs.text.endswith("."))
+        shared = len(self.rival.terms & self.match.terms)
+        return listed or shared >= max(1, max(len(self.rival.terms), len(self.match.terms)) / 2)
 
-
-def _in_same_slot(
-    claimed: Mention[Item],
-    taken: frozenset[str],
-    match: Mention[Item],
-    dropped: frozenset[str],
-    rival: Mention[Item],
-) -> bool:
-    """ "Ferry traffic" for "container traffic": all three qualify the same word."""
-    heads = _heads(claimed.words, taken) & _heads(match.words, dropped)
-    return bool(heads & _heads(rival.words, taken))
-
-
-def _heads(words: Sequence[Word], terms: Iterable[str]) -> set[str]:
-    pairs = zip(words, words[1:], strict=False)
-    return {b.entry.term for a, b in pairs if a.entry.term in terms and b.start == a.end + 1} - {""}
+    def _fills_the_same_slot(self) -> bool:
+        """As "ferry traffic" does for "container traffic"."""
+        heads = heads_of(self.claimed.words, self.taken) & heads_of(self.match.words, self.dropped)
+        return bool(heads & heads_of(self.rival.words, self.taken))

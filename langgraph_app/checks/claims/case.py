@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from langgraph_app.checks.claims.amounts import gives
+from langgraph_app.checks.claims.amounts import gives, same
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.mentions import Mention, dates_in, figures_in
-from langgraph_app.checks.claims.reading import Statement
+from langgraph_app.checks.claims.reading import Clause, Statement
 
 _MOST_MATCHES = 12
 """A figure or year that a long table repeats is compared in its likeliest places only."""
@@ -54,12 +54,15 @@ class Case:
     @cached_property
     def matches(self) -> dict[Mention[Figure], list[Mention[Figure]]]:
         """For each figure of the claim, those of the evidence that have its value."""
-        return {
-            claimed: [m for m in self.figures if gives(m.item, m.statement, claimed.item)][
-                :_MOST_MATCHES
-            ]
-            for claimed in figures_in(self.claim)
-        }
+        return {claimed: self._giving(claimed.item) for claimed in figures_in(self.claim)}
+
+    def _giving(self, figure: Figure) -> list[Mention[Figure]]:
+        found = [m for m in self.figures if gives(m.item, m.statement, figure)]
+        if figure.bound in ("over", "under"):
+            # Many figures are under 60. One that is "over 60" is the one that the claim is about.
+            equal = [m for m in self.figures if m.item.bound and same(m.item.value, figure.value)]
+            found = [m for m in found if m in equal] if equal else found
+        return found[:_MOST_MATCHES]
 
     @cached_property
     def date_matches(self) -> dict[Mention[Date], list[Mention[Date]]]:
@@ -86,6 +89,29 @@ class Case:
     def nearest(self) -> Statement:
         return self.ranked[0]
 
+    def counterparts(self, clause: Clause, wanted: frozenset[str]) -> list[Clause]:
+        """The clauses of the evidence with most of these terms of a clause, if they have half."""
+        scores = {
+            other: _shared(wanted, other) + 2 * self.anchors(clause, other)
+            for statement in self.ranked[:8]
+            for other in statement.clauses
+        }
+        best = max(scores.values(), default=0)
+        return [c for c, score in scores.items() if score == best >= max(1, len(wanted) / 2)]
+
+    def anchors(self, clause: Clause, other: Clause) -> bool:
+        """Whether a clause of the evidence gives a figure of a clause of the claim."""
+        return any(
+            other.holds(match.statement, match.item.start)
+            for claimed, found in self.matches.items()
+            if clause.holds(self.claim, claimed.item.start) and not claimed.item.incidental
+            for match in found
+        )
+
     def likeness(self, mention: Mention[Figure]) -> int:
         same_time = any(a.first == b.first for a in mention.dates for b in self.claim.dates)
         return len(mention.terms & self.claim.terms) + 3 * same_time
+
+
+def _shared(wanted: frozenset[str], clause: Clause) -> float:
+    return len(wanted & clause.terms) + 0.9 * len(wanted & clause.understood)

@@ -40,10 +40,13 @@ _RELATIONS = {
     **dict.fromkeys(("until", "till", "through", "up to"), "until"),
     **dict.fromkeys(("after", "post", "later than"), "after"),
     **dict.fromkeys(("since", "as of", "from", "beginning in", "starting in"), "since"),
+    **dict.fromkeys(("than", "than in", "compared with", "compared to", "over", "versus"), "base"),
     **dict.fromkeys(("act of", "law of", "act"), "name"),
 }
 _RELATION = re.compile(rf"\b({'|'.join(_RELATIONS)})[ -](?:the )?$")
-_COUNTED = re.compile(r"\b(?:nearly|almost|roughly|approximately|than|some|least) $")
+_COUNTED = re.compile(
+    r"\b(?:nearly|almost|roughly|approximately|(?:more|less|fewer) than|some|least) $"
+)
 _NAMES_A_LAW = re.compile(r" (?:law|act|statute|amendment|treaty)\b")
 
 
@@ -59,7 +62,7 @@ class Date:
     day: int | None = None
     quarter: int | None = None
     relation: str = ""
-    """`before`, `until`, `after`, `since`, or `name` for the year in a law's name."""
+    """`before`, `until`, `after`, `since`, `base` of a comparison, or `name` as in "Act of 1977"."""
     either_order: bool = False
     """3/4/2019 is in March or in April."""
 

@@ -32,7 +32,10 @@ Operands = list[Mention[Figure]]
 
 
 def is_derived(case: Case, claimed: Mention[Figure]) -> bool:
-    return any(is_close(claimed.item, value) for value in _candidates(case, claimed))
+    stated = claimed.item.value
+    # "More than" is true of too many results to show that the writer had this one in mind.
+    near = (value for value in _candidates(case, claimed) if abs(value - stated) <= abs(stated) / 4)
+    return any(is_close(claimed.item, value) for value in near)
 
 
 def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
@@ -66,13 +69,19 @@ def _operands(case: Case) -> list[Operands]:
             if m in quoted or case.likeness(m) >= best - (not m.statement.is_row) * 4
         ]
         kinds[kind] = (named if len(named) > 1 else found)[:_MOST_OPERANDS]
-    return list(kinds.values())
+    top = max((case.likeness(m) for found in kinds.values() for m in found), default=0)
+    return [
+        found
+        for found in kinds.values()
+        if max(map(case.likeness, found)) >= top - 1 or found[0] in quoted
+    ]
 
 
 def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
     values = [mention.item.value for mention in operands]
-    if _SUM.search(text) or " and " in text:
-        yield from (a + b for a, b in combinations(values, 2))
+    for a, b in combinations(operands, 2):
+        if _SUM.search(text) or (_is_named(case, a, b) and _is_named(case, b, a)):
+            yield a.item.value + b.item.value
     if _SUM.search(text):
         yield from (sum(values[:count]) for count in range(3, len(values) + 1))
     if _MEAN.search(text) and len(values) > 1:
@@ -82,6 +91,16 @@ def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
             yield from (100 - value for value in (*values[:2], sum(values)))
         elif len(values) > 1:
             yield abs(values[0] - values[1])
+
+
+def _is_named(case: Case, operand: Mention[Figure], other: Mention[Figure]) -> bool:
+    """Whether the claim has a word that tells one operand from the other, and no such figure."""
+    alone = sum(m.item.kind == operand.item.kind for m in case.matches) == 1
+    return (
+        alone
+        and " and " in case.claim.text
+        and bool((operand.terms - other.terms) & case.claim.terms)
+    )
 
 
 def _of_a_pair(
@@ -101,13 +120,18 @@ def _of_a_pair(
         ):
             yield high / low if figure.number >= 1 else low / high
         return
-    is_change = _is_a_change(claimed, text)
+    comparable = a.item.noun == b.item.noun or not (a.item.noun and b.item.noun) or bool(actual)
+    is_change = comparable and _is_a_change(claimed, text)
     if is_change and (
         a.item.kind == figure.kind or (a.item.kind, figure.kind) == ("percent", "points")
     ):
         if figure.kind != "percent":
             yield high - low
-    if figure.kind == "percent" and is_change:
+    if (
+        figure.kind == "percent"
+        and is_change
+        and (a.item.kind != "percent" or actual or a.terms == b.terms)
+    ):
         if direction >= 0:
             yield 100 * (high - low) / low
         if direction <= 0:

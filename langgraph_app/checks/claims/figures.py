@@ -47,15 +47,16 @@ _NUMBER = re.compile(
     | (?:(?P<currency>(?:us|ca?|au?)?\$|[€£¥₹]|usd|eur|gbp|chf)\ ?)?(?:
         (?P<digits>\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}){{1,7}}(?!\d)(?:\.\d{{1,9}})?|\d{{1,24}}(?:\.\d{{1,12}})?|\.\d{{1,9}})(?!\.?\d)
       | (?P<words>(?:{_SPELT})(?:(?:[ -](?:hundred|thousand)(?:\ and)?)?[ -](?:{_SPELT})){{0,5}})(?:\b|(?=fold))
-      | (?P<a>an?)(?=\ (?:{_SCALE}|decade|century)\b)
+      | (?P<a>an?)(?=\ (?:{_SCALE}|decade|century|[a-z]+\ and\ a\ half)\b)
     ))""",
     re.VERBOSE,
 )
 _SCALED = re.compile(rf"(?: and a (half))?(?:[ -]?(?:of )?(?:an? )?({_SCALE})\b)?")
 _SHORT_SCALE = re.compile(rf" ?({'|'.join(SHORT_SCALES)})\b")
 _PER = re.compile(
-    rf"(?: [a-z]+){{0,3}}?(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
+    rf"(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
 )
+_PERIOD_BEFORE = re.compile(rf"\b({'|'.join(PERIODS)})(?: [a-z]+){{1,3}} $")
 _NOT = r"(?:\bno|not|n't|n’t|never)(?: \w+){0,2}"
 _BOUNDS: dict[Bound, str] = {
     "at most": rf"{_NOT} (?:(?:more|greater|higher|longer) than|exceed(?:ing)?|above|over)|up to"
@@ -63,9 +64,9 @@ _BOUNDS: dict[Bound, str] = {
     "at least": rf"{_NOT} (?:(?:less|fewer|lower) than|below)|at least|minimum of|as (?:little|few|low) as|≥",
     "nearly": r"nearly|almost|(?:just|slightly|a little) (?:under|below|less than|fewer than)"
     r"|(?:just )?(?:short|shy) of|approaching",
-    "over": r"(?:more|greater|higher|longer|deeper|larger|older) than|over|above|in excess of"
+    "over": r"(?:more|greater|higher|longer|deeper|larger|older|heavier|bigger|faster|taller|wider|better) than|over|above|in excess of"
     r"|exceed(?:s|ed|ing)?|upwards? of|topp(?:ed|ing)|surpass(?:ed|es|ing)|north of|>",
-    "under": r"(?:less|fewer|lower|shorter|smaller|younger) than|under|below|<",
+    "under": r"(?:less|fewer|lower|shorter|smaller|younger|lighter|slower|cheaper|shallower) than|under|below|<",
     "about": r"about|around|roughly|approximately|approx\.|some|estimated|close to|circa|near|~|≈",
     "exactly": r"exactly|precisely",
 }
@@ -96,7 +97,7 @@ class Figure:
     """The place of its last written digit: 0.1 for 4.2."""
     scale: float = 1.0
     unit: Unit = Unit("count")
-    per: Unit | None = None
+    per: tuple[Unit, ...] = ()
     bound: Bound = ""
     form: Literal["digits", "words", "fraction", "multiple"] = "digits"
     noun: str = ""
@@ -202,7 +203,9 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
     if re.search(r"(?:^|[ (])[-−]$|\bminus $", before) and not re.search(r"[\d%] -$", before):
         figure.number = -figure.number
     if figure.kind == "count" and figure.end == end:
-        if re.match(r"[a-z]", text[end : end + 1]) or (digits and re.search(r"[a-z]-$", before)):
+        if re.match(r"[a-z]", text[end : end + 1]) or re.search(
+            r"[a-z]-$" if digits else r"\d-$", before
+        ):
             return None  # Part of a name, such as 5G or COVID-19.
         if label := _LABEL.search(before):
             figure.unit, figure.noun = Unit("label"), label[1]
@@ -221,14 +224,31 @@ def _read_scale_and_unit(figure: Figure, text: str) -> None:
     unit = unit_at(text, figure.end)
     if unit and (figure.kind == "count" or unit[0].kind in CURRENCIES):
         figure.unit, figure.end = unit
-    if per := _PER.match(text, figure.end):
-        named = unit_at(text, per.end())
-        figure.per = UNITS[PERIODS[per[1]]] if per[1] else named[0] if named else None
+        if text.startswith(" and a half", figure.end):
+            figure.number, figure.step = figure.number + 0.5, 0.1
+            figure.end += len(" and a half")
+    figure.per = tuple(_rates(text, figure))
+
+
+def _rates(text: str, figure: Figure) -> Iterator[Unit]:
+    """Acre and year, in "$3 per acre each year" and in "annual rent of $3 an acre"."""
+    position = figure.end
+    while (per := _PER.match(text, position)) and position < figure.end + 40:
+        named = (UNITS[PERIODS[per[1]]], per.end()) if per[1] else unit_at(text, per.end())
+        position = named[1] if named else per.end()
+        if named and not text.startswith((" earlier", " ago", " before", " later"), position):
+            yield named[0]
+    if period := _PERIOD_BEFORE.search(text, max(0, figure.start - 40), figure.start):
+        yield UNITS[PERIODS[period[1]]]
 
 
 def _share_unit(low: Figure, high: Figure, text: str) -> None:
     """In "$2 to $3 million" and "5–7%", the two ends have one scale and unit."""
-    if low.scale == 1 and low.number < high.number and low.kind in ("count", high.kind):
+    if (
+        low.scale == 1
+        and low.number < high.number
+        and (low.kind in ("count", high.kind) or high.kind == "count")
+    ):
         low.scale = high.scale
     if low.kind == "count" and high.kind not in ("ordinal", "label") and high.form != "fraction":
         low.unit = high.unit

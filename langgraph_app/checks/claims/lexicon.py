@@ -56,10 +56,14 @@ def is_place(folded: str) -> bool:
     return folded in _places()
 
 
+def is_general(term: str) -> bool:
+    return term in _general()
+
+
 def is_common(folded: str) -> bool:
     """Whether a word that opens a sentence looks like an ordinary one, and not a name."""
     known = folded in STOPWORDS or folded in _poles() or stem(folded) in _synonyms()
-    return known or bool(_COMMON_ENDING.search(folded))
+    return known or is_general(stem(folded)) or bool(_COMMON_ENDING.search(folded))
 
 
 def _lines(name: str) -> list[str]:
@@ -92,3 +96,9 @@ def _forms(word: str) -> set[str]:
 @cache
 def _places() -> frozenset[str]:
     return frozenset(" ".join(_lines("places.txt")).lower().split())
+
+
+@cache
+def _general() -> frozenset[str]:
+    words = " ".join(_lines("general.txt")).split()
+    return frozenset({RISE, FALL, *map(stem, words), *(look_up(word).term for word in words)})

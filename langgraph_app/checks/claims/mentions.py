@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.lexicon import FALL, RISE
+from langgraph_app.checks.claims.lexicon import CHANGE, FALL, RISE
 from langgraph_app.checks.claims.reading import Statement, Word, terms_of
 from langgraph_app.checks.claims.units import CURRENCIES
 
@@ -21,7 +21,11 @@ _BREAK = re.compile(
     r"(;)|(,? \b(?:while|whereas|but|compared|versus|vs|against|ahead of|followed by|although)\b)"
     r"|(, (?:and|or|up|down)\b)|(,|—)|( (?:and|or|plus)\b)|(\(| (?:from|to|than|with|after|before)\b)"
 )
-_FILLER = frozenset((RISE, FALL, "compar", "versus", "vs", "respect", "follow", "ahead", "anoth"))
+_FILLER = frozenset(("compar", "versus", "vs", "respect", "follow", "ahead", "anoth"))
+_JOINERS = frozenset(("and", "or", "but", "while", "whereas", "then"))
+_CONTINUES = re.compile(
+    r"\w+ed|is|are|was|were|ha[sd]|have|will|can|it|its|they|to|for|in|on|at|by|from|took"
+)
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
 
 
@@ -60,6 +64,25 @@ def family(figure: Figure) -> str:
     return "money" if figure.kind in CURRENCIES else figure.kind
 
 
+def end_of_change(mention: Mention[Figure]) -> str:
+    """`from`, `to` or `by`, for a figure that is given as part of a rise or fall."""
+    clause = mention.statement.clause_at(mention.item.start)
+    before = mention.statement.between(clause.start, mention.item.start)
+    if not any(word.entry.poles & {CHANGE, -CHANGE} for word in before):
+        return ""
+    last = before[-1]
+    if last.end + 1 < mention.item.start:
+        return ""
+    if (
+        last.entry.folded == "to"
+        and len(before) > 1
+        and mention.statement.plain[last.start - 2] == "_"
+    ):
+        # "Rose 5 to 7%" may be a range; "rose from 5 to 7%" is not.
+        return "to" if any(word.entry.folded == "from" for word in before) else ""
+    return last.entry.folded if last.entry.folded in ("from", "to", "by") else ""
+
+
 def _share_out(statement: Statement, items: Sequence[Item]) -> list[Mention[Item]]:
     if not statement.is_row:
         return list(_in_prose(statement, items, 0, len(statement.text), []))
@@ -90,17 +113,36 @@ def _in_prose(
     before: list[Word] = []
     for n, item in enumerate(items):
         # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
-        before = befores[n] if _subject(befores[n]) else before
-        after = afters[n]
-        if not _subject(after) and not (n and _subject(befores[n])):
-            neighbours = (*reversed(afters[:n]), *afters[n + 1 : n + 2])
-            after = next((words for words in neighbours if _subject(words)), after)
+        before = _completed(befores[n], before, item)
+        neighbours = (afters[n], *reversed(afters[:n]), *afters[n + 1 : n + 2])
+        after = next((words for words in neighbours if _subject(words, item)), afters[n])
+        if isinstance(item, Date):
+            after = afters[n]
         words = (*shared, *before, *after)
-        yield Mention(item, statement, *spans[n], words, _subject(words))
+        yield Mention(item, statement, *spans[n], words, _subject(words, item))
 
 
-def _subject(words: Sequence[Word]) -> frozenset[str]:
-    return terms_of(words) - _FILLER
+def _completed(own: list[Word], earlier: list[Word], item: Figure | Date) -> list[Word]:
+    """The words before an item, with those that it takes from the one before it."""
+    if not _subject(own, item):
+        return earlier or own
+    content = [word for word in earlier if word.entry.term]
+    missing = len(content) - len(terms_of(own))
+    if missing <= 0:
+        return own
+    first = next(word for word in own if word.entry.folded not in _JOINERS)
+    if _CONTINUES.fullmatch(first.entry.folded) or first.entry.poles & {CHANGE, -CHANGE}:
+        # "The bridge opened in 1931 and was widened in 1968" has one subject.
+        return [*content[:missing], *own]
+    # "Farms account for 62%, and homes for 23%" has one verb.
+    return (
+        [*own, content[-1]] if len(terms_of(own)) == 1 and not content[-1].text.istitle() else own
+    )
+
+
+def _subject(words: Sequence[Word], item: Figure | Date) -> frozenset[str]:
+    # Which way a figure moved is checked apart. For a date, the move is the event.
+    return terms_of(words) - _FILLER - ({RISE, FALL} if isinstance(item, Figure) else set())
 
 
 def _cut(statement: Statement, left: Item, right: Item) -> int:
@@ -146,6 +188,6 @@ def _periods(statement: Statement) -> list[Date]:
         if last and _SPAN_OF_YEARS.fullmatch(gap) and (gap != " and " or opened):
             text = statement.text[last.start : date.end]
             periods[-1] = Date(text, last.start, date.end, last.first or date.first, date.last)
-        elif date.relation != "name":
+        elif date.relation not in ("name", "base"):
             periods.append(date)
     return periods

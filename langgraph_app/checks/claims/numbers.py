@@ -8,7 +8,7 @@ from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.mentions import Mention, family
+from langgraph_app.checks.claims.mentions import Mention, end_of_change, family
 
 _LIMITS = re.compile(
     r"\b(?:cap|limit|ceiling|maximum|threshold|within|most|exceed|allow|authori|can\b|may\b|top)",
@@ -31,8 +31,11 @@ def _missing(case: Case, claimed: Mention[Figure]) -> Objection | None:
     figure = claimed.item
     if figure.kind == "count" and any(m.item.first == figure.value for m in case.dates):
         return None
+    labels = (f for s in case.evidence for f in s.figures if f.kind == "label")
+    if figure.kind == "count" and any(label.number == figure.value for label in labels):
+        return None
     akin = [m for m in case.figures if same(m.item.number, figure.number)]
-    akin += [m for m in case.figures if family(m.item) == family(figure)]
+    akin += [m for m in case.figures if family(m.item) == family(figure) and not m.item.incidental]
     if not akin:
         return mismatch(f"The evidence does not give the figure “{figure.text}”.")
     nearest = akin[0]
@@ -53,6 +56,7 @@ def _misplaced(
             _other_time(claimed, match, rivals)
             or _other_thing_counted(claimed, match, rivals)
             or _other_subject(case, claimed, match, rivals)
+            or _other_end(claimed, match)
             or _lost_limit(claimed, match)
         )
         if objection is None:
@@ -67,7 +71,7 @@ def _other_time(
     if not claimed.dates:
         return None
     if not match.dates:
-        return None
+        return _other_title(claimed, match, rivals)
     if any(a.overlaps(b) for a in claimed.dates for b in match.dates):
         return None
     when, said = claimed.dates[0], match.dates[0]
@@ -76,6 +80,21 @@ def _other_time(
     if taken or len(claimed.statement.dates) == 1:
         return mismatch(reason, match.statement)
     return doubt(reason)
+
+
+def _other_title(
+    claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
+) -> Objection | None:
+    """An undated figure, where the evidence has another for the claim's subject and year."""
+    when = claimed.dates[0]
+    for rival in rivals:
+        same_year = any((d.first, d.last) == (when.first, when.last) for d in rival.dates)
+        titled = any(d.overlaps(when) for title in match.statement.above for d in title.dates)
+        if same_year and not titled and match.terms & claimed.terms <= rival.terms:
+            if rival.terms & claimed.terms and not when.relation:
+                reason = f"For {when.text} the evidence gives “{rival.item.text}”, not “{claimed.item.text}”."
+                return mismatch(reason, rival.statement)
+    return None
 
 
 def _other_thing_counted(
@@ -100,7 +119,23 @@ def _other_subject(
         if not (rival.dates and claimed.dates)
         or any(a.overlaps(b) for a in rival.dates for b in claimed.dates)
     ]
-    return rival_subject(claimed, list(case.matches), match, at_that_time)
+    return rival_subject(case, claimed, list(case.matches), match, at_that_time)
+
+
+def _other_end(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+    """Where a figure moved from, where it moved to and by how much are three things."""
+    ours, theirs = end_of_change(claimed), end_of_change(match)
+    if (
+        ours
+        and theirs
+        and ours != theirs
+        and not (claimed.dates and match.dates and "by" not in (ours, theirs))
+    ):
+        reason = (
+            f"The evidence says “{theirs} {match.item.text}”, not “{ours} {claimed.item.text}”."
+        )
+        return mismatch(reason, match.statement)
+    return None
 
 
 def _lost_limit(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
@@ -125,7 +160,9 @@ def _check_incidental(
         return
     pronoun = figure.number == 1 and figure.kind == "count" and not figure.noun
     rivals = [m for m in alike if len(m.statement.terms & case.claim.terms) >= 2 and not pronoun]
-    if rivals and not (found and found[0].statement is case.nearest):
+    if rivals and not any(
+        m.statement is case.nearest and not (m.item.noun and figure.noun) for m in found
+    ):
         reason = f"The evidence gives “{rivals[0].item.text}”, not “{figure.text}”."
         yield mismatch(reason, rivals[0].statement)
     elif not found and figure.number > 1 and not _is_listed(case, figure):
@@ -159,7 +196,9 @@ def _phrase(mention: Mention[Figure]) -> list[str]:
 def _is_listed(case: Case, figure: Figure) -> bool:
     """Whether the writer may have counted the items of a list."""
     lists = (re.findall(r",? (?:and|or) |, ", s.text) for s in (case.claim, *case.ranked[:2]))
-    return figure.kind == "count" and any(len(joints) >= figure.number - 1 for joints in lists)
+    lines = sum(not s.text.endswith(".") and bool(s.figures or s.above) for s in case.evidence)
+    longest = max(lines, *(len(joints) + 1 for joints in lists))
+    return figure.kind == "count" and longest >= figure.number
 
 
 def _check_labels(case: Case) -> Iterator[Objection]:

@@ -13,6 +13,9 @@ _NOT_A_DENIAL = re.compile(
     r"(?:not|n['’]t) (?:only|just|merely|until|all\b|every|always|necessarily)|no (?:matter|doubt)|no\. ?_",
     re.IGNORECASE,
 )
+_IN_AN_ASIDE = re.compile(
+    r"\b(?:or|who|whatever|those that)(?: (?:is|are|was|were|do|does|did|have|has))? $"
+)
 _ENDS_A_SCOPE = frozenset(
     ("and", "or", "under", "in", "on", "at", "with", "during", "that", "since")
 )
@@ -20,7 +23,7 @@ _ENDS_A_SCOPE = frozenset(
 
 def check_polarity(case: Case) -> Iterator[Objection]:
     for clause in case.claim.clauses:
-        counterparts = _counterparts(case, clause)
+        counterparts = case.counterparts(clause, _topic(clause))
         for compare in (_negation, _opposite):
             objections = [compare(clause, other) for other in counterparts]
             if objections and all(objections) and objections[0]:
@@ -29,31 +32,8 @@ def check_polarity(case: Case) -> Iterator[Objection]:
     yield from _check_own_trend(case)
 
 
-def _counterparts(case: Case, clause: Clause) -> list[Clause]:
-    """The clauses of the evidence that say most nearly the same, whichever way they say it."""
-    wanted = _topic(clause)
-    scored = [
-        (len(wanted & other.terms) + 2 * _shares_a_figure(case, clause, other), other)
-        for statement in case.ranked[:6]
-        for other in statement.clauses
-    ]
-    best = max((score for score, _ in scored), default=0)
-    if best < max(1, len(wanted) / 2):
-        return []
-    return [other for score, other in scored if score == best]
-
-
 def _topic(clause: Clause) -> frozenset[str]:
     return clause.terms - {RISE, FALL}
-
-
-def _shares_a_figure(case: Case, clause: Clause, other: Clause) -> bool:
-    return any(
-        match.statement is other.statement and other.start <= match.item.start < other.end
-        for claimed, found in case.matches.items()
-        if clause.start <= claimed.item.start < clause.end and not claimed.item.incidental
-        for match in found
-    )
 
 
 def _negators(clause: Clause) -> list[Word]:
@@ -63,7 +43,7 @@ def _negators(clause: Clause) -> list[Word]:
         for word in clause.words
         if word.entry.negates
         and not _NOT_A_DENIAL.search(text, word.start, word.end + 12)
-        and not text.endswith("or ", 0, word.start)
+        and not _IN_AN_ASIDE.search(text, max(clause.start, word.start - 20), word.start)
     ]
 
 
@@ -75,7 +55,10 @@ def _negation(claimed: Clause, source: Clause) -> Objection | None:
     implied = {w.entry.folded for w in assertion.words if w.entry.implies_negation}
     if implied - {w.entry.folded for w in denial.words} or _opposed(claimed, source):
         return None
-    if any(_denies(negator, denial, assertion, claimed) for negator in ours or theirs):
+    near = len(
+        _topic(claimed) & (source.terms | source.understood | source.statement.context)
+    ) >= 0.6 * len(_topic(claimed))
+    if near and any(_denies(negator, denial, assertion, claimed) for negator in ours or theirs):
         reason = "The evidence says this is so." if ours else "The evidence says this is not so."
         return mismatch(f"{reason[:-1]}, and the claim says the opposite.", source.statement)
     return (
@@ -88,17 +71,15 @@ def _negation(claimed: Clause, source: Clause) -> Objection | None:
 def _denies(negator: Word, denial: Clause, assertion: Clause, claimed: Clause) -> bool:
     """Whether what the negator governs is what the other clause asserts."""
     scope = _scope(negator, denial)
+    common = (denial.terms | denial.understood) & (assertion.terms | assertion.understood)
     if not scope:
-        return _topic(claimed) <= denial.terms & assertion.terms
+        return _topic(claimed) <= common
     shared = [term in assertion.terms for term in scope]
-    if all(shared) or (
-        len(scope) > 1 and all(shared[1:]) and len(denial.terms & assertion.terms) > 1
-    ):
-        return len(denial.terms & assertion.terms) >= min(2, len(claimed.terms))
+    if all(shared) or (len(scope) > 1 and all(shared[1:]) and len(common) > 1):
+        return len(common) >= min(2, len(claimed.terms))
     return (
         shared[0]
-        and claimed.terms
-        <= denial.terms & assertion.terms | assertion.statement.context | denial.statement.context
+        and claimed.terms <= common | assertion.statement.context | denial.statement.context
     )
 
 

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,11 +17,15 @@ from langgraph_app.checks.sentences import split_sentences
 _WORD = re.compile(
     r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
 )
-_ADDRESS = re.compile(r"\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
+_ADDRESS = re.compile(r"^\d{1,2}[.)] |\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
 _ROW = re.compile(r"[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
 _CLAUSE = re.compile(
-    r";|—| [–-] |, (?=(?:and|or|which|who|so|yet|as|with|up|down|making|after|compared)\b)"
+    r";|—| [–-] |, (?=(?:and|or|which|who|so|yet|as|with|up|down|making|after|compared|not|\w{3,}ing)\b)"
     r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
+    r"| (?=and (?:is|are|was|were|has|have|had|does|do|did|can|will|it|they|no|none|never|\w+ed)\b)"
+)
+_ELLIPSIS = re.compile(
+    r"[, ]*(?:but |and |though )?(?:(?:is|are|was|were|does|do|did|has|have) )?(?:not|no|never)\b"
 )
 _ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
 _HEADING_LENGTH = 300
@@ -39,13 +44,18 @@ class Word(NamedTuple):
         return self.start + len(self.text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     statement: "Statement"
     start: int
     end: int
     words: list[Word]
     terms: frozenset[str]
+    understood: frozenset[str]
+    """The terms that it takes from the clause before, as "but not the gym" does."""
+
+    def holds(self, statement: "Statement", position: int) -> bool:
+        return statement is self.statement and self.start <= position < self.end
 
 
 @dataclass(eq=False)
@@ -55,7 +65,6 @@ class Statement:
     text: str
     above: tuple["Statement", ...] = ()
     """The titles and the lead-in that it stands under."""
-    previous: "Statement | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         plain = _ADDRESS.sub(lambda found: " " * len(found[0]), self.text.replace("\xa0", " "))
@@ -81,9 +90,14 @@ class Statement:
     @cached_property
     def clauses(self) -> list[Clause]:
         cuts = [] if self.is_row else [found.start() for found in _CLAUSE.finditer(self.plain)]
-        spans = zip([0, *cuts], [*cuts, len(self.text)], strict=True)
-        found = [(start, end, self.between(start, end)) for start, end in spans if start < end]
-        return [Clause(self, start, end, words, terms_of(words)) for start, end, words in found]
+        clauses: list[Clause] = []
+        for start, end in pairwise(sorted({0, *cuts, len(self.text)})):
+            words = self.between(start, end)
+            terms = terms_of(words)
+            elliptical = clauses and _ELLIPSIS.match(self.text, start)
+            understood = clauses[-1].terms - terms if elliptical else frozenset()
+            clauses.append(Clause(self, start, end, words, terms, understood))
+        return clauses
 
     def clause_at(self, position: int) -> Clause:
         return next(clause for clause in self.clauses if position < clause.end)
@@ -107,6 +121,12 @@ def terms_of(words: Iterable[Word]) -> frozenset[str]:
     return frozenset(word.entry.term for word in words) - {""}
 
 
+def heads_of(words: Sequence[Word], terms: Container[str]) -> set[str]:
+    """The terms that these qualify: "traffic" for "ferry" in "ferry traffic"."""
+    pairs = ((a, b) for a, b in pairwise(words) if b.start == a.end + 1)
+    return {b.entry.term for a, b in pairs if a.entry.term in terms} - {""}
+
+
 @lru_cache(maxsize=1024)
 def read(text: str) -> tuple[Statement, ...]:
     """The statements of a claim or passage. A line that is no sentence heads those below it."""
@@ -115,8 +135,7 @@ def read(text: str) -> tuple[Statement, ...]:
     for line in _lines(text):
         for sentence in [line] if _ROW.match(line) else split_sentences(line):
             for piece in _PIECE.findall(sentence):
-                previous = statements[-1] if statements else None
-                statements.append(Statement(piece.strip(), above, previous))
+                statements.append(Statement(piece.strip(), above))
         if statements and _is_heading(statements[-1], line):
             above = (*above[:1], *above[1:][-1:], statements[-1])
     return tuple(statements)

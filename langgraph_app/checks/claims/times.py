@@ -87,7 +87,12 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
         return mismatch(reason, match.statement)
     # Beside a figure, a date is judged by which figure it belongs to.
     dated = any(m.statement is match.statement for found in case.matches.values() for m in found)
-    if dated or match.statement.is_row or any(match.statement in s.above for s in case.ranked[:3]):
+    if (
+        dated
+        or _is_said_with(case, claimed)
+        or match.statement.is_row
+        or any(match.statement in s.above for s in case.ranked[:3])
+    ):
         return None
     stated = case.date_matches[claimed]
     rivals = [m for m in case.dates if m not in stated and m.item.first and not m.statement.is_row]
@@ -96,7 +101,14 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
     }
     if "name" in relations or any(f.incidental is False for f in case.claim.figures):
         rivals = [m for m in rivals if m not in others]
-    return rival_subject(claimed, list(case.date_matches), match, rivals)
+    return rival_subject(case, claimed, list(case.date_matches), match, rivals)
+
+
+def _is_said_with(case: Case, claimed: Mention[Date]) -> bool:
+    """Whether the nearest statement has this date and no other."""
+    dates = case.nearest.dates
+    alone = bool(dates) and all(date.overlaps(claimed.item) for date in dates)
+    return alone and len(case.nearest.terms & case.claim.terms) >= 0.7 * len(case.claim.terms)
 
 
 def _reverses(claimed: Mention[Date], match: Mention[Date]) -> bool:

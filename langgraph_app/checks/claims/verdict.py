@@ -7,7 +7,7 @@ from functools import lru_cache
 from langgraph_app.checks.claims import coverage
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.foreign import check_digits
-from langgraph_app.checks.claims.names import check_names
+from langgraph_app.checks.claims.subjects import check_subjects
 from langgraph_app.checks.claims.numbers import check_figures
 from langgraph_app.checks.claims.polarity import check_polarity
 from langgraph_app.checks.claims.quotations import misquoted
@@ -17,7 +17,7 @@ from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import base_language, terms
 from langgraph_app.core.types import Verdict
 
-_COMPARISONS = (check_figures, check_dates, check_names, check_polarity, coverage.check_coverage)
+_COMPARISONS = (check_figures, check_dates, check_subjects, check_polarity, coverage.check_coverage)
 
 
 @dataclass(frozen=True)

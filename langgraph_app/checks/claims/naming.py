@@ -1,0 +1,144 @@
+"""Finds the names in a statement, and knows one name in its several spellings."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from langgraph_app.checks.claims.lexicon import is_common, is_place
+from langgraph_app.checks.claims.reading import Clause, Statement, Word, terms_of
+
+TITLES = frozenset(
+    ("mr", "mrs", "ms", "dr", "prof", "sir", "jr", "inc", "ltd", "corp", "co", "llc")
+)
+_JOINS = re.compile(r"[ -]|\.? [A-Z]\. | (?:of|for|de|van|von|der|&)(?: the)? ")
+_OPENS = re.compile(r"(?:^\W*|[:;.!?•*>|] \W*|[\"“‘])$")
+_OF_A_PLACE = re.compile(r".{4,}(?:an|ese|ish|i)s?")
+_SAME_NAME = tuple(
+    frozenset(group.split())
+    for group in (
+        "us usa america american americans united states federal washington",
+        "uk britain british united kingdom",
+        "eu europe european union",
+        "france french",
+        "spain spanish",
+        "netherlands dutch holland",
+        "denmark danish",
+        "china chinese",
+    )
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Name:
+    text: str
+    words: tuple[Word, ...]
+    certain: bool
+    """False for a lone word that may have its capital only because it opens the sentence."""
+
+    @property
+    def start(self) -> int:
+        return self.words[0].start
+
+    @property
+    def is_place(self) -> bool:
+        return len(self.words) <= 2 and is_place(self.words[-1].entry.folded)
+
+
+@lru_cache(maxsize=8192)
+def names_in(statement: Statement) -> tuple[Name, ...]:
+    runs: list[list[Word]] = []
+    for word in statement.words:
+        if word.text == word.text.lower() or not word.entry.term or word.entry.folded in TITLES:
+            continue
+        if statement.is_row and ":" not in statement.text[: word.start].rpartition(";")[2]:
+            continue
+        last = runs[-1][-1] if runs else None
+        owns = last and last.text.endswith(("'s", "’s"))
+        if last and not owns and _JOINS.fullmatch(statement.text, last.end, word.start):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return tuple(name for run in runs if (name := _name(statement, run)))
+
+
+def name_terms(statement: Statement) -> frozenset[str]:
+    return terms_of(word for name in names_in(statement) for word in name.words)
+
+
+def _name(statement: Statement, words: list[Word]) -> Name | None:
+    first = words[0]
+    marked = not first.text[1:].islower() or is_place(first.entry.folded) or statement.is_row
+    if not marked and _OPENS.search(statement.text, max(0, first.start - 4), first.start):
+        common = is_common(
+            first.entry.folded.removesuffix("s") if "'" in first.text else first.entry.folded
+        )
+        if len(words) == 1:
+            return None if common else Name(first.text, (first,), certain=False)
+        if common and words[1].start > first.end + 1:
+            words = words[1:]
+    return Name(statement.text[words[0].start : words[-1].end], tuple(words), certain=True)
+
+
+def is_named(name: Name, texts: Iterable[Statement | Clause]) -> bool:
+    """Whether they hold the name: in full, by its initials, spelt out, or as an adjective."""
+    missing = list(name.words)
+    for text in texts:
+        if len(name.words) > 1 and any(_abbreviates(word, name) for word in text.words):
+            return True
+        missing = [word for word in missing if _forms(word).isdisjoint(_spellings(text))]
+        if not missing:
+            return True
+    # "Yesterday Varga spoke" does not name a Yesterday Varga.
+    first = name.words[0]
+    return (
+        missing == [first] != list(name.words)
+        and first.start == 0
+        and is_common(first.entry.folded)
+    )
+
+
+def _abbreviates(word: Word, name: Name) -> bool:
+    if not word.text.isupper() or len(acronym := word.entry.folded) < 2:
+        return False
+    initials = "".join(part.entry.folded[0] for part in name.words)
+    # The "of" may be spelt, as in DOI, and a name that holds "and" is read as two.
+    part_of_it = len(acronym) > 3 and (acronym.startswith(initials) or acronym.endswith(initials))
+    return part_of_it or initials in (acronym, acronym.replace("o", ""))
+
+
+@lru_cache(maxsize=8192)
+def _forms(word: Word) -> frozenset[str]:
+    folded = word.entry.folded
+    forms = {folded, word.entry.term, folded.removesuffix("s")}
+    forms.update(*(group for group in _SAME_NAME if folded in group))
+    if word.text.removesuffix("s").isupper():
+        forms.add(word.text.removesuffix("s").replace(".", ""))
+    if is_place(folded):
+        forms.add(f"of {folded[:4]}")
+    elif _OF_A_PLACE.fullmatch(folded):
+        forms.add(f"place {folded[:4]}")
+    return frozenset(forms)
+
+
+@lru_cache(maxsize=8192)
+def _spellings(text: Statement | Clause) -> frozenset[str]:
+    """Its words and terms, the acronyms that its words could have, and its places as adjectives."""
+    spelt = {word.entry.folded for word in text.words} | text.terms
+    capitals = [word for word in text.words if word.text[0].isupper() and word.entry.term]
+    for folded in (word.entry.folded for word in capitals):
+        if is_place(folded):
+            spelt.add(f"place {folded[:4]}")
+        elif _OF_A_PLACE.fullmatch(folded):
+            spelt.add(f"of {folded[:4]}")
+    with_of = [word for word in text.words if word.text[0].isupper() or word.text == "of"]
+    content = [word for word in text.words if word.entry.term]
+    return frozenset(
+        spelt.union(_acronyms(capitals, 2), _acronyms(with_of, 3), _acronyms(content, 3))
+    )
+
+
+def _acronyms(words: Sequence[Word], shortest: int) -> set[str]:
+    initials = "".join(word.text[0] for word in words).upper()
+    sizes = range(shortest, 7)
+    return {initials[n : n + size] for size in sizes for n in range(len(initials) - size + 1)}

@@ -1,0 +1,160 @@
+"""Checks that a claim says a thing of the same person, place or body as its evidence does."""
+
+import re
+from collections.abc import Iterator
+
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.lexicon import is_general
+from langgraph_app.checks.claims.naming import TITLES, Name, is_named, names_in
+from langgraph_app.checks.claims.reading import Clause, Statement, heads_of, terms_of
+
+_SKIPPED = frozenset(("the", "a", "an", *TITLES))
+_REFERS_BACK = re.compile(r"(?:Its?|He|She|They|Their|His|Her|This|The [a-z]+)\b")
+_OPENS = ("opens", "")
+
+
+def check_subjects(case: Case) -> Iterator[Objection]:
+    for name in names_in(case.claim):
+        if is_named(name, case.evidence):
+            objection = _other_role(case, name)
+        else:
+            objection = _stranger(case, name)
+        if objection:
+            yield objection
+    for clause in case.claim.clauses:
+        yield from _other_kind(case, clause)
+
+
+def _instead(other: Name, name: Name, source: Statement) -> Objection:
+    return mismatch(f"The evidence names “{other.text}” here, not “{name.text}”.", source)
+
+
+def _other_role(case: Case, name: Name) -> Objection | None:
+    """The evidence has the name, but says this of another."""
+    clause = case.claim.clause_at(name.start)
+    rest = clause.terms - terms_of(name.words)
+    sources = case.counterparts(clause, rest)
+    if not sources or any(is_named(name, [source]) for source in sources):
+        return None
+    source = sources[0]
+    if len(rest & source.terms) < 0.6 * len(rest):
+        return None
+    for other in _left_out(source, clause):
+        same_verb = (_slot(case.claim, name) & _slot(source.statement, other)) - {_OPENS}
+        same_sort = name.is_place and other.is_place and not is_named(name, source.statement.above)
+        if (same_verb or same_sort) and (other.certain or _is_a_name(case, other)):
+            return (
+                _instead(other, name, source.statement)
+                if name.certain or _is_a_name(case, name)
+                else None
+            )
+    return None
+
+
+def _stranger(case: Case, name: Name) -> Objection | None:
+    """The evidence lacks the name. That is a mismatch where it has another in its place."""
+    nearest = case.nearest
+    rest = case.claim.terms - terms_of(name.words)
+    share = len(rest & (nearest.terms | nearest.context)) / len(rest) if rest else 1
+    found = (*case.matches.values(), *case.date_matches.values())
+    anchored = any(mention.statement is nearest for mentions in found for mention in mentions)
+    if share >= 0.5 or anchored:
+        for other in _left_out(nearest, case.claim):
+            if _takes_the_place_of(
+                case, name, other, closely=share >= 0.7 or (anchored and share >= 0.5)
+            ):
+                return _instead(other, name, nearest)
+        if name.certain and (topic := _topic_replaced(case, name)):
+            return _instead(topic, name, nearest)
+    return doubt(f"The evidence does not name “{name.text}”.") if name.certain else None
+
+
+def _takes_the_place_of(case: Case, name: Name, other: Name, *, closely: bool) -> bool:
+    slot = _slot(case.claim, name) & _slot(case.nearest, other)
+    if not name.certain:
+        return bool(slot) and closely and (other.certain or bool(slot - {_OPENS}))
+    if not other.certain:
+        return bool(slot - {_OPENS}) or (bool(slot) and closely)
+    ours, theirs = terms_of(name.words), terms_of(other.words)
+    if ours > theirs:
+        return False
+    alike = (name.is_place and other.is_place) or bool(ours & theirs)
+    same_shape = len(ours) == len(theirs) and name.text.isupper() == other.text.isupper()
+    return alike or bool(slot) or (closely and same_shape)
+
+
+def _topic_replaced(case: Case, name: Name) -> Name | None:
+    """The passage's own subject, where the nearest statement only refers back to it."""
+    nearest = case.nearest
+    position = case.evidence.index(nearest)
+    earlier = (*nearest.above, *case.evidence[max(0, position - 4) : position])
+    refers = _OPENS in _slot(case.claim, name) and bool(_REFERS_BACK.match(nearest.text))
+    refers = refers and not any(is_named(n, earlier) for n in names_in(case.claim))
+    for other in (n for statement in earlier for n in _left_out(statement, case.claim)):
+        same_head = other.words[-1].entry.term == name.words[-1].entry.term
+        same_shape = (
+            len(other.words) == len(name.words) and other.text.isupper() == name.text.isupper()
+        )
+        if other.certain and ((same_head and len(other.words) > 1) or (refers and same_shape)):
+            return None if terms_of(other.words) < terms_of(name.words) else other
+    return None
+
+
+def _left_out(source: Statement | Clause, claim: Statement | Clause) -> list[Name]:
+    statement = source if isinstance(source, Statement) else source.statement
+    inside = (name for name in names_in(statement) if name.words[0] in source.words)
+    return [name for name in inside if not is_named(name, [claim])]
+
+
+def _is_a_name(case: Case, name: Name) -> bool:
+    """Whether the evidence elsewhere shows a sentence's first word to be a name."""
+    term = name.words[0].entry.term
+    others = (other for statement in case.ranked[:20] for other in names_in(statement))
+    return any(other.certain and term in terms_of(other.words) for other in others)
+
+
+def _slot(statement: Statement, name: Name) -> set[tuple[str, str]]:
+    """What a name does, and what stands before it. "Led by X" is the same as "X led"."""
+    end = name.words[-1].end
+    before = [
+        w
+        for w in statement.between(max(0, name.start - 40), name.start)
+        if w.entry.folded not in _SKIPPED
+    ]
+    after = [
+        word.entry.term
+        for word in statement.between(end, statement.clause_at(name.start).end)
+        if word.entry.term
+    ]
+    slot = (
+        {("does", after[0])}
+        if after and statement.text[end : end + 2] not in (", ", " (", "; ")
+        else set()
+    )
+    if not before:
+        return slot | {_OPENS}
+    verbs = [word.entry.term for word in before if word.entry.term]
+    if "say" in verbs[-3:]:
+        slot.add(("does", "say"))
+    if verbs and before[-1].entry.folded == "by":
+        slot.add(("does", verbs[-1]))
+    elif verbs:
+        slot.add(("after", f"{verbs[-1]} {before[-1].entry.folded}"))
+    return slot
+
+
+def _other_kind(case: Case, clause: Clause) -> Iterator[Objection]:
+    """ "Wheat yields fell", where the evidence has wheat yields, and says so of barley yields."""
+    for source in case.counterparts(clause, clause.terms)[:1]:
+        foreign = clause.terms - source.terms - source.statement.context
+        dropped = {term for term in source.terms - case.claim.terms if not is_general(term)}
+        heads = heads_of(clause.words, foreign) & heads_of(source.words, dropped)
+        if len(foreign) != 1 or not heads or len(clause.terms) < 3 or any(map(is_general, foreign)):
+            continue
+        if len(case.counterparts(clause, clause.terms)) > 1:
+            continue
+        if any(heads & heads_of(other.words, foreign) for other in case.ranked[:8]):
+            word = next(word.text for word in clause.words if word.entry.term in foreign)
+            yield mismatch(
+                f"The evidence says this of something other than “{word}”.", source.statement
+            )
