@@ -104,4 +104,4 @@ def _reference(reference: Reference) -> str:
     if url := reference.source.url:
         shown = escape(link_to(url))
         text += f' <a href="{shown}" dir="ltr">{shown}</a>' if is_web_address(url) else f" {shown}"
-    return f'<li id="ref.{reference.number}">{text}</li>'
+    return f'<li id="ref.{reference.number}" value="{reference.number}">{text}</li>'

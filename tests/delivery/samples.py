@@ -15,7 +15,9 @@ from langgraph_app.core.types import sha256
 
 DISCLOSURE = "Tidewater Grid paid for this article, and its figures are invented."
 QUOTE = "Storage in the three districts rose by 24% over the year to December 2025."
-CODE = 'def reserve(load):\n    """Keep <20% & spare."""\n\n    return load * 0.2 if load else "\\n"'
+CODE = (
+    'def reserve(load):\n    """Keep <20% & spare."""\n\n    return load * 0.2 if load else "\\n"'
+)
 SCRIPTS = {
     "ru": "Выработка солнечной энергии выросла на 24% за 2025 год.",
     "el": "Η παραγωγή ηλιακής ενέργειας αυξήθηκε κατά 24% το 2025.",
@@ -118,11 +120,13 @@ def harbour(ending="Start with the district that spills the most.", north=42, **
     )
     place = Place(section=0, block=0, sentence=0)
     claim = Claim(text=rise, place=place, verdict="supported", quote=QUOTE, passage=1)
-    defaults = {"title": "How the harbour learned to store its power", "seo": SEO, "contents": True}
-    return published(
-        *sections, claims=(claim,), references=REFERENCES, disclosures=(DISCLOSURE,),
-        **{**defaults, **fields},
-    )  # fmt: skip
+    defaults = {
+        "title": "How the harbour learned to store its power",
+        "seo": SEO,
+        "contents": True,
+        "references": REFERENCES,
+    }
+    return published(*sections, claims=(claim,), disclosures=(DISCLOSURE,), **defaults | fields)
 
 
 def in_language(language, text, times=1):

@@ -171,3 +171,11 @@ def test_arabic_runs_from_the_right():
     assert word_part(data, "word/styles.xml").xpath("w:docDefaults//w:pPr/w:bidi", namespaces=WORD)
     marked = word_part(data).xpath("//w:r[w:rPr/w:rtl]/w:t/text()", namespaces=WORD)
     assert samples.SCRIPTS["ar"] in marked and "2025" not in marked
+
+
+def test_references_keep_their_numbers_when_a_revision_left_a_gap():
+    fourth = samples.REFERENCES[1].model_copy(update={"number": 4})
+    publication = harbour(references=(samples.REFERENCES[0], fourth))
+    assert html_tree(export(publication, "html")).xpath("//li/@value") == ["1", "4"]
+    for format in ("docx", "pdf"):
+        assert "4.TidewaterGrid," in squeezed(text_of(export(publication, format), format))

@@ -11,7 +11,7 @@ from tests.delivery.samples import block, harbour, published, said
 
 
 def forget_fonts():
-    for cached in (fonts.font_for, fonts._on_system, fonts._packaged, shaping.shape):
+    for cached in (fonts.fonts_for, fonts._on_system, fonts._packaged, shaping.shape):
         cached.cache_clear()
 
 
@@ -63,6 +63,12 @@ def test_a_missing_font_is_refused_with_a_remedy_that_works(monkeypatch, system_
     (system_fonts / "empty.ttf").touch()
     (system_fonts / font.path.name).symlink_to(font.path)
     assert squeezed(text_of(pdf_of(sentence), "pdf")) == "太陽"
+
+
+def test_a_mark_from_another_script_is_drawn_and_an_emoji_is_named():
+    assert "太\u064e" in text_of(pdf_of(block("paragraph", said("太\u064e"))), "pdf")
+    with pytest.raises(fonts.MissingFont, match=r"U\+1F31E.*Noto Emoji"):
+        pdf_of(block("paragraph", said("Sunny 🌞\ufe0f")))
 
 
 def test_it_has_bookmarks_metadata_and_its_figure():

@@ -24,7 +24,7 @@ def write_bundle(root: Path, parcel: Parcel, link_base: str = "") -> Post:
         staging.mkdir(parents=True)
         for name, content in {**files, marker: json.dumps(list(files)).encode()}.items():
             _write(staging / name, content)
-        if bundle := next((path.parent for path in root.glob(f"*/{marker}")), None):
+        if bundle := next((path.parent for path in root.glob(f"[!.]*/{marker}")), None):
             _replace(bundle, staging, list(files), marker)
         else:
             bundle = staging.rename(_free_place(root, parcel.slug))

@@ -9,7 +9,7 @@ import httpx
 from pydantic import BaseModel
 
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.delivery.targets.parcel import Parcel, Post, State, stamp_in
+from langgraph_app.delivery.targets.parcel import Parcel, Post, ReleaseFailed, State, stamp_in
 from langgraph_app.delivery.targets.remote import Remote
 
 _STATES: dict[str, State] = {
@@ -108,7 +108,17 @@ class WordPress:
 
     async def _list(self, query: dict[str, str], context: str = "edit") -> list[_Post]:
         every = {"status": ",".join(_STATES), "context": context, "per_page": "100"}
-        return self._remote.read(await self._call("GET", "posts", every | query), list[_Post])
+        response = await self._call("GET", "posts", every | query, accept=[400])
+        if response.is_success:
+            return self._remote.read(response, list[_Post])
+        # WordPress can take a wrong password for none, and then objects only to the query.
+        if "rest_forbidden_status" not in response.text:
+            raise self._remote.failure(response)
+        raise ReleaseFailed(
+            f"{self._remote.endpoint.host} does not let this user write posts.",
+            remedy="Check the secret, the user's role, and that the web server passes the "
+            "Authorization header on to WordPress.",
+        )
 
     async def _call(
         self, method: str, route: str, query: dict[str, str] | None = None, **options: Any

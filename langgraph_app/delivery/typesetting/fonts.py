@@ -56,22 +56,29 @@ class Font:
 
 
 @lru_cache(maxsize=50_000)
-def font_for(grapheme: str, bold: bool, mono: bool) -> Font:
+def fonts_for(grapheme: str, bold: bool, mono: bool) -> tuple[tuple[str, Font], ...]:
+    """One font for a letter and its marks, or failing that, one for each."""
     seen = _UNSEEN.sub("", grapheme)
     for font in _candidates(bold, mono):
         if font.draws(seen):
-            return font
+            return ((grapheme, font),)
+    if len(grapheme) > 1:
+        return tuple(part for character in grapheme for part in fonts_for(character, bold, mono))
     # The next export then sees a font that was added in answer to this message.
     _packaged.cache_clear()
     _on_system.cache_clear()
-    name = unicodedata.name(seen[0], "unnamed").lower()
+    raise _missing(grapheme)
+
+
+def _missing(character: str) -> MissingFont:
+    name = unicodedata.name(character, "unnamed").lower()
     remedy = "Put a font that has it, such as one of the Noto family, in ~/.fonts"
-    if _EMOJI.match(seen):
+    if _EMOJI.match(character):
         remedy = "Put a black-and-white emoji font, such as Noto Emoji, in ~/.fonts"
-    elif _CJK.match(seen):
+    elif _CJK.match(character):
         remedy = "Run `pip install 'copydesk[cjk]'`, or put a font that has it in ~/.fonts"
-    raise MissingFont(
-        f"No installed font can draw “{grapheme}” (U+{ord(seen[0]):04X}, {name}).",
+    return MissingFont(
+        f"No installed font can draw “{character}” (U+{ord(character):04X}, {name}).",
         remedy=f"{remedy}. HTML and DOCX exports need no font here.",
     )
 

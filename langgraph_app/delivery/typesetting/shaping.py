@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 import uharfbuzz as hb
 
-from langgraph_app.delivery.typesetting.fonts import Font, font_for
+from langgraph_app.delivery.typesetting.fonts import Font, fonts_for
 
 GRAPHEME = regex.compile(r"\X")
 # Latin ligatures gain little, and in code they would show signs that were never typed.
@@ -42,8 +42,13 @@ def shape(
     word: str, bold: bool, mono: bool, right_to_left: bool, language: str
 ) -> tuple[Shaped, ...]:
     """In reading order: one part for each font and script that the word needs."""
-    runs = groupby(GRAPHEME.findall(word), lambda g: (font_for(g, bold, mono), _script(g[0])))
-    return tuple(_shape("".join(run), font, right_to_left, language) for (font, _), run in runs)
+    parts = (
+        part for grapheme in GRAPHEME.findall(word) for part in fonts_for(grapheme, bold, mono)
+    )
+    return tuple(
+        _shape("".join(text for text, _ in run), font, right_to_left, language)
+        for (font, _), run in groupby(parts, lambda part: (part[1], _script(part[0][0])))
+    )
 
 
 @lru_cache(maxsize=30_000)

@@ -1,0 +1,99 @@
+import asyncio
+import signal
+
+import pytest
+
+from langgraph_app.core.document import Section
+from langgraph_app.delivery.edition import png_of
+from langgraph_app.delivery.targets.parcel import ReleaseFailed
+from tests.delivery import samples
+from tests.delivery.desk import open_desk, start_release
+from tests.delivery.samples import block, published, said
+
+DIE_AT = """
+import os, pathlib
+move = pathlib.Path.{0}
+def dying(source, target):
+    if {1}:
+        move(source, target)
+    os.kill(os.getpid(), 9)
+pathlib.Path.{0} = dying
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "content" / "posts"
+
+
+@pytest.fixture
+async def desk(database_url, monkeypatch, folder):
+    async with open_desk(monkeypatch, "folder", folder, more="link_base = '/posts/'") as desk:
+        yield desk
+
+
+def visible(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(str(path) for path in paths if "/." not in f"/{path}")
+
+
+async def test_the_bundle_is_the_exact_text_and_its_figures(desk, folder):
+    second = await desk.publish("second", parent="first", north=50, ending="Begin at the quay.")
+    assert (await desk.release()).url == "/posts/harbour-batteries/"
+    assert not (await desk.release(live=True)).sent
+    await desk.release("second")
+    assert visible(folder) == ["harbour-batteries/figure-1.png", "harbour-batteries/index.md"]
+    bundle = folder / "harbour-batteries"
+    assert (bundle / "index.md").read_bytes() == second.text.encode()
+    assert (bundle / "figure-1.png").read_bytes() == png_of(samples.figure(50).image)
+
+
+async def test_a_new_version_follows_a_renamed_bundle_and_removes_only_its_own_files(desk, folder):
+    await desk.release()
+    bundle = (folder / "harbour-batteries").rename(folder / "renamed")
+    (bundle / "cover.png").write_bytes(b"theirs")
+    bare = published(Section(blocks=(block("paragraph", said("No figure now.")),)), title="New")
+    await desk.publish("second", parent="first", publication=bare)
+    await desk.release("second")
+    assert visible(folder) == ["renamed/cover.png", "renamed/index.md"]
+    assert (bundle / "index.md").read_text() == bare.text
+
+
+@pytest.mark.parametrize("theirs", ["harbour-batteries.md", "harbour-batteries/index.md"])
+async def test_a_strangers_page_is_left_alone(desk, folder, theirs):
+    (folder / theirs).parent.mkdir(parents=True)
+    (folder / theirs).write_text("Mine.")
+    assert (await desk.release()).url == "/posts/harbour-batteries-2/"
+    assert (folder / theirs).read_text() == "Mine."
+
+
+async def test_a_slug_cannot_leave_the_folder(desk, folder):
+    await desk.publish("other", seo=samples.SEO.model_copy(update={"slug": "../../outside"}))
+    await desk.release("other")
+    assert visible(folder.parent.parent)[-1] == "content/posts/outside/index.md"
+
+
+@pytest.mark.parametrize("saved", [False, True])
+async def test_kill_9_ends_with_one_post(desk, folder, saved):
+    second = await desk.publish("second", parent="first", ending="Begin at the quay.")
+    for run_id, move in [("first", "rename"), ("second", "replace")]:
+        with start_release(run_id, "--to", "site", before=DIE_AT.format(move, saved)) as process:
+            assert await asyncio.to_thread(process.wait) == -signal.SIGKILL, process.stderr.read()
+        assert len(visible(folder)) == (2 if saved or run_id == "second" else 0)
+        await desk.release(run_id)
+        assert [path.name for path in folder.iterdir()] == ["harbour-batteries"]
+    assert (folder / "harbour-batteries/index.md").read_bytes() == second.text.encode()
+
+
+async def test_many_at_once_send_once(desk):
+    outcomes = await asyncio.gather(*(desk.release() for _ in range(15)))
+    assert sum(outcome.sent for outcome in outcomes) == 1
+
+
+async def test_a_folder_that_cannot_be_made_fails_and_can_be_retried(desk, folder):
+    folder.parent.write_text("A file is in the way.")
+    with pytest.raises(ReleaseFailed, match="Cannot write to"):
+        await desk.release()
+    assert await desk.statuses() == ["failed"]
+    folder.parent.unlink()
+    assert (await desk.release()).status == "released"
