@@ -1,4 +1,4 @@
-"""The operator's settings: `copydesk.toml` in `COPYDESK_HOME`, with the environment laid over it."""
+"""The operator's settings: `copydesk.toml` in `COPYDESK_HOME`, under the environment."""
 
 import os
 import tomllib

@@ -61,6 +61,7 @@ create table reviews (
     run_id text not null references runs on delete cascade,
     number integer not null,
     interrupt_id text not null,
+    text_sha256 text not null,
     request json not null,
     created_at timestamptz not null default now(),
     decision json,

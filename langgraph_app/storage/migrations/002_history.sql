@@ -4,6 +4,7 @@ create table calls (
     key text not null,
     fault text,
     set_aside boolean not null default false,  -- By a retry, which then makes the call anew.
+    in_trail boolean not null default false,  -- A faulty call of a stage that went on to finish.
     recorded json not null,
     primary key (run_id, id)
 );

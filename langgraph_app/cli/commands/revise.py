@@ -1,0 +1,41 @@
+"""`copydesk revise`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from langgraph_app.cli.options import Output, output_options, run_id_option
+from langgraph_app.cli.output import Command
+from langgraph_app.cli.session import in_service
+
+if TYPE_CHECKING:
+    from langgraph_app.service.access import Caller
+    from langgraph_app.service.context import Service
+
+
+@click.command("revise", cls=Command)
+@click.argument("parent_id", metavar="RUN")
+@click.argument("instruction")
+@click.option("--section", required=True, type=int, metavar="N", help="Counted from 1.")
+@run_id_option
+@output_options
+def command(
+    parent_id: str, instruction: str, section: int, run_id: str | None, output: Output
+) -> None:
+    """Rewrite one section of a published run, as a new version.
+
+    The other sections stay as they are. The gate, and any review, run again. `copydesk show RUN`
+    lists the sections.
+    """
+
+    async def work(service: "Service", caller: "Caller") -> int:
+        from langgraph_app.cli.steering import carry_through
+        from langgraph_app.service import runs
+
+        run = await runs.revise(service, caller, parent_id, section, instruction, run_id=run_id)
+        if not run.active:
+            run = await runs.resume(service, caller, run.run_id)
+        return await carry_through(service, caller, run, output)
+
+    sys.exit(in_service(work, drives=True))

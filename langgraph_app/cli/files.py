@@ -1,0 +1,67 @@
+"""Writes a run's files into a folder, and loses none of the user's own."""
+
+import itertools
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+_EXPORTS = ("article.html", "article.docx", "article.pdf")
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that could not be written to, without making it."""
+    try:
+        nearest = next(p for p in (folder, *folder.absolute().parents) if os.path.lexists(p))
+        tempfile.TemporaryFile(dir=nearest).close()
+        if any(len(os.fsencode(part)) > 255 for part in folder.parts):
+            raise OSError(0, "Its name is too long")
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Each file appears whole or not at all. What they would replace moves to `previous-N`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        new = {name: data for name, data in files.items() if not _holds(folder / name, data)}
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
+            for number, data in enumerate(new.values()):
+                Path(staging, str(number)).write_bytes(data)
+            # An export of an older text must not be left to pass for this one's.
+            older = _EXPORTS if "article.md" in new else ()
+            _set_aside(folder, [n for n in {*new, *older} if os.path.lexists(folder / n)])
+            for number, name in enumerate(new):
+                _move(Path(staging, str(number)), folder / name)
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _set_aside(folder: Path, names: list[str]) -> None:
+    if not names:
+        return
+    numbered = (folder / f"previous-{number}" for number in itertools.count(1))
+    aside = next(path for path in numbered if not os.path.lexists(path))
+    aside.mkdir()
+    for name in names:
+        _move(folder / name, aside / name)
+    click.echo(f"Moved the earlier {', '.join(sorted(names))} to {aside}.", err=True)
+
+
+def _move(path: Path, to: Path) -> None:
+    to.parent.mkdir(parents=True, exist_ok=True)
+    path.replace(to)
+
+
+def _unwritable(folder: Path, error: OSError) -> Exception:
+    from langgraph_app.core.errors import BadInput
+
+    return BadInput(
+        f"Cannot write to the folder {folder}: {error.strerror}.", remedy="Choose another --out."
+    )

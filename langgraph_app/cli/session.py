@@ -1,0 +1,65 @@
+"""Gives a command the service: the database, the settings and an event loop."""
+
+import gc
+import signal
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from langgraph_app.service.access import Caller
+    from langgraph_app.service.context import Service
+
+T = TypeVar("T")
+Work = Callable[["Service", "Caller"], Awaitable[T]]
+
+
+def in_service(work: Work[T], *, drives: bool = False) -> T:
+    """Run `work`. With `drives`, LangGraph is imported while the database starts."""
+    from langgraph_app.storage.location import database_server
+
+    # Imports make a million objects that never die, and the default would scan them many times.
+    gc.set_threshold(50_000, 20, 20)
+    with database_server() as url:
+        import asyncio
+
+        from langgraph_app.service.access import operator
+        from langgraph_app.service.context import open_service
+        from langgraph_app.service.settings import load_settings
+
+        settings, caller = load_settings(), operator()
+        if drives:
+            import_module("langgraph_app.service.driving")
+
+        async def main(address: str) -> T:
+            with _terminating_gently():
+                async with open_service(address, settings) as service:
+                    return await work(service, caller)
+
+        # psycopg cannot use the loop that Windows has by default.
+        loop = asyncio.SelectorEventLoop if sys.platform == "win32" else None
+        with asyncio.Runner(loop_factory=loop) as runner:
+            try:
+                return runner.run(main(url()))
+            except asyncio.CancelledError:
+                raise KeyboardInterrupt from None
+
+
+@contextmanager
+def _terminating_gently() -> Iterator[None]:
+    """SIGTERM cancels the command's task, as Ctrl-C does."""
+    import asyncio
+
+    task = asyncio.current_task()
+    if task is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = task.get_loop()
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

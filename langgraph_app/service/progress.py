@@ -1,0 +1,73 @@
+"""Reports a run's events, and by doing so keeps its lease."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from langgraph_app.core.events import Event
+from langgraph_app.core.trail import StageRecord, route_of
+from langgraph_app.core.types import clean_text
+from langgraph_app.storage import events
+from langgraph_app.storage.calls import PostgresJournal
+from langgraph_app.storage.database import Statement
+from langgraph_app.storage.leases import Lease
+
+Watch = Callable[[Event], None]
+"""Sees each event as it happens, perhaps in another thread."""
+
+_BATCH_SECONDS = 0.5
+_QUIET_SECONDS = 1.0
+"""The longest between two writes, and so the longest that a cancelled run goes on."""
+
+
+class Progress:
+    def __init__(self, lease: Lease, journal: PostgresJournal, watch: Watch | None) -> None:
+        self.trail: list[StageRecord] | None = None
+        """Every visit so far, once the checkpoint has been read."""
+        self.failed: StageRecord | None = None
+        self._lease = lease
+        self._journal = journal
+        self._watch = watch
+        self._pending: list[Event] = []
+        self._lock = threading.Lock()
+
+    def emit(self, event: Event) -> None:
+        event = event.model_copy(update={"text": clean_text(event.text)})
+        with self._lock:
+            if event.kind == "draft_text":
+                self._pending = [old for old in self._pending if not _outdated(old, event)]
+            self._pending.append(event)
+            if event.record and self.trail is not None:
+                self.trail.append(event.record)
+            if event.kind == "stage_failed":
+                self.failed = event.record
+        if self._watch:
+            self._watch(event)
+
+    def statements(self) -> list[Statement]:
+        """Store what has happened since the last call, and renew the lease."""
+        with self._lock:
+            pending, self._pending = self._pending, []
+        return [*events.appending(self._lease.run_id, pending), *self._totals(self.trail)]
+
+    def _totals(self, trail: Sequence[StageRecord] | None) -> list[Statement]:
+        if trail is None:
+            return [self._lease.renewing()]
+        seconds = round(sum(record.seconds for record in trail), 3)
+        totals = self._lease.totalling(route_of(trail), self._journal.spent(), seconds)
+        return [self._lease.renewing(), totals]
+
+    async def keep_reporting(self, done: asyncio.Future[object]) -> None:
+        """Until `done` is. Raises `LeaseLost` as soon as the run is no longer ours."""
+        written = time.monotonic()
+        quiet = min(_QUIET_SECONDS, self._lease.seconds / 3)
+        while not (await asyncio.wait([done], timeout=min(_BATCH_SECONDS, quiet)))[0]:
+            if self._pending or time.monotonic() - written >= quiet:
+                await self._lease.write_surely(*self.statements())
+                written = time.monotonic()
+
+
+def _outdated(old: Event, draft: Event) -> bool:
+    """A draft holds the section's whole text so far."""
+    return (old.kind, old.stage, old.section) == (draft.kind, draft.stage, draft.section)

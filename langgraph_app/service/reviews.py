@@ -1,0 +1,71 @@
+"""Deciding on a text that waits for review."""
+
+import time
+
+from pydantic import ValidationError
+
+from langgraph_app.core.errors import BadInput, Conflict, explain
+from langgraph_app.core.review import Decision, refusal
+from langgraph_app.service import runs
+from langgraph_app.service.access import Caller
+from langgraph_app.service.context import Service
+from langgraph_app.storage import reviews
+from langgraph_app.storage.reviews import Review
+from langgraph_app.storage.runs import Run
+
+_LOOK_AGAIN = "Look at the run again."
+
+
+def decision_of(caller: Caller, **fields: object) -> Decision:
+    try:
+        return Decision.model_validate({**fields, "reviewer": caller.name})
+    except ValidationError as error:
+        raise BadInput(f"The decision is not valid. {explain(error)}.") from error
+
+
+async def waiting(
+    service: Service, caller: Caller, run_id: str, *, since: float | None = None
+) -> Review:
+    """With `since`, a `time.monotonic()`, only a review that was already waiting then."""
+    run = await runs.get(service, caller, run_id)
+    if run.review is None:
+        raise Conflict(f"Run {run_id} is {run.status}, and awaits no review.")
+    if since is not None:
+        passed = time.monotonic() - since
+        if (
+            await reviews.age(service.database, run_id, run.review.number)
+        ).total_seconds() < passed:
+            raise Conflict("The text changed while this command started.", remedy=_LOOK_AGAIN)
+    (review,) = await reviews.of_run(service.database, run_id, run.review.number)
+    return review
+
+
+async def history(service: Service, caller: Caller, run_id: str) -> list[Review]:
+    await runs.get(service, caller, run_id)
+    return await reviews.of_run(service.database, run_id)
+
+
+async def decide(
+    service: Service,
+    caller: Caller,
+    run_id: str,
+    number: int,
+    decision: Decision,
+    *,
+    for_workers: bool = False,
+) -> Run:
+    """Take the decision and queue the run. Of several on one review, all but one are refused."""
+    caller.require("reviewer")
+    review = await waiting(service, caller, run_id)
+    if (review.number, review.request.text_sha256) != (number, decision.text_sha256):
+        raise Conflict("The decision is about another text than now waits.", remedy=_LOOK_AGAIN)
+    decision = decision_of(caller, **dict(decision))
+    if reason := refusal(review.request, decision):
+        raise BadInput(reason, kind="bad_decision")
+    if decision.action != "approve":
+        await runs.check_models(service, await runs.get(service, caller, run_id))
+    if not await reviews.decide(
+        service.database, run_id, number, decision, for_workers=for_workers
+    ):
+        raise Conflict("Someone else decided this review first.", remedy=_LOOK_AGAIN)
+    return await runs.queued(service, caller, run_id, for_workers)

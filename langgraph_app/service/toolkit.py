@@ -1,0 +1,45 @@
+"""The models and the catalog of one process. Each is loaded when it is first needed."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from langgraph_app.core.ports import Services
+from langgraph_app.core.tools import IMAGE_MODEL
+from langgraph_app.core.types import Tier
+from langgraph_app.service.settings import AppSettings
+
+if TYPE_CHECKING:
+    from langgraph_app.catalog.catalog import Catalog
+    from langgraph_app.models.gateway import Gateway
+
+
+class Toolkit:
+    def __init__(self, settings: AppSettings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def gateway(self) -> "Gateway":
+        from langgraph_app.models.gateway import Gateway
+
+        return Gateway(self.settings.models)
+
+    @property
+    def catalog(self) -> "Catalog":
+        """As the team's files are now. It looks at the disk, so async code uses a thread."""
+        from langgraph_app.catalog.loader import load_catalog
+
+        return load_catalog(self.settings.catalog)
+
+    def check_models(self, tier: Tier) -> None:
+        self.gateway.check(tier, self.settings.budgets)
+
+    def services(self, run_id: str, tier: Tier, tools: Mapping[str, object]) -> Services:
+        image_model = self.gateway.image_model()
+        return Services(
+            run_id=run_id,
+            models=self.gateway.for_tier(tier),
+            tools={**tools, IMAGE_MODEL.name: image_model} if image_model else tools,
+            budgets=self.settings.budgets,
+            ceilings=self.settings.ceilings,
+        )

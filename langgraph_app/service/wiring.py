@@ -1,0 +1,64 @@
+"""The article graph for use inside another application. It needs no database server."""
+
+import asyncio
+import uuid
+from collections import OrderedDict
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.ports import Services
+from langgraph_app.core.shelf import SHELF
+from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.tools import CATALOG
+from langgraph_app.graph.builder import Graph, build_article_graph
+from langgraph_app.research.shelf import open_shelf
+from langgraph_app.service.settings import AppSettings, load_settings
+from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.storage.allowlist import allowing
+
+_RUNS_KEPT = 200
+
+
+def get_compiled_graph(
+    checkpointer: BaseCheckpointSaver[Any] | None = None, *, settings: AppSettings | None = None
+) -> Graph:
+    """Invoke it with `{"brief": ...}`, by `ainvoke` or `astream`. The result has `publication`.
+
+    A Premium run pauses for review, so it needs a checkpointer and a `thread_id`. A brief's
+    `sources` are read from this machine's disk: never pass on paths that a stranger chose.
+    """
+    provider = _Provider(Toolkit(settings or load_settings()))
+    saver = None if checkpointer is None else allowing(checkpointer, EnrichedContentState)
+    return build_article_graph(provider.provide, saver)
+
+
+class _Provider:
+    """Keeps a run's services from its planner to its researcher, so its files are read once."""
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+        self._planned: OrderedDict[tuple[str, str], Services] = OrderedDict()
+
+    async def provide(self, state: EnrichedContentState, config: RunnableConfig) -> Services:
+        thread = str(config.get("configurable", {}).get("thread_id") or "")
+        run_id, brief = thread or uuid.uuid4().hex[:12], state.brief
+        if not state.trail and not state.revision:
+            services = await asyncio.to_thread(self._begin, run_id, brief)
+            self._planned[thread, brief.digest()] = services
+            if len(self._planned) > _RUNS_KEPT:
+                self._planned.popitem(last=False)
+            return services
+        if kept := self._planned.pop((thread, brief.digest()), None):
+            return kept
+        return self._services(run_id, brief, {})
+
+    def _begin(self, run_id: str, brief: Brief) -> Services:
+        self._toolkit.check_models(brief.tier)
+        return self._services(run_id, brief, {CATALOG.name: self._toolkit.catalog.resolve})
+
+    def _services(self, run_id: str, brief: Brief, tools: dict[str, object]) -> Services:
+        shelf = open_shelf(brief, self._toolkit.settings.research)
+        return self._toolkit.services(run_id, brief.tier, {**tools, SHELF.name: shelf})

@@ -1,0 +1,43 @@
+"""LangGraph's saver, made to write only while its process holds the run."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+
+from langgraph_app.storage.allowlist import serializer_for
+from langgraph_app.storage.database import Params, Statement
+from langgraph_app.storage.leases import Lease
+
+
+class _Collector:
+    """Stands where the saver expects a cursor, and keeps its statements for one fenced write."""
+
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+
+    async def execute(self, sql: str, params: Params) -> None:
+        self.statements.append((sql, params))
+
+    async def executemany(self, sql: str, rows: Iterable[Params]) -> None:
+        self.statements += [(sql, params) for params in rows]
+
+
+class FencedSaver(AsyncPostgresSaver):
+    """A process that was frozen, and woke after a takeover, cannot fork the run's history."""
+
+    def __init__(self, lease: Lease, state: type) -> None:
+        super().__init__(lease.database.pool, serde=serializer_for(state))
+        self._lease = lease
+
+    @asynccontextmanager
+    async def _cursor(self, *, pipeline: bool = False) -> AsyncIterator[Any]:  # type: ignore[override]
+        # The saver asks for a pipeline exactly when it writes.
+        if pipeline:
+            collector = _Collector()
+            yield collector
+            await self._lease.write_surely(*collector.statements)
+        else:
+            async with self._lease.database.connection() as connection:
+                yield connection.cursor(binary=True)

@@ -1,0 +1,248 @@
+"""The table of runs: making, finding and steering them. `leases.py` has what their drivers do."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from psycopg.types.json import Json
+
+from langgraph_app.core.article import Revision
+from langgraph_app.core.trail import Usage
+from langgraph_app.core.types import Value
+from langgraph_app.storage.database import Database
+from langgraph_app.storage.events import STATUS_EVENT
+
+Status = Literal["queued", "running", "awaiting_review", "published", "failed", "cancelled"]
+
+# Chinese and Japanese have no spaces, so each character is a word of its own.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]{1,100}")
+
+
+class Failure(Value):
+    kind: str
+    stage: str | None = None
+    message: str
+
+
+class WaitingReview(Value):
+    number: int
+    text_sha256: str
+
+
+class Run(Value):
+    run_id: str
+    status: Status
+    route: tuple[str, ...]
+    """The nodes that ran, in order."""
+    error: Failure | None
+    review: WaitingReview | None
+    """What a decision must name, while the run awaits review."""
+    stalled: bool
+    """Unfinished, and no process is working on it or is going to. Resume it."""
+    pipeline: str
+    title: str
+    workspace: str
+    created_by: str
+    parent_id: str | None
+    root_id: str
+    """The id of the first version, which all its revisions share."""
+    version: int
+    cost: Usage
+    """Of every call, those that failed or were cancelled too."""
+    seconds: float
+    """Spent in stages. Waiting for a worker or a reviewer is not counted."""
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("queued", "running")
+
+
+class Page(Value):
+    runs: tuple[Run, ...]
+    """Newest first."""
+    next: int | None
+    """Pass it as `before` for the next page. Null on the last."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a run was made from."""
+
+    pipeline: str
+    input: dict[str, Any]
+    sources: str = ""
+    revision: Revision | None = None
+    out: dict[str, Any] | None = None
+
+
+RUN_COLUMNS = """
+    id as run_id, number, status, route, error, pipeline, title, workspace, created_by, parent_id,
+    root_id, version, cost, seconds, created_at, updated_at,
+    status in ('queued', 'running') and not for_workers
+        and coalesce(lease_until < now(), true) as stalled,
+    case when status = 'awaiting_review' then (
+        select json_build_object('number', number, 'text_sha256', text_sha256) from reviews
+        where run_id = runs.id and number = runs.review
+    ) end as review
+"""
+
+
+def search_words(text: str) -> list[str]:
+    """Made here because Postgres's own parser depends on the locale of the database."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return _WORD.findall("".join(c for c in letters if not unicodedata.combining(c)))
+
+
+async def insert(
+    database: Database,
+    run_id: str,
+    origin: Origin,
+    *,
+    title: str,
+    workspace: str,
+    created_by: str,
+    for_workers: bool,
+    parent: Run | None = None,
+) -> bool:
+    """False if another run has that id, or has just taken the next version's number."""
+    inserted = await database.execute(
+        f"""
+        with changed as (
+            insert into runs (id, workspace, pipeline, title, words, input, sources, created_by,
+                              parent_id, root_id, version, revision, out, for_workers)
+            select %(id)s, %(workspace)s, %(pipeline)s, %(title)s,
+                   array_to_tsvector(%(words)s::text[]), %(input)s, %(sources)s, %(created_by)s,
+                   %(parent)s, %(root)s, coalesce(max(version), 0) + 1, %(revision)s, %(out)s,
+                   %(for_workers)s
+            from runs where root_id = %(root)s
+            on conflict do nothing returning id, status
+        ) {STATUS_EVENT}
+        """,
+        {
+            "id": run_id,
+            "workspace": workspace,
+            "pipeline": origin.pipeline,
+            "title": title,
+            "words": search_words(f"{title} {run_id}"),
+            "input": Json(origin.input),
+            "sources": origin.sources,
+            "created_by": created_by,
+            "parent": parent and parent.run_id,
+            "root": parent.root_id if parent else run_id,
+            "revision": origin.revision and origin.revision.model_dump_json(),
+            "out": origin.out and Json(origin.out),
+            "for_workers": for_workers,
+        },
+    )
+    return bool(inserted)
+
+
+async def find(database: Database, run_id: str) -> Run | None:
+    row = await database.row(f"select {RUN_COLUMNS} from runs where id = %s", [run_id])
+    return Run.model_validate(row) if row else None
+
+
+async def origin_of(database: Database, run_id: str) -> Origin:
+    (row,) = await database.rows(
+        "select pipeline, input, sources, revision, out from runs where id = %s", [run_id]
+    )
+    return Origin(**row | {"revision": row["revision"] and Revision(**row["revision"])})
+
+
+async def error_detail(database: Database, run_id: str) -> str:
+    (row,) = await database.rows("select error_detail from runs where id = %s", [run_id])
+    return str(row["error_detail"])
+
+
+async def page(
+    database: Database,
+    workspace: str,
+    *,
+    status: Status | None,
+    search: str,
+    before: int | None,
+    limit: int,
+) -> Page:
+    words = " & ".join(f"'{word}':*" for word in search_words(search)[:20])
+    if search.strip() and not words:
+        return Page(runs=(), next=None)
+    filters = {
+        "workspace = %s": workspace,
+        "status = %s": status,
+        "words @@ %s::tsquery": words or None,
+        "number < %s": before,
+    }
+    used = {sql: value for sql, value in filters.items() if value is not None}
+    rows = await database.rows(
+        f"select {RUN_COLUMNS} from runs where {' and '.join(used)} order by number desc limit %s",
+        [*used.values(), limit + 1],
+    )
+    runs = tuple(Run.model_validate(row) for row in rows[:limit])
+    return Page(runs=runs, next=rows[limit - 1]["number"] if rows[limit:] else None)
+
+
+async def versions(database: Database, root_id: str) -> list[Run]:
+    rows = await database.rows(
+        f"select {RUN_COLUMNS} from runs where root_id = %s order by version", [root_id]
+    )
+    return [Run.model_validate(row) for row in rows]
+
+
+async def cancel(database: Database, run_id: str) -> None:
+    """The new epoch stops whoever is driving the run, at their next write."""
+    await database.execute(
+        f"""
+        with changed as (
+            update runs set status = 'cancelled', epoch = epoch + 1, holder = null,
+                            lease_until = null, updated_at = now()
+            where id = %s and status in ('queued', 'running', 'awaiting_review')
+            returning id, status
+        ) {STATUS_EVENT}
+        """,
+        [run_id],
+    )
+
+
+async def reopen(database: Database, run_id: str) -> bool:
+    """Queue a failed or cancelled run again, unless it was pruned.
+
+    The faulty calls of the visit that failed are set aside, so that they are made anew.
+    """
+    (row,) = await database.rows(
+        f"""
+        with changed as (
+            update runs set status = 'queued', error = null, error_detail = '', updated_at = now()
+            where id = %(id)s and status in ('failed', 'cancelled') and not pruned
+            returning id, status
+        ), before as (
+            select status, pruned from runs where id = %(id)s
+        ), retried as (
+            update calls set set_aside = true from changed, before
+            where run_id = changed.id and before.status = 'failed'
+              and fault is not null and not in_trail
+        ), event as ({STATUS_EVENT})
+        select pruned from before
+        """,
+        {"id": run_id},
+    )
+    return not row["pruned"]
+
+
+async def leave_to_workers(database: Database, run_id: str) -> None:
+    await database.execute("update runs set for_workers = true where id = %s", [run_id])
+
+
+async def remember_out(database: Database, run_id: str, out: dict[str, Any]) -> None:
+    await database.execute("update runs set out = %s where id = %s", [Json(out), run_id])
+
+
+async def count_unfinished(database: Database) -> dict[str, int]:
+    rows = await database.rows(
+        "select status, count(*) from runs "
+        "where status in ('queued', 'running', 'awaiting_review') group by status"
+    )
+    return {row["status"]: row["count"] for row in rows}
