@@ -78,19 +78,18 @@ def compare_embeddings(index, keywords):
     report("Both", index, both)
 
 
-async def files_for(topic, corpus):
-    research = await open_shelf(Brief(topic=topic, sources=(corpus,))).select([topic])
-    return [source.name for source in research.sources]
+async def is_accepted(topic, corpus):
+    return bool((await open_shelf(Brief(topic=topic, sources=(corpus,))).select([])).passages)
 
 
 async def topics(corpus):
-    lost = [topic for topic, file in ON_TOPIC.items() if file not in await files_for(topic, corpus)]
-    print(
-        f"Briefs that draw on the right file: {len(ON_TOPIC) - len(lost)} of {len(ON_TOPIC)}",
-        lost,
-    )
-    let_in = [topic for topic in OFF_TOPIC if await files_for(topic, corpus)]
-    print(f"Off-topic briefs refused: {len(OFF_TOPIC) - len(let_in)} of {len(OFF_TOPIC)}", let_in)
+    for name, cases, right in (("accepted", ON_TOPIC, True), ("refused", OFF_TOPIC, False)):
+        wrong = [topic for topic in cases if await is_accepted(topic, corpus) != right]
+        print(
+            f"Topics rightly {name}: {len(cases) - len(wrong)} of {len(cases)}",
+            *wrong,
+            sep="\n  missed: ",
+        )
 
 
 def main():

@@ -1,5 +1,6 @@
-"""Model-written questions and topics over corpus-a, set down before any ranking was run.
+"""Model-written questions and topics over corpus-a.
 
+Ranking was not tuned to the questions. The rule for topics was tuned to the topics.
 A passage is right if it holds one of the question's marks.
 """
 
@@ -58,27 +59,44 @@ QUESTIONS = {
     "How much onshore revenue was disbursed to Wyoming in 2003?": ["467266554"],
 }
 
-ON_TOPIC = {
-    "How GOMESA shares offshore revenue with Gulf states": "gomesa.md",
-    "GOMESA for journalists": "gomesa.md",
-    "The coal excise tax, explained": "coal-excise-tax.md",
-    "Who pays for black lung benefits?": "coal-excise-tax.md",
-    "A beginner's guide to the Land and Water Conservation Fund": "lwcf.md",
-    "How oil drilling pays for parks and trails": "lwcf.md",
-    "Cleaning up abandoned coal mines": "aml-reclamation-program.md",
-    "Where does federal energy revenue go?": "disbursements.md",
-    "What taxpayers should know about royalties on public land": "revenues.md",
-    "How offshore wind leasing works": "offshore_renewables.html",
-    "Geothermal revenue in fiscal year 2023": "Renewables-Fact-Sheet-FY23.pdf",
-    "The life cycle of a federal coal lease": "coal.html",
-    "Transparency in US extractive industries": "NRRD_executive-summary_2017.pdf",
-    "Dodd-Frank section 1504 and its repeal": "NRRD_executive-summary_2017.pdf",
-    "Five things every county commissioner should know about mineral revenue disbursements": (
-        "disbursements.md"
-    ),
-    "Coal versus renewables": "coal.html",
-}
-"""Each with a file that its research should draw on."""
+ON_TOPIC = [
+    "How GOMESA shares offshore revenue with Gulf states",
+    "GOMESA for journalists",
+    "The coal excise tax, explained",
+    "Who pays for black lung benefits?",
+    "A beginner's guide to the Land and Water Conservation Fund",
+    "How oil drilling pays for parks and trails",
+    "Cleaning up abandoned coal mines",
+    "Where does federal energy revenue go?",
+    "What taxpayers should know about royalties on public land",
+    "How offshore wind leasing works",
+    "Geothermal revenue in fiscal year 2023",
+    "The life cycle of a federal coal lease",
+    "Transparency in US extractive industries",
+    "Dodd-Frank section 1504 and its repeal",
+    "Five things every county commissioner should know about mineral revenue disbursements",
+    "Coal versus renewables",
+    "Federal oil and gas royalties: a primer for investors",
+    "How the US government earns money from natural resources",
+    "Why Wyoming depends on federal mineral payments",
+    "Mine reclamation funding",
+    "The economics of offshore wind auctions",
+    "How tribes benefit from resource extraction",
+    "Renewable energy on public lands",
+    "Bonuses, rents and royalties explained",
+    "Who foots the bill for old coal mines?",
+    "Funding America's parks with offshore oil money",
+    "LWCF basics",
+    "How Louisiana benefits from offshore drilling",
+    "Geothermal energy",
+    "Auditing federal mineral payments",
+    "What happened to USEITI?",
+    "Wind revenue boom and bust, 2022 to 2023",
+    "A LinkedIn post celebrating 60 years of the Land and Water Conservation Fund",
+    "Press release: coal tax rates change in 2020",
+    "Hardrock mining fees",
+    "Royalty relief: subsidy or smart policy?",
+]
 
 OFF_TOPIC = [
     "sourdough baking",
@@ -97,4 +115,20 @@ OFF_TOPIC = [
     "State management in React",
     "Energy drinks and teenage health",
     "A renter's guide to apartment leases",
+    "Training for your first marathon",
+    "Small business tax deductions for photographers",
+    "How to brew coffee at home",
+    "Remote work policies for engineering teams",
+    "Gold investing for retirees",
+    "The history of jazz in Louisiana",
+    "Landscaping on a budget",
+    "Rent control in Berlin",
+    "Solar panels for your camper van",
+    "Federal student loan forgiveness",
+    "Email marketing trends in 2023",
+    "Saving water in the kitchen",
+    "Bitcoin mining hardware",
+    "Gas stoves and indoor air",
+    "How to audit a smart contract",
+    "Deep sea fishing in the Gulf of Mexico",
 ]

@@ -11,7 +11,7 @@ from langgraph_app.research.elements import LINK, LINK_END
 
 _URL = r"(?:https?://|www\.)\S+"
 _ASIDE = re.compile(
-    rf" ?\(\s*{LINK}?{_URL}\s*\)| \((?:PDF|XLSX?|DOCX?|CSV)\)"
+    rf" ?\(\s*{LINK}?(?:https?://|www\.)[^\s()]+\s*\)| \((?:PDF|XLSX?|DOCX?|CSV)\)"
     rf"|(?<=[.!?]) {LINK}[^{LINK_END}\d]{{0,60}}{LINK_END}\.?$"
 )
 """A URL or a file type in brackets, and a link left standing after the last sentence."""
@@ -42,7 +42,8 @@ _SENDS = re.compile(
     re.IGNORECASE,
 )
 _REFERS = re.compile(
-    rf"[,;] (?:please )?(?:see|visit)\b|\bhere\W*$|{_URL}$|\bfor more (?:information|details)\b"
+    r"[,;] (?:please )?(?:see|visit)\b|\bhere\W*$|(?:://|www\.)\S{1,300}$"
+    r"|\bfor more (?:information|details)\b"
     r"|\b(?:can be (?:found|seen|viewed)|available) (?:online )?(?:at|here)\b"
 )
 _A_FIGURE = re.compile(r"[$€£]\d|\d ?(?:%|percent|million|billion)")

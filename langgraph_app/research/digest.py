@@ -1,15 +1,20 @@
 """What the sources say on the topic, in few enough words for the planner."""
 
+from collections import Counter
+
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.research.index import Index, Key
-from langgraph_app.research.selection import CANDIDATES, best
+from langgraph_app.research.selection import CANDIDATES, best, substance
 
 _SENTENCE_WORDS = 40
+_LEAST, _REPEAT = 0.5, 0.92
 
 
 def digest(index: Index, topical: dict[Key, float], words: int) -> str:
     """Headings and lead sentences of the best passages. What room is left goes to the next ones."""
-    keys = _spread(index, best(index, topical, max(words // 10, CANDIDATES)))
+    keys = _spread(
+        index, _varied(index, best(index, topical, max(words // 4, CANDIDATES)), topical)
+    )
     sentences = {key: _sentences(index, key) for key in keys}
     shown: dict[Key, list[str]] = {}
     for depth in range(max(map(len, sentences.values()), default=0)):
@@ -26,6 +31,16 @@ def digest(index: Index, topical: dict[Key, float], words: int) -> str:
         lines.append(index.holdings[number].source.title)
         lines += [" ".join(shown[key]) for key in sorted(shown) if key[0] == number]
     return "\n".join(lines)
+
+
+def _varied(index: Index, keys: list[Key], topical: dict[Key, float]) -> list[Key]:
+    """On a broad topic, one document must not fill the digest. Far weaker passages stay out."""
+    seen, scores = Counter[int](), {}
+    for key in keys:
+        if topical[key] >= _LEAST * topical[keys[0]]:
+            scores[key] = topical[key] * substance(index, key) * _REPEAT ** seen[key[0]]
+            seen[key[0]] += 1
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _spread(index: Index, keys: list[Key]) -> list[Key]:

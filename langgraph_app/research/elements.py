@@ -58,6 +58,12 @@ class Table:
         return cls(header, grid[heads:], caption)
 
 
+def check_table(cells: int, characters: int) -> None:
+    """Merged cells, shared strings and repeated headers can make a small file a vast table."""
+    if cells > 2_000_000 or characters > 60_000_000:
+        raise Unreadable("has a table of over 2 million cells or 60 MB. Split or summarize it.")
+
+
 def span(places: list[str]) -> str:
     """One place that covers them all: `p. 3` and `p. 4` make `pp. 3–4`."""
     pages = re.findall(r"\d+", f"{places[0]} {places[-1]}")

@@ -72,7 +72,7 @@ def _weights(excerpt: Excerpt, titled: list[str], language: str) -> dict[str, fl
 
 def document_weights(reading: Reading) -> dict[str, float]:
     """How much a whole document is about each term: by its best passage, and by all of them."""
-    postings, count = Postings(reading, reading.title, STORED_LANGUAGE), len(reading.excerpts) + 1
+    postings, count = _postings(reading, reading.title, STORED_LANGUAGE), len(reading.excerpts) + 1
     weights = {term: array("f", pairs)[1::2] for term, pairs in postings.packed.items()}
     return {term: round(max(each) + sum(each) / count, 2) for term, each in weights.items()}
 

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, repeat
 
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.core.shelf import Excerpt
@@ -20,6 +20,7 @@ from langgraph_app.research.elements import (
     Listing,
     Paragraph,
     Table,
+    check_table,
     span,
 )
 
@@ -134,7 +135,7 @@ def _statements(lead: str, items: list[Item]) -> Iterator[str]:
     texts = [text for item in items for text in _item_texts(item)]
     if not (lead and texts):
         yield from map(ended, texts or filter(None, [lead]))
-    elif _are_sentences(texts):
+    elif _words(lead) > MAX_WORDS or _are_sentences(texts):
         labelled = ":" in texts[0][:60]
         yield from (ended(lead), ended(texts[0])) if labelled else (f"{lead} {ended(texts[0])}",)
         yield from map(ended, texts[1:])
@@ -146,9 +147,9 @@ def _statements(lead: str, items: list[Item]) -> Iterator[str]:
 
 
 def _are_sentences(texts: list[str]) -> bool:
-    if any(text[0].islower() for text in texts):
-        return False
     size = sum(map(_words, texts)) / len(texts)
+    if any(text[0].islower() for text in texts):
+        return size > 40
     return size > 16 or (size > 7 and all(map(is_ended, texts)))
 
 
@@ -208,6 +209,7 @@ def _rows(table: Table, headings: tuple[str, ...], lead: str) -> Iterator[Excerp
     caption = tidy(table.caption or lead)[: 2 * _MAX_HEADING]
     titles = (*headings, caption) if caption else headings
     header = [tidy(cell).rstrip(":")[:_MAX_HEADING] for cell in table.header]
+    check_table(0, len(table.rows) * sum(map(len, header)))
     lines = [_row(header, row) for row in table.rows]
     start = 0
     for batch in _batches(lines, MAX_WORDS):
@@ -227,7 +229,9 @@ def _row(header: list[str], row: list[str]) -> str:
         row = [" ".join(row)]
     elif not header and len(row) == 2:
         header, row = [tidy(row[0]).rstrip(":")], row[1:]
-    cells = [(name, cell) for name, cell in zip_longest(header, row, fillvalue="") if cell]
+    cells = [
+        (name, cell) for name, cell in zip(chain(header, repeat("")), row, strict=False) if cell
+    ]
     # A semicolon parts the cells of a row, so none may stand inside one.
     parts = (f"{name}: {cell}" if name else cell for name, cell in cells if "{{" not in cell)
     return tidy("; ".join(part.replace("; ", ", ") for part in parts))

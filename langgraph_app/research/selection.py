@@ -19,7 +19,7 @@ def best(index: Index, scores: dict[Key, float], count: int = CANDIDATES) -> lis
     chosen: dict[str, Key] = {}
     spare: dict[str, Key] = {}
     tables = 0
-    for key in sorted(scores, key=lambda key: (-scores[key] * _substance(index, key), key)):
+    for key in sorted(scores, key=lambda key: (-scores[key] * substance(index, key), key)):
         excerpt = index.excerpt(key)
         text = "".join(filter(str.isalnum, excerpt.text[:600].lower()))
         if excerpt.tabular and tables >= _TABLES:
@@ -32,7 +32,7 @@ def best(index: Index, scores: dict[Key, float], count: int = CANDIDATES) -> lis
     return [*chosen.values(), *(key for text, key in spare.items() if text not in chosen)][:count]
 
 
-def _substance(index: Index, key: Key) -> float:
+def substance(index: Index, key: Key) -> float:
     """How well a passage stands alone. A writer can do little with rows, or with a scrap."""
     excerpt = index.excerpt(key)
     if excerpt.tabular:
@@ -48,7 +48,7 @@ def select(
     ranked = [best(index, section) for section in scores]
     required = _place_required(index, topical, scores, ranked)
     chosen = {*best(index, topical), *required, *(key for keys in ranked for key in keys)}
-    order = sorted(chosen, key=lambda key: (-topical[key] * _substance(index, key), key))
+    order = sorted(chosen, key=lambda key: (-topical[key] * substance(index, key), key))
     return research_of(index.holdings, order, ranked)
 
 
@@ -78,7 +78,7 @@ def _place_required(
         elif keys:
             at, key = max(
                 ((at, key) for at in range(len(ranked)) for key in keys),
-                key=lambda to: (-taken[to[0]], scores[to[0]][to[1]] * _substance(index, to[1])),
+                key=lambda to: (-taken[to[0]], scores[to[0]][to[1]] * substance(index, to[1])),
             )
             ranked[at] = [key, *(other for other in ranked[at] if other != key)]
             taken[at] += 1

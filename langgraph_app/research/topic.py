@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -32,10 +32,6 @@ class Phrase:
 
     terms: tuple[str, ...]
     acronyms: frozenset[str]
-
-    @property
-    def needed(self) -> int:
-        return min(len(self.terms) // 2 + 1, _ENOUGH)
 
 
 def phrases_of(texts: Iterable[str], language: str) -> list[Phrase]:
@@ -77,7 +73,7 @@ def topicality(index: Index, phrases: list[Phrase]) -> dict[Key, float]:
     }
 
 
-def _covering(index: Index, phrase: Phrase) -> Iterator[Key]:
+def _covering(index: Index, phrase: Phrase) -> list[Key]:
     """The passages that hold enough of a phrase."""
     held: dict[Key, list[str]] = defaultdict(list)
     strange = False
@@ -86,15 +82,21 @@ def _covering(index: Index, phrase: Phrase) -> Iterator[Key]:
         strange = strange or not matches
         for key in matches:
             held[key].append(term)
-    for key, found in held.items():
-        if len(found) >= _ENOUGH or not phrase.acronyms.isdisjoint(found):
-            yield key
-        elif len(found) >= phrase.needed:
-            # A word that no source knows may be the real subject, so the rest must be no accident.
-            if not strange or _in_title(index, key[0], found) or _side_by_side(index, key, phrase):
-                yield key
-        elif len(found) == 2 and _side_by_side(index, key, phrase):
-            yield key
+    covering = [key for key, found in held.items() if _covers(index, key, found, phrase, strange)]
+    if covering or strange:
+        return covering
+    # The sources know every word, so half of them together will do.
+    return [key for key, found in held.items() if len(found) >= max(2, len(phrase.terms) / 2)]
+
+
+def _covers(index: Index, key: Key, found: list[str], phrase: Phrase, strange: bool) -> bool:
+    """`strange` is whether the phrase has a word that no source knows: maybe its real subject."""
+    if len(found) >= _ENOUGH or not phrase.acronyms.isdisjoint(found):
+        return True
+    most = len(found) > len(phrase.terms) / 2
+    if most and (not strange or _in_title(index, key[0], found)):
+        return True
+    return len(found) == 2 and _side_by_side(index, key, phrase)
 
 
 def _in_title(index: Index, number: int, found: Iterable[str]) -> set[str]:

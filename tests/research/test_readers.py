@@ -115,6 +115,18 @@ def test_a_csv_file_reads_alike_however_it_was_saved(encoding, separator):
     assert (table.headings, table.locator) == (("Yields, by site",), "rows 4–6")
 
 
+@pytest.mark.parametrize(
+    ("saved", "expected"),
+    [
+        ("Site,Honey\n,Jars,Price\nRoof,4,9", "Site: Roof; Honey Jars: 4; Honey Price: 9"),
+        ("Site,Weight,Price\n,kg,$\nRoof,4,9", "Site: Roof; Weight kg: 4; Price $: 9"),
+        ("Site,Jars,Note\nYard,n/a,\nRoof,4,", "Site: Yard; Jars: n/a\nSite: Roof; Jars: 4"),
+    ],
+)
+def test_a_header_may_take_two_rows(saved, expected):
+    assert texts("a.csv", saved) == [expected]
+
+
 def test_a_second_table_in_a_sheet_has_its_own_header():
     assert texts("a.csv", "Site,Jars\nRoof,4\nYard,5\n\nKeeper,Hours\nAda,9\n") == [
         "Site: Roof; Jars: 4\nSite: Yard; Jars: 5",

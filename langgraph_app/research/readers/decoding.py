@@ -4,44 +4,47 @@ import io
 import zipfile
 import zlib
 
-from charset_normalizer import from_bytes
-
+from langgraph_app.catalog import files
 from langgraph_app.research.elements import Unreadable
 
-MAX_UNPACKED_MB = 200
-MAX_XML_MB = 50
 BROKEN = "is broken, or is not what its name says. Open it and save it again."
 ENCRYPTED = "is encrypted. Save a copy without a password."
 _OLE = b"\xd0\xcf\x11\xe0"
 
 
 def decode(data: bytes) -> str:
-    # Left to choose among all code pages, the library takes short Western texts for others, and
-    # even among these it can rank a code page above valid UTF-8.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"])
-    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
-    if match is None:
-        raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = files.decode(data)
+    except UnicodeDecodeError as error:
+        raise Unreadable("is not text in a known encoding. Save it as UTF-8.") from error
+    return text.removeprefix("\ufeff").replace("\0", "").replace("\u00a0", " ")
 
 
-def office_archive(data: bytes) -> io.BytesIO:
-    """A DOCX or XLSX file that is whole, and small enough when unpacked."""
+def office_archive(data: bytes, max_growth_mb: int = 100) -> io.BytesIO:
+    """A DOCX or XLSX file, unpacked within bounds so that no parser meets a compressed member.
+
+    The limit is on what unpacking adds. That is text, which is costly to parse, and not pictures.
+    """
     if data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Unreadable(ENCRYPTED)
         raise Unreadable("is encrypted or in an old Office format. Save it as plain DOCX or XLSX.")
+    unpacked = io.BytesIO()
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_sizes(archive.infolist())
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError, ValueError) as error:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(unpacked, "w") as plain:
+            members = {member.filename: member for member in archive.infolist()}
+            if sum(one.file_size for one in members.values()) > len(data) + max_growth_mb * 1e6:
+                raise Unreadable(f"unpacks to more than {max_growth_mb} MB of text. Split it.")
+            for name, member in members.items():
+                plain.writestr(name, _content(archive, member))
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError) as error:
         raise Unreadable(BROKEN) from error
-    return io.BytesIO(data)
+    return unpacked
 
 
-def _check_sizes(members: list[zipfile.ZipInfo]) -> None:
-    # The declared sizes can be trusted: `zipfile` never unpacks more of a member than that.
-    xml = [member for member in members if member.filename.endswith((".xml", ".rels"))]
-    for part, limit in ((members, MAX_UNPACKED_MB), (xml, MAX_XML_MB)):
-        if sum(member.file_size for member in part) > limit * 1e6:
-            raise Unreadable(f"unpacks to more than {limit} MB. Split it into smaller files.")
+def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable(BROKEN)
+    # Without a size, `read` unpacks all there is before it cuts to the size declared.
+    with archive.open(member) as packed:
+        return packed.read(member.file_size)

@@ -18,6 +18,7 @@ from langgraph_app.research.elements import (
     Listing,
     Paragraph,
     Table,
+    check_table,
 )
 from langgraph_app.research.readers.decoding import decode
 
@@ -192,7 +193,7 @@ def _definitions(listing: Node) -> list[Item]:
     items, term = [], ""
     for node in listing.css("dt, dd"):
         if node.tag == "dt":
-            term = _text(node).rstrip(":")
+            term = _text(node).rstrip(":")[:200]
         else:
             items.append(Item(f"{term}: {_text(node)}" if term else _text(node)))
     return items
@@ -218,14 +219,17 @@ def _is_header(row: Node) -> bool:
 def _grid(rows: list[Node]) -> list[list[str]]:
     """Cells by row and column, with a merged cell repeated in each place that it covers."""
     grid: list[dict[int, str]] = [{} for _ in rows]
+    cells = characters = 0
     for top, row in enumerate(rows):
         column = 0
         for cell in row.iter():
             while column in grid[top]:
                 column += 1
-            text = _cell_text(cell)
-            for line in grid[top : top + _span(cell, "rowspan")]:
-                line.update(dict.fromkeys(range(column, column + _span(cell, "colspan")), text))
+            text, down, across = _cell_text(cell), _span(cell, "rowspan"), _span(cell, "colspan")
+            cells, characters = cells + down * across, characters + down * across * len(text)
+            check_table(cells, characters)
+            for line in grid[top : top + down]:
+                line.update(dict.fromkeys(range(column, column + across), text))
     return [[line.get(at, "") for at in range(max(line, default=0) + 1)] for line in grid]
 
 

@@ -22,6 +22,7 @@ from langgraph_app.research.elements import (
 from langgraph_app.research.readers.pdf_lines import BULLET, HYPHEN, Line, Page, pages_of
 
 _MARGIN = 0.1
+_MAX_ROWS = 500
 _CONTENTS_LINE = re.compile(r"(?:\. ?){5,}\s*\w{0,4}$|\.\. \d+$")
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,4}(?: ?(?:of|/) ?\d+)?", re.IGNORECASE)
 _DANGLING = re.compile(r"(?:,| (?:the|an?|of|and|or|to|in|for|by|with|from))$")
@@ -84,15 +85,18 @@ def _remove_margins(pages: list[Page]) -> None:
     for page in pages:
         keyed = [(line, found) for line in page.lines if (found := key(page, line))]
         running = {found[0] for _, found in keyed if seen[found] >= max(2, len(pages) // 10)}
-        dropped = [line for line, found in keyed if found[0] in running]
-        dropped += [line for line, _ in keyed if _is_page_number(line, page)]
-        page.lines = [line for line in page.lines if line not in dropped]
+        dropped = {id(line) for line, found in keyed if found[0] in running}
+        dropped.update(id(line) for line in _page_numbers(page) if key(page, line))
+        page.lines = [line for line in page.lines if id(line) not in dropped]
 
 
-def _is_page_number(line: Line, page: Page) -> bool:
-    outermost = (min(one.baseline for one in page.lines), max(one.baseline for one in page.lines))
-    alone = sum(one.baseline == line.baseline for one in page.lines) == 1
-    return bool(_PAGE_NUMBER.fullmatch(line.text)) and alone and line.baseline in outermost
+def _page_numbers(page: Page) -> list[Line]:
+    """A number by itself on the first or the last line."""
+    heights = Counter(line.baseline for line in page.lines)
+    ends = {end(heights) for end in (min, max) if heights and heights[end(heights)] == 1}
+    return [
+        line for line in page.lines if line.baseline in ends and _PAGE_NUMBER.fullmatch(line.text)
+    ]
 
 
 def _boxes(lines: list[Line]) -> list[_Box]:
@@ -155,14 +159,19 @@ def _hyphen(before: str, line: str, vocabulary: set[str]) -> str:
 
 
 def _elements(boxes: list[_Box], body_size: float, place: str) -> Iterator[Element]:
-    if sum(bool(_CONTENTS_LINE.search(line.text)) for box in boxes for line in box.lines) >= 3:
+    if (
+        sum(bool(_CONTENTS_LINE.search(line.text[-30:])) for box in boxes for line in box.lines)
+        >= 3
+    ):
         boxes = [
-            box for box in boxes if not any(_CONTENTS_LINE.search(line.text) for line in box.lines)
+            box
+            for box in boxes
+            if not any(_CONTENTS_LINE.search(line.text[-30:]) for line in box.lines)
         ]
     rows = _rows(boxes)
     at = 0
     while at < len(rows):
-        if length := _table_length(rows[at:]):
+        if length := _table_length(rows[at : at + _MAX_ROWS]):
             yield _table(rows[at : at + length], place)
         else:
             yield from (

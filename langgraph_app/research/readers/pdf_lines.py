@@ -16,6 +16,7 @@ from langgraph_app.research.elements import Unreadable
 from langgraph_app.research.readers.decoding import BROKEN, ENCRYPTED
 
 MAX_PAGES = 3000
+_MAX_PAGE_CHARACTERS = 100_000
 HYPHEN = "\ufffe"
 """PDFium's mark for a hyphen at the end of a line."""
 BULLET = re.compile(r"(?:[•◦▪■●○‣·*–\-\x7f\uf0a7\uf0b7]|\(?\d{1,2}[.)]|\(?[a-z]\))(?:\s+|$)")
@@ -74,6 +75,10 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
 
 
 def _lines(page: pdfium.PdfTextPage) -> list[Line]:
+    if page.count_chars() > _MAX_PAGE_CHARACTERS:
+        raise Unreadable(
+            f"has a page of over {_MAX_PAGE_CHARACTERS:,} characters. Save it as text."
+        )
     codes = (raw.FPDFText_GetUnicode(page.raw, at) for at in range(page.count_chars()))
     text = "".join(chr(min(code, 0x10FFFF)) for code in codes).replace("\x02", HYPHEN)
     words = [_word(page.raw, found) for found in _WORD.finditer(text)]

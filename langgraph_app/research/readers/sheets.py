@@ -7,21 +7,23 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from langgraph_app.research.elements import (
+    FIGURE,
     Element,
     Heading,
     Layout,
     Paragraph,
     Table,
     Unreadable,
+    check_table,
     is_header,
 )
 from langgraph_app.research.readers.decoding import BROKEN, decode, office_archive
 
-MAX_CELLS = 2_000_000
+_NO_VALUE = re.compile(r"[-–—?]*|n/?a|none|null|nil|tb[acd]|unknown|pending", re.IGNORECASE)
 _Rows = list[tuple[int, list[str]]]
 
 
@@ -84,13 +86,10 @@ def _shown(cell: Any) -> str:
 
 
 def _filled(rows: Iterable[list[str]]) -> _Rows:
-    kept, cells = [], 0
+    kept, cells, characters = [], 0, 0
     for number, row in enumerate(rows, 1):
-        cells += len(row) or 1
-        if cells > MAX_CELLS:
-            raise Unreadable(
-                f"has more than {MAX_CELLS:,} cells in a sheet. Split or summarize it."
-            )
+        cells, characters = cells + (len(row) or 1), characters + sum(map(len, row))
+        check_table(cells, characters)
         if any(trimmed := [cell.strip() for cell in row]):
             kept.append((number, trimmed))
     return kept
@@ -110,11 +109,29 @@ def _sheet(rows: _Rows, place: str) -> Iterator[Element]:
         start = next(at for at, (_, row) in enumerate(block) if _width(row) > widest / 2)
         caption = ". ".join(" ".join(filter(None, row)) for _, row in block[:start])
         body = block[start:]
-        table = Table.from_grid(
-            [row for _, row in body], int(widest > 2 and len(body) > 1), caption
-        )
+        table = _table([row for _, row in body], caption)
         table.place, table.numbers = place, [number for number, _ in body][-len(table.rows) :]
         yield table
+
+
+def _table(grid: list[list[str]], caption: str) -> Table:
+    width = max(map(len, grid[:3]))
+    grid[:2] = [row + [""] * (width - len(row)) for row in grid[:2]]
+    if not _has_two_headers(grid):
+        return Table.from_grid(grid, int(len(grid) > 1 and _width(grid[0]) > 2), caption)
+    # A merged cell is saved once, in the first of the columns that it spans.
+    groups = list(accumulate(grid[0], lambda before, cell: cell or before))
+    return Table.from_grid([groups, [cell.strip("-") for cell in grid[1]], *grid[2:]], 2, caption)
+
+
+def _has_two_headers(grid: list[list[str]]) -> bool:
+    """Whether the second row names the columns of groups above it, or gives their units."""
+    if len(grid) < 3 or all(grid[0] + grid[1]) or not is_header(grid[1]):
+        return False
+    over_figures = [
+        top for top, cell in zip(grid[1], grid[2], strict=False) if FIGURE.fullmatch(cell)
+    ]
+    return all(over_figures) and not all(map(_NO_VALUE.fullmatch, over_figures))
 
 
 def _blocks(rows: _Rows) -> Iterator[_Rows]:

@@ -16,7 +16,7 @@ p[style-name^='List Number'] => ol > li:fresh
 
 
 def read_docx(data: bytes) -> Layout:
-    archive = office_archive(data)
+    archive = office_archive(data, max_growth_mb=20)
     try:
         converted = mammoth.convert_to_html(
             archive, style_map=_STYLES, convert_image=lambda _: [], include_embedded_style_map=False
