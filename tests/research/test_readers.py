@@ -203,6 +203,15 @@ def test_a_pdf_loses_its_running_heads_axes_and_broken_words_and_keeps_its_table
     ]
 
 
+def test_a_pdf_list_without_bullets_is_still_a_list():
+    page = [
+        (50, 600, 10, "Hives stand at:"),
+        (80, 580, 10, "Mill Quay"),
+        (80, 568, 10, "the Island"),
+    ]
+    assert texts("a.pdf", pdf(page)) == ["Hives stand at: Mill Quay; the Island."]
+
+
 def test_a_footnote_mark_does_not_join_the_figure_before_it():
     stream = (
         "BT /F 10 Tf 50 600 Td (The hives held 31) Tj /F 6 Tf 4 Ts (2) Tj "

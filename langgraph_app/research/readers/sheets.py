@@ -120,7 +120,7 @@ def _table(grid: list[list[str]], caption: str) -> Table:
     if not _has_two_headers(grid):
         return Table.from_grid(grid, int(len(grid) > 1 and _width(grid[0]) > 2), caption)
     # A merged cell is saved once, in the first of the columns that it spans.
-    groups = list(accumulate(grid[0], lambda before, cell: cell or before))
+    groups: list[str] = list(accumulate(grid[0], lambda before, cell: cell or before))
     return Table.from_grid([groups, [cell.strip("-") for cell in grid[1]], *grid[2:]], 2, caption)
 
 
