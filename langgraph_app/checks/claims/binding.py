@@ -69,6 +69,8 @@ class _Contest(Generic[Item]):
         fresh = self.taken - self.match.statement.context
         if isinstance(self.claimed.item, Date) and self._event() in fresh:
             return len(self.taken) >= len(self.kept) or self.claimed.terms <= self.taken | self.kept
+        if self.claimed.terms - self.match.statement.context <= self.rival.terms:
+            return len(self.taken) > len(self.kept)
         if self.kept:
             return len(self._telling()) > 2 * len(self.kept) + 1
         return len(self._telling()) >= (1 if self._are_parallel() else 2)

@@ -73,7 +73,7 @@ def _operands(case: Case) -> list[Operands]:
     return [
         found
         for found in kinds.values()
-        if max(map(case.likeness, found)) >= top - 1 or found[0] in quoted
+        if max(map(case.likeness, found)) >= top or found[0] in quoted
     ]
 
 

@@ -22,6 +22,9 @@ _IMPLIED_NEGATION = re.compile(
     r"|unless|until|yet|hardly|barely|rarely|seldom|independent\w*|optional|ineligible|impossible"
     r"|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined|miss(?:ed|es|ing)"
 )
+_RANKS = """best biggest cheapest earliest fastest fewest greatest highest largest leading longest lowest
+    oldest richest safest shortest slowest smallest strongest tallest worst youngest"""
+_SUPERLATIVES = frozenset(_RANKS.split())
 _COMMON_ENDING = re.compile(
     r"(?:[^aiu]s|ing|ed|ly|[ts]ion|ment|ity|ness|ship|ance|ence|ure|age|ive|ous|ful|al|ic|able|ism|cy|gy)$"
 )
@@ -34,6 +37,10 @@ class Entry(NamedTuple):
     poles: frozenset[int]
     negates: bool
     implies_negation: bool
+
+    @property
+    def is_superlative(self) -> bool:
+        return self.folded in _SUPERLATIVES
 
 
 @lru_cache(maxsize=1 << 16)

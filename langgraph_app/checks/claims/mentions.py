@@ -26,6 +26,7 @@ _JOINERS = frozenset(("and", "or", "but", "while", "whereas", "then"))
 _CONTINUES = re.compile(
     r"\w+ed|is|are|was|were|ha[sd]|have|will|can|it|its|they|to|for|in|on|at|by|from|took"
 )
+_RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
 
 
@@ -103,15 +104,14 @@ def _in_prose(
 ) -> Iterator[Mention[Item]]:
     if not items:
         return
-    cuts = [start, *(_cut(statement, a, b) for a, b in pairwise(items)), end]
-    if "respectively" in statement.plain:
-        spans = [(start, end)] * len(items)
-    else:
-        spans = list(pairwise(cuts))
-    befores = [statement.between(a, item.start) for item, (a, _) in zip(items, spans, strict=True)]
-    afters = [statement.between(item.start, b) for item, (_, b) in zip(items, spans, strict=True)]
+    groups = _ranges(statement, items)
+    cuts = [start, *(_cut(statement, a[-1], b[0]) for a, b in pairwise(groups)), end]
+    spans = list(pairwise(cuts))
+    befores = [statement.between(a, g[0].start) for g, (a, _) in zip(groups, spans, strict=True)]
+    afters = [statement.between(g[0].start, b) for g, (_, b) in zip(groups, spans, strict=True)]
     before: list[Word] = []
-    for n, item in enumerate(items):
+    for n, group in enumerate(groups):
+        item = group[0]
         # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
         before = _completed(befores[n], before, item)
         neighbours = (afters[n], *reversed(afters[:n]), *afters[n + 1 : n + 2])
@@ -119,7 +119,28 @@ def _in_prose(
         if isinstance(item, Date):
             after = afters[n]
         words = (*shared, *before, *after)
-        yield Mention(item, statement, *spans[n], words, _subject(words, item))
+        terms = _subject(words, item)
+        yield from (Mention(one, statement, *spans[n], words, terms) for one in group)
+
+
+def _ranges(statement: Statement, items: Sequence[Item]) -> list[list[Item]]:
+    """The items in groups that share their words: the ends of a range, or "1998 and 2001"."""
+    if "respectively" in statement.plain:
+        return [list(items)]
+    groups = [[items[0]]]
+    for last, item in pairwise(items):
+        gap = statement.text[last.end : item.start]
+        is_range = _RANGE.fullmatch(gap) or (
+            gap in (" and ", ", ", ", and ")
+            and (
+                isinstance(item, Date) or statement.text.lower().endswith("between ", 0, last.start)
+            )
+        )
+        if is_range:
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
 def _completed(own: list[Word], earlier: list[Word], item: Figure | Date) -> list[Word]:

@@ -86,6 +86,8 @@ def is_named(name: Name, texts: Iterable[Statement | Clause]) -> bool:
     for text in texts:
         if len(name.words) > 1 and any(_abbreviates(word, name) for word in text.words):
             return True
+        if "".join(word.entry.folded for word in name.words) in _spellings(text):
+            return True
         missing = [word for word in missing if _forms(word).isdisjoint(_spellings(text))]
         if not missing:
             return True

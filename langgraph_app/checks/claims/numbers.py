@@ -87,7 +87,7 @@ def _other_title(
 ) -> Objection | None:
     """An undated figure, where the evidence has another for the claim's subject and year."""
     when = claimed.dates[0]
-    for rival in rivals:
+    for rival in (rival for rival in rivals if rival.item.noun == match.item.noun):
         same_year = any((d.first, d.last) == (when.first, when.last) for d in rival.dates)
         titled = any(d.overlaps(when) for title in match.statement.above for d in title.dates)
         if same_year and not titled and match.terms & claimed.terms <= rival.terms:
@@ -165,7 +165,7 @@ def _check_incidental(
     ):
         reason = f"The evidence gives “{rivals[0].item.text}”, not “{figure.text}”."
         yield mismatch(reason, rivals[0].statement)
-    elif not found and figure.number > 1 and not _is_listed(case, figure):
+    elif not (found or figure.number == 1 or figure.kind == "ordinal" or _is_listed(case, figure)):
         yield doubt(f"The evidence does not give “{figure.text}”.")
 
 

@@ -57,7 +57,7 @@ def _negation(claimed: Clause, source: Clause) -> Objection | None:
         return None
     near = len(
         _topic(claimed) & (source.terms | source.understood | source.statement.context)
-    ) >= 0.6 * len(_topic(claimed))
+    ) >= 0.65 * len(_topic(claimed))
     if near and any(_denies(negator, denial, assertion, claimed) for negator in ours or theirs):
         reason = "The evidence says this is so." if ours else "The evidence says this is not so."
         return mismatch(f"{reason[:-1]}, and the claim says the opposite.", source.statement)

@@ -17,7 +17,7 @@ from langgraph_app.checks.sentences import split_sentences
 _WORD = re.compile(
     r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
 )
-_ADDRESS = re.compile(r"^\d{1,2}[.)] |\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
+_ADDRESS = re.compile(r"\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
 _ROW = re.compile(r"[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
 _CLAUSE = re.compile(
     r";|—| [–-] |, (?=(?:and|or|which|who|so|yet|as|with|up|down|making|after|compared|not|\w{3,}ing)\b)"

@@ -58,7 +58,7 @@ def _stranger(case: Case, name: Name) -> Objection | None:
     share = len(rest & (nearest.terms | nearest.context)) / len(rest) if rest else 1
     found = (*case.matches.values(), *case.date_matches.values())
     anchored = any(mention.statement is nearest for mentions in found for mention in mentions)
-    if share >= 0.5 or anchored:
+    if (share >= 0.5 or anchored) and not _is_named_in_short(case, name):
         for other in _left_out(nearest, case.claim):
             if _takes_the_place_of(
                 case, name, other, closely=share >= 0.7 or (anchored and share >= 0.5)
@@ -66,7 +66,18 @@ def _stranger(case: Case, name: Name) -> Objection | None:
                 return _instead(other, name, nearest)
         if name.certain and (topic := _topic_replaced(case, name)):
             return _instead(topic, name, nearest)
-    return doubt(f"The evidence does not name “{name.text}”.") if name.certain else None
+    if name.certain and not _is_named_in_short(case, name):
+        return doubt(f"The evidence does not name “{name.text}”.")
+    return None
+
+
+def _is_named_in_short(case: Case, name: Name) -> bool:
+    """Whether the evidence has the greater part of a name, such as a surname, as a whole name."""
+    terms = terms_of(name.words)
+    others = (
+        terms_of(other.words) for s in case.ranked[:20] for other in names_in(s) if other.certain
+    )
+    return any(other < terms and 2 * len(other) >= len(terms) for other in others)
 
 
 def _takes_the_place_of(case: Case, name: Name, other: Name, *, closely: bool) -> bool:
@@ -79,8 +90,12 @@ def _takes_the_place_of(case: Case, name: Name, other: Name, *, closely: bool) -
     if ours > theirs:
         return False
     alike = (name.is_place and other.is_place) or bool(ours & theirs)
-    same_shape = len(ours) == len(theirs) and name.text.isupper() == other.text.isupper()
+    same_shape = _shape(name) == _shape(other)
     return alike or bool(slot) or (closely and same_shape)
+
+
+def _shape(name: Name) -> tuple[int, bool, bool]:
+    return len(name.words), name.text.isupper(), name.is_place
 
 
 def _topic_replaced(case: Case, name: Name) -> Name | None:
@@ -92,9 +107,7 @@ def _topic_replaced(case: Case, name: Name) -> Name | None:
     refers = refers and not any(is_named(n, earlier) for n in names_in(case.claim))
     for other in (n for statement in earlier for n in _left_out(statement, case.claim)):
         same_head = other.words[-1].entry.term == name.words[-1].entry.term
-        same_shape = (
-            len(other.words) == len(name.words) and other.text.isupper() == name.text.isupper()
-        )
+        same_shape = _shape(name) == _shape(other)
         if other.certain and ((same_head and len(other.words) > 1) or (refers and same_shape)):
             return None if terms_of(other.words) < terms_of(name.words) else other
     return None

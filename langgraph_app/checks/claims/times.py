@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from dataclasses import replace
+
 from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.dates import Date
@@ -70,6 +72,13 @@ def _missing(case: Case, claimed: Mention[Date], date: Date) -> Objection:
         return mismatch(f"The evidence does not give the date “{date.text}”.")
     nearest = next((m for m in case.dates if m.statement is case.nearest), case.dates[0])
     reason = f"The evidence gives “{nearest.item.text}”, not “{date.text}”."
+    yearless = replace(date, first=None, last=None)
+    if (
+        (date.month or date.quarter)
+        and any(not m.item.first and m.item.gives(yearless) for m in case.dates)
+        and not any(m.item.first for m in case.dates)
+    ):
+        return doubt(f"The evidence does not give the year of “{date.text}”.")
     # "After 2055" for "from 2056" is one fact, seen from its other side.
     for other in (m.item for m in case.dates if m.item.first and date.first):
         step = _SIDES.get(date.relation, 0) or -_SIDES.get(other.relation, 0)

@@ -1,5 +1,6 @@
 """Runs every comparison on a claim, and gives the verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +18,7 @@ from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import base_language, terms
 from langgraph_app.core.types import Verdict
 
+_LIST_NUMBER = re.compile(r"^\d{1,2}[.)] ")
 _COMPARISONS = (check_figures, check_dates, check_subjects, check_polarity, coverage.check_coverage)
 
 
@@ -52,8 +54,13 @@ def check_claim(claim: str, evidence: Sequence[str], *, language: str = "en") ->
 @lru_cache(maxsize=4096)
 def _check_english(claim: str, evidence: tuple[str, ...]) -> ClaimCheck:
     origins = {statement: n for n, text in enumerate(evidence) for statement in read(text)}
-    statements = list(origins) or [Statement("")]
-    cases = [Case(part, statements) for part in read(claim) or [Statement("")]]
+    # A question asserts nothing.
+    statements = (
+        [s for s in origins if not s.text.endswith("?")] or list(origins) or [Statement("")]
+    )
+    cases = [
+        Case(part, statements) for part in read(_LIST_NUMBER.sub("", claim)) or [Statement("")]
+    ]
     objections = [
         mismatch(f"The evidence does not have the words “{quotation}”.")
         for quotation in misquoted(claim, evidence)
