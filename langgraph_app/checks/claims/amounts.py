@@ -33,8 +33,10 @@ def is_close(claimed: Figure, value: float) -> bool:
         return 0.85 * stated <= value < stated and stated - value <= max(
             _grain(claimed), stated / 50
         )
-    if claimed.bound == "at least" and stated < value:
-        return value - stated < min(_grain(claimed), stated / 4)
+    if claimed.bound == "at least":
+        return 0 < value - stated < min(_grain(claimed), stated / 4)
+    if claimed.bound == "at most" and value > stated * 1.005:
+        return False
     return claimed.bound != "exactly" and _rounds(claimed, value)
 
 

@@ -29,7 +29,9 @@ def rival_subject(
     for rival in rivals[:_MOST_RIVALS]:
         theirs, ours = rival.terms - match.terms, match.terms - rival.terms
         taken = theirs & claimed.terms
-        if not (taken and ours - said):
+        # "37% statewide" adds a word to what "28% of workers" says, and drops none.
+        qualifies = not ours and taken == theirs and rival.statement is match.statement
+        if not (taken and (ours - said or (qualifies and taken.isdisjoint(elsewhere)))):
             continue
         contest = _Contest(claimed, match, rival, theirs, taken, ours & said, ours - said)
         if contest.is_lost() or (contest.leans() and not reworded):
@@ -59,7 +61,9 @@ class _Contest(Generic[Item]):
             return True
         if self._swaps_names() and (self._are_parallel() or not self.kept):
             return True
-        lead = len(self.taken) / len(self.theirs) - len(self.kept) / len(self.kept | self.dropped)
+        lead = len(self.taken) / len(self.theirs) - len(self.kept) / max(
+            1, len(self.kept | self.dropped)
+        )
         if self._are_parallel():
             return lead >= 0.5 and bool(self._telling() or self.match.statement.is_row)
         return lead >= 0.5 and len(self._telling()) >= max(2, len(self.kept) + 1)
@@ -70,7 +74,7 @@ class _Contest(Generic[Item]):
         if isinstance(self.claimed.item, Date) and self._event() in fresh:
             return len(self.taken) >= len(self.kept) or self.claimed.terms <= self.taken | self.kept
         if self.claimed.terms - self.match.statement.context <= self.rival.terms:
-            return len(self.taken) > len(self.kept)
+            return len(fresh) > len(self.kept)
         if self.kept:
             return len(self._telling()) > 2 * len(self.kept) + 1
         return len(self._telling()) >= (1 if self._are_parallel() else 2)
@@ -105,7 +109,10 @@ class _Contest(Generic[Item]):
         ours, theirs = self.match.statement, self.rival.statement
         if ours is theirs or (ours.is_row and theirs.is_row):
             return True
-        listed = not (ours.text.endswith(".") or theirs.text.endswith("."))
+        listed = (
+            ours.above == theirs.above and bool(ours.above) and ours.above[-1].text.endswith(":")
+        )
+        listed = listed or not (ours.text.endswith(".") or theirs.text.endswith("."))
         shared = len(self.rival.terms & self.match.terms)
         return listed or shared >= max(1, max(len(self.rival.terms), len(self.match.terms)) / 2)
 

@@ -50,7 +50,7 @@ def _share(case: Case, start: int, end: int, terms: frozenset[str]) -> float:
 def _missing(case: Case, terms: frozenset[str]) -> frozenset[str]:
     """Those that the evidence lacks, even as another word of the same root."""
     unknown = terms - case.known
-    roots = {term[:_ROOT] for term in case.known} if unknown else ()
+    roots = {term.removeprefix("non")[:_ROOT] for term in case.known} if unknown else ()
     return frozenset(term for term in unknown if len(term) < _ROOT or term[:_ROOT] not in roots)
 
 

@@ -124,9 +124,7 @@ def find_dates(text: str) -> Iterator[Date]:
 def _is_a_date(found: re.Match[str], before: str) -> bool:
     if found[0] == found["month"]:
         # Alone, May, March, April and August are as often verbs or first names.
-        preposition = (
-            r"\b(?:in|of|by|since|until|from|to|and|through|last|next|each|early|late|mid)"
-        )
+        preposition = r"\b(?:in|of|by|between|during|before|after|since|until|from|to|and|through|last|next|each|early|late|mid)"
         return bool(re.search(rf"{preposition}[ -]$|: $", before))
     if found[0] == found["year"]:
         unit = unit_at(found.string, found.end())

@@ -136,7 +136,11 @@ def _of_a_pair(
             yield 100 * (high - low) / low
         if direction <= 0:
             yield 100 * (high - low) / high
-    elif figure.kind == "percent" and a.item.kind != "percent" and _SHARE.search(text):
+    elif (
+        figure.kind == "percent"
+        and a.item.kind != "percent"
+        and (_SHARE.search(text) or text.startswith((" the ", " as ", " that "), figure.end))
+    ):
         yield 100 * low / high
 
 

@@ -57,7 +57,8 @@ _PER = re.compile(
     rf"(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
 )
 _PERIOD_BEFORE = re.compile(rf"\b({'|'.join(PERIODS)})(?: [a-z]+){{1,3}} $")
-_NOT = r"(?:\bno|not|n't|n’t|never)(?: \w+){0,2}"
+_NOUN = re.compile(r" ?[a-z]{3,}\b(?! (?:ton|acre|year|day|month))")
+_NOT = r"(?:\bno|not|cannot|\w+n['’]t|never|neither|none)(?: \w+){0,3}"
 _BOUNDS: dict[Bound, str] = {
     "at most": rf"{_NOT} (?:(?:more|greater|higher|longer) than|exceed(?:ing)?|above|over)|up to"
     r"|at most|as (?:much|many|high) as|(?:maximum|cap|ceiling|limit) of|capped at|limited to|≤",
@@ -235,6 +236,8 @@ def _rates(text: str, figure: Figure) -> Iterator[Unit]:
     position = figure.end
     while (per := _PER.match(text, position)) and position < figure.end + 40:
         named = (UNITS[PERIODS[per[1]]], per.end()) if per[1] else unit_at(text, per.end())
+        if not named and per[0].endswith((" per", "/")) and (noun := _NOUN.match(text, per.end())):
+            named = Unit("item"), noun.end()
         position = named[1] if named else per.end()
         if named and not text.startswith((" earlier", " ago", " before", " later"), position):
             yield named[0]

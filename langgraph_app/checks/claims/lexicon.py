@@ -9,6 +9,7 @@ from langgraph_app.checks.terms import STOPWORDS, fold, stem
 
 CHANGE = 1
 """The axis of rising and falling. A word's pole is its axis, negated for the second side."""
+COMPARISON = 2
 RISE, FALL = "<rise>", "<fall>"
 
 NEGATORS = frozenset(

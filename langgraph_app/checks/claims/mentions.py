@@ -26,6 +26,9 @@ _JOINERS = frozenset(("and", "or", "but", "while", "whereas", "then"))
 _CONTINUES = re.compile(
     r"\w+ed|is|are|was|were|ha[sd]|have|will|can|it|its|they|to|for|in|on|at|by|from|took"
 )
+_EXCEPTION = re.compile(
+    r"\b(?i:except(?: for| in)?|other than|apart from|excluding) ([^,;._]{1,40})"
+)
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
 
@@ -63,6 +66,12 @@ def dates_in(statement: Statement) -> tuple[Mention[Date], ...]:
 def family(figure: Figure) -> str:
     """Figures of one family can be mistaken for each other."""
     return "money" if figure.kind in CURRENCIES else figure.kind
+
+
+def exceptions_in(statement: Statement) -> list[Word]:
+    """The words for what a statement does not hold of: "Alaska" in "Except for Alaska, …"."""
+    found = _EXCEPTION.search(statement.plain)
+    return statement.between(*found.span(1)) if found else []
 
 
 def end_of_change(mention: Mention[Figure]) -> str:
@@ -110,6 +119,7 @@ def _in_prose(
     befores = [statement.between(a, g[0].start) for g, (a, _) in zip(groups, spans, strict=True)]
     afters = [statement.between(g[0].start, b) for g, (_, b) in zip(groups, spans, strict=True)]
     before: list[Word] = []
+    excepted = exceptions_in(statement)
     for n, group in enumerate(groups):
         item = group[0]
         # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
@@ -118,7 +128,13 @@ def _in_prose(
         after = next((words for words in neighbours if _subject(words, item)), afters[n])
         if isinstance(item, Date):
             after = afters[n]
-        words = (*shared, *before, *after)
+        elif (
+            n
+            and len(_subject(afters[n], item)) == 1
+            and _is_an_afterthought(befores[n], afters[n], afters[n - 1])
+        ):
+            after = [*afters[n - 1], *afters[n]]
+        words = tuple(w for w in (*shared, *before, *after) if w not in excepted)
         terms = _subject(words, item)
         yield from (Mention(one, statement, *spans[n], words, terms) for one in group)
 
@@ -141,6 +157,12 @@ def _ranges(statement: Statement, items: Sequence[Item]) -> list[list[Item]]:
         else:
             groups.append([item])
     return groups
+
+
+def _is_an_afterthought(before: list[Word], after: list[Word], earlier: list[Word]) -> bool:
+    """As in "28% of workers hold a degree, compared with 37% statewide"."""
+    compares = any(word.entry.folded in ("compared", "versus", "against", "vs") for word in before)
+    return compares and len(terms_of(earlier)) > 1 and after[0].text != earlier[0].text
 
 
 def _completed(own: list[Word], earlier: list[Word], item: Figure | Date) -> list[Word]:
@@ -194,7 +216,7 @@ def _shared_dates(
     if statement.is_row:
         return [d for d in dates if not any(m.start <= d.start < m.end for m in mentions)]
     part = statement.plain[mention.start : mention.end]
-    if re.search(r"\b(?:from|earlier|before|previous|prior|later|next|following|last)\b", part):
+    if re.search(r"\bfrom _|\b(?:earlier|before|previous|prior|later|next|following|last)\b", part):
         return []
     return [date for date in dates if date.start < mentions[0].item.start]
 

@@ -8,8 +8,13 @@ from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.mentions import Mention, end_of_change, family
+from langgraph_app.checks.claims.mentions import Mention, end_of_change, exceptions_in, family
+from langgraph_app.checks.claims.reading import terms_of
 
+_EXCEPTS = re.compile(
+    r"\b(?:except\w*|exclud\w+|other|apart|aside|outside|but|bar|besides|save|not|unlike|while)\b",
+    re.I,
+)
 _LIMITS = re.compile(
     r"\b(?:cap|limit|ceiling|maximum|threshold|within|most|exceed|allow|authori|can\b|may\b|top)",
     re.I,
@@ -71,7 +76,7 @@ def _other_time(
     if not claimed.dates:
         return None
     if not match.dates:
-        return _other_title(claimed, match, rivals)
+        return _other_year_understood(claimed, match, rivals)
     if any(a.overlaps(b) for a in claimed.dates for b in match.dates):
         return None
     when, said = claimed.dates[0], match.dates[0]
@@ -82,18 +87,21 @@ def _other_time(
     return doubt(reason)
 
 
-def _other_title(
+def _other_year_understood(
     claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
 ) -> Objection | None:
-    """An undated figure, where the evidence has another for the claim's subject and year."""
+    """A figure with no date of its own, where the claim's subject and year have another."""
     when = claimed.dates[0]
+    if when.relation or any(date.overlaps(when) for date in match.statement.setting):
+        return None
     for rival in (rival for rival in rivals if rival.item.noun == match.item.noun):
-        same_year = any((d.first, d.last) == (when.first, when.last) for d in rival.dates)
-        titled = any(d.overlaps(when) for title in match.statement.above for d in title.dates)
-        if same_year and not titled and match.terms & claimed.terms <= rival.terms:
-            if rival.terms & claimed.terms and not when.relation:
-                reason = f"For {when.text} the evidence gives “{rival.item.text}”, not “{claimed.item.text}”."
-                return mismatch(reason, rival.statement)
+        same_year = any(d.first == when.first for d in rival.dates or rival.statement.setting)
+        shared = match.terms & claimed.terms
+        if same_year and shared and shared <= rival.terms:
+            ours, theirs = claimed.item.text, rival.item.text
+            return mismatch(
+                f"For {when.text} the evidence gives “{theirs}”, not “{ours}”.", rival.statement
+            )
     return None
 
 
@@ -113,6 +121,11 @@ def _other_thing_counted(
 def _other_subject(
     case: Case, claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
 ) -> Objection | None:
+    excepted = terms_of(exceptions_in(match.statement))
+    if excepted and excepted <= claimed.terms and not _EXCEPTS.search(case.claim.text):
+        return mismatch(
+            f"The evidence makes this an exception to “{match.item.text}”.", match.statement
+        )
     at_that_time = [
         rival
         for rival in rivals

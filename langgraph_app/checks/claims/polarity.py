@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.lexicon import CHANGE, FALL, RISE
+from langgraph_app.checks.claims.lexicon import CHANGE, COMPARISON, FALL, RISE
 from langgraph_app.checks.claims.mentions import Mention, figures_in
 from langgraph_app.checks.claims.reading import Clause, Statement, Word, terms_of
 
@@ -15,6 +15,9 @@ _NOT_A_DENIAL = re.compile(
 )
 _IN_AN_ASIDE = re.compile(
     r"\b(?:or|who|whatever|those that)(?: (?:is|are|was|were|do|does|did|have|has))? $"
+)
+_THAN_BEFORE = re.compile(
+    r"(?: \w+)? than (?:\w+ ){0,2}(?:year|month|quarter|before|previous|last)"
 )
 _ENDS_A_SCOPE = frozenset(
     ("and", "or", "under", "in", "on", "at", "with", "during", "that", "since")
@@ -179,7 +182,12 @@ def _check_figure_directions(case: Case) -> Iterator[Objection]:
 
 def _changes(statement: Statement, start: int, end: int) -> dict[int, Word]:
     poles = _poles(statement.between(start, end), statement.plain)
-    return {pole: word for pole, word in poles.items() if abs(pole) == CHANGE}
+    changes = {pole: word for pole, word in poles.items() if abs(pole) == CHANGE}
+    for pole, word in poles.items():
+        # "11% more than last year" is a rise, where "11% more than a rival" is not.
+        if abs(pole) == COMPARISON and _THAN_BEFORE.match(statement.text, word.end):
+            changes[CHANGE if pole > 0 else -CHANGE] = word
+    return changes
 
 
 def _check_own_trend(case: Case) -> Iterator[Objection]:
@@ -212,12 +220,23 @@ def _from_and_to(case: Case) -> tuple[Mention[Figure], Mention[Figure]] | None:
 
 def _at_both_dates(case: Case) -> tuple[Mention[Figure], Mention[Figure]] | None:
     years = sorted({end.first for date in case.claim.dates for end in date.ends() if end.first})
+    if (
+        len(case.claim.dates) == len(years) == 1
+        and not case.claim.figures
+        and not case.claim.dates[0].relation
+    ):
+        years.insert(0, years[0] - 1)
     if len(years) != 2:
         return None
     earlier, later = (
         next((m for m in case.figures if [d.first for d in m.dates] == [year]), None)
         for year in years
     )
-    if earlier and later and earlier.terms == later.terms and earlier.terms & case.claim.terms:
+    if (
+        earlier
+        and later
+        and earlier.terms == later.terms
+        and len(earlier.terms & case.claim.terms) >= len(_topic(case.claim.clauses[0])) / 3 > 0
+    ):
         return (earlier, later) if earlier.item.kind == later.item.kind else None
     return None

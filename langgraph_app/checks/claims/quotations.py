@@ -19,7 +19,7 @@ _SPEECH = re.compile(
 def quotations_in(text: str) -> list[str]:
     """What the text gives as someone's words. A term in scare quotes is left out."""
     quoted = (found[found.lastindex or 0] for found in _QUOTED.finditer(text))
-    shortest = 1 if _SPEECH.search(text) else 4
+    shortest = 1 if _SPEECH.search(text) else 3
     return [words for words in quoted if len(words.split()) >= shortest]
 
 

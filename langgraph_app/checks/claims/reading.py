@@ -66,6 +66,9 @@ class Statement:
     above: tuple["Statement", ...] = ()
     """The titles and the lead-in that it stands under."""
 
+    setting: Sequence[Date] = ()
+    """The dates last given before it, which may still hold."""
+
     def __post_init__(self) -> None:
         plain = _ADDRESS.sub(lambda found: " " * len(found[0]), self.text.replace("\xa0", " "))
         plain = _ROMAN_LABEL.sub(_in_digits, plain)
@@ -133,12 +136,33 @@ def read(text: str) -> tuple[Statement, ...]:
     statements: list[Statement] = []
     above: tuple[Statement, ...] = ()
     for line in _lines(text):
-        for sentence in [line] if _ROW.match(line) else split_sentences(line):
-            for piece in _PIECE.findall(sentence):
-                statements.append(Statement(piece.strip(), above))
+        for lead, sentences in _sentences(line):
+            titles = (*above, _next(statements, lead, above)) if lead else above
+            for sentence in sentences:
+                _next(statements, sentence, titles)
         if statements and _is_heading(statements[-1], line):
             above = (*above[:1], *above[1:][-1:], statements[-1])
     return tuple(statements)
+
+
+def _next(statements: list[Statement], text: str, above: tuple[Statement, ...]) -> Statement:
+    last = statements[-1] if statements else None
+    setting = (last.dates or last.setting) if last else ()
+    statements.append(Statement(text.strip(), above, setting))
+    return statements[-1]
+
+
+def _sentences(line: str) -> Iterator[tuple[str, list[str]]]:
+    """Each sentence. A run-in list of figures gives its lead-in, and its items apart."""
+    is_row = _ROW.match(line) and not line.endswith(".") and ". " not in line.partition(":")[0]
+    for sentence in [line] if is_row else split_sentences(line):
+        lead, _, listed = sentence.partition(": ")
+        items = listed.split("; ")
+        is_list = not is_row and len(items) > 1 and all(re.search(r"\d", item) for item in items)
+        if is_list and (": " in items[0]) == (": " in items[1]):
+            yield f"{lead}:", [piece for item in items for piece in _PIECE.findall(item)]
+        else:
+            yield "", _PIECE.findall(sentence)
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -10,6 +10,8 @@ from langgraph_app.checks.claims.reading import Clause, Statement, heads_of, ter
 
 _SKIPPED = frozenset(("the", "a", "an", *TITLES))
 _REFERS_BACK = re.compile(r"(?:Its?|He|She|They|Their|His|Her|This|The [a-z]+)\b")
+_PREPOSITIONS = frozenset(("in", "of", "to", "from", "at", "on", "for", "with", "by", "under"))
+_PASSIVE = re.compile(r"(?: (?:ha[sd]|have|will|can|must|also))* (?:is|are|was|were|be|been)\b")
 _OPENS = ("opens", "")
 
 
@@ -34,8 +36,10 @@ def _other_role(case: Case, name: Name) -> Objection | None:
     clause = case.claim.clause_at(name.start)
     rest = clause.terms - terms_of(name.words)
     sources = case.counterparts(clause, rest)
-    if not sources or any(is_named(name, [source]) for source in sources):
+    if not sources:
         return None
+    if any(is_named(name, [source]) for source in sources):
+        return _other_part(case, name, sources[0]) if len(sources) == 1 else None
     source = sources[0]
     if len(rest & source.terms) < 0.6 * len(rest):
         return None
@@ -48,6 +52,20 @@ def _other_role(case: Case, name: Name) -> Objection | None:
                 if name.certain or _is_a_name(case, name)
                 else None
             )
+    return None
+
+
+def _other_part(case: Case, name: Name, source: Clause) -> Objection | None:
+    """One clause has both names, and the claim gives one the other's part: who bought whom."""
+    statement, wanted = source.statement, _slot(case.claim, name) - {_OPENS}
+    names = [n for n in names_in(statement) if source.holds(statement, n.start)]
+    ours = [n for n in names if terms_of(n.words) & terms_of(name.words)]
+    if len(ours) != 1 or wanted & _slot(statement, ours[0]) or not name.certain:
+        return None
+    for other in (n for n in names if n is not ours[0] and wanted & _slot(statement, n)):
+        first, last = sorted((other.start, ours[0].start))
+        if any(w.text.islower() and w.entry.term for w in statement.between(first, last)):
+            return _instead(other, name, statement)
     return None
 
 
@@ -127,32 +145,21 @@ def _is_a_name(case: Case, name: Name) -> bool:
 
 
 def _slot(statement: Statement, name: Name) -> set[tuple[str, str]]:
-    """What a name does, and what stands before it. "Led by X" is the same as "X led"."""
+    """What a name does, or what stands before it. "Led by X" is the same as "X led"."""
     end = name.words[-1].end
-    before = [
-        w
-        for w in statement.between(max(0, name.start - 40), name.start)
-        if w.entry.folded not in _SKIPPED
-    ]
-    after = [
-        word.entry.term
-        for word in statement.between(end, statement.clause_at(name.start).end)
-        if word.entry.term
-    ]
-    slot = (
-        {("does", after[0])}
-        if after and statement.text[end : end + 2] not in (", ", " (", "; ")
-        else set()
-    )
-    if not before:
-        return slot | {_OPENS}
+    before = statement.between(max(0, name.start - 40), name.start)
+    before = [word for word in before if word.entry.folded not in _SKIPPED]
     verbs = [word.entry.term for word in before if word.entry.term]
-    if "say" in verbs[-3:]:
+    last = before[-1].entry.folded if before else ""
+    after = statement.between(end, statement.clause_at(name.start).end)
+    verb = next((word.entry.term for word in after if word.entry.term), "")
+    slot = set() if before else {_OPENS}
+    if verb and last not in _PREPOSITIONS and not statement.text.startswith((",", " (", ";"), end):
+        slot.add(("undergoes" if _PASSIVE.match(statement.text, end) else "does", verb))
+    if "say" in verbs[-3:] and re.search(r'["”]', statement.text[: name.start]):
         slot.add(("does", "say"))
-    if verbs and before[-1].entry.folded == "by":
-        slot.add(("does", verbs[-1]))
-    elif verbs:
-        slot.add(("after", f"{verbs[-1]} {before[-1].entry.folded}"))
+    if verbs:
+        slot.add(("does", verbs[-1]) if last == "by" else ("after", f"{verbs[-1]} {last}"))
     return slot
 
 
