@@ -51,9 +51,9 @@ def merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def beside(fields: Mapping[str, Any], file: Path) -> dict[str, Any]:
-    """Source paths in a file are relative to that file, wherever the command is run."""
-    folder = file.absolute().parent
+def beside(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The fields, with their source paths taken as relative to `folder`."""
+    folder = folder.absolute()
 
     def resolved(source: object) -> object:
         if not isinstance(source, str) or re.match(r"[A-Za-z][\w+.-]+://|collection:", source):
@@ -200,6 +200,6 @@ def _fields_of(located: Located) -> dict[str, Any]:
     for (key, *inner), line in [item for item in located.lines.items() if item[0]]:
         located.lines.setdefault((field_of(str(key)), *inner), line)
     try:
-        return beside(fields_from(data), located.path)
+        return beside(fields_from(data), located.path.parent)
     except BadInput as error:
         raise BadInput(f"{located.path}: {error}") from error
