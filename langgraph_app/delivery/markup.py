@@ -1,4 +1,4 @@
-"""An article's body as HTML, for the standalone page, the PDF and the blogs."""
+"""An article's body as HTML, for the standalone page, the blogs and the webhook."""
 
 import re
 from collections.abc import Callable
@@ -28,6 +28,8 @@ class Markup:
     image_url: Callable[[Image], str] = embedded
     beside: Callable[[Place, Block], str] = lambda place, block: ""
     """HTML to put after a block."""
+    scrolling_tables: bool = False
+    """Put each table in a box of its own. A blog's theme styles only a bare one."""
 
     def body(self) -> str:
         """All but the title, which a page or a blog's theme sets for itself."""
@@ -86,7 +88,7 @@ class Markup:
             cells[-1] += self._markers(row)
             rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
         table = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
-        return f'<div class="table">{table}</div>'
+        return f'<div class="table">{table}</div>' if self.scrolling_tables else table
 
     def _markers(self, sentence: Sentence) -> str:
         links = "".join(f'<a href="#ref.{n}">[{n}]</a>' for n in self.article.citations(sentence))

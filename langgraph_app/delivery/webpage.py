@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 
@@ -17,7 +18,9 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 def render_page(edition: Edition, *, quotes: bool = False) -> bytes:
     """With `quotes`, the page holds words of the sources, which may be private."""
     article = edition.article
-    markup = Markup(article, beside=_Evidence(edition).beside) if quotes else Markup(article)
+    markup = Markup(article, scrolling_tables=True)
+    if quotes:
+        markup = replace(markup, beside=_Evidence(edition).beside)
     title = f"<h1>{inline(article.document.title)}</h1>\n" if article.document.title else ""
     direction = "rtl" if edition.right_to_left else "ltr"
     return f"""<!doctype html>
@@ -85,7 +88,7 @@ class _Evidence:
         quote = f'<q dir="auto">{escape(claim.quote)}</q>' if claim.quote else ""
         return (
             f'<p><span class="claim">{escape(opening_of(claim.text))}</span>{quote}'
-            f'<span class="standing" lang="en" dir="ltr">{self._standing(claim)}</span></p>'
+            f' <span class="standing" lang="en" dir="ltr">{self._standing(claim)}</span></p>'
         )
 
     def _standing(self, claim: Claim) -> str:

@@ -32,9 +32,14 @@ class Desk:
                    values (%(id)s, %(workspace)s, 'article', '', '', '{}', 'test', %(parent)s,
                        coalesce((select root_id from parent), %(id)s),
                        coalesce((select version + 1 from parent), 1), 'published', false))
-               insert into run_results values (%(id)s, '{}', %(publication)s)""",
-            {"id": run_id, "parent": parent, "workspace": workspace, "publication": made.model_dump_json()},
-        )  # fmt: skip
+               insert into run_results values (%(id)s, '{}', %(made)s)""",
+            {
+                "id": run_id,
+                "parent": parent,
+                "workspace": workspace,
+                "made": made.model_dump_json(),
+            },
+        )
         return made
 
     async def release(self, run_id="first", **options):
