@@ -42,6 +42,8 @@ class Endpoint(Settings):
         parts = urlsplit(self.url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("url must start with https:// and name a host")
+        if any(character.isspace() for character in self.url):
+            raise ValueError("url must hold no spaces")
         if parts.username is not None:
             raise ValueError("url must hold no user or password; use secret_env")
         if parts.scheme == "http" and not (self.allow_http or _is_loopback(parts.hostname)):

@@ -113,6 +113,7 @@ async def test_a_target_that_is_down_is_not_left_in_doubt(database_url, monkeypa
     ("fields", "message"),
     [
         ({"url": "blog.test"}, "must start with https"),
+        ({"url": "https://blog.test "}, "no spaces"),
         ({"url": "http://blog.test"}, "not encrypted"),
         ({"url": "https://me:hunter2@blog.test"}, "no user or password"),
         ({"secret_env": ""}, "secret_env must name"),

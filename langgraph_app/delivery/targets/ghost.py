@@ -62,7 +62,7 @@ class Ghost:
             )
         self._remote = remote
         self._key_id, self._secret = key[1], bytes.fromhex(key[2])
-        self._api = re.sub(r"/ghost(/api/.*|/#.*)?/*$|/+$", "", remote.endpoint.url.strip())
+        self._api = re.sub(r"/ghost(/api/.*|/#.*)?/*$|/+$", "", remote.endpoint.url)
 
     async def get(self, post: Post, key: str) -> Post | None:
         found = await self._posts(f"posts/{quote(post.id, safe='')}/")

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import httpx
@@ -86,10 +88,17 @@ class Remote:
         return f": {said}" if said else ""
 
 
+@cache
+def _trust() -> ssl.SSLContext:
+    """Loading the certificates blocks the loop, so a worker should not do it for every notice."""
+    return httpx.create_ssl_context()
+
+
 @asynccontextmanager
 async def connect(endpoint: Endpoint) -> AsyncIterator[Remote]:
     timeout = httpx.Timeout(None, connect=endpoint.timeout / 2)
-    async with httpx.AsyncClient(timeout=timeout, headers={"User-Agent": "Copydesk"}) as client:
+    headers = {"User-Agent": "Copydesk"}
+    async with httpx.AsyncClient(timeout=timeout, headers=headers, verify=_trust()) as client:
         yield Remote(client, endpoint)
 
 
