@@ -64,6 +64,11 @@ def is_place(folded: str) -> bool:
     return folded in _places()
 
 
+def synonyms_of(root: str) -> list[str]:
+    """The stems that may stand for this one."""
+    return _groups().get(_synonyms().get(root, ""), [])
+
+
 def is_general(term: str) -> bool:
     return term in _general()
 
@@ -83,6 +88,14 @@ def _lines(name: str) -> list[str]:
 def _synonyms() -> dict[str, str]:
     groups = [[stem(word) for word in line.split()] for line in _lines("synonyms.txt")]
     return {root: group[0] for group in reversed(groups) for root in group}
+
+
+@cache
+def _groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for root, term in _synonyms().items():
+        groups.setdefault(term, []).append(root)
+    return groups
 
 
 @cache

@@ -35,6 +35,8 @@ class ClaimCheck:
     """The share of the claim that the evidence holds, from 0 to 1."""
     baseless: bool = False
     """Whether it shares next to nothing with the evidence."""
+    contradicted: bool = False
+    """Whether the evidence says something else, as against saying nothing of it."""
 
 
 def covers(language: str) -> bool:
@@ -98,4 +100,5 @@ def _conclude(
     mismatches = [objection for objection in objections if objection.verdict == "unsupported"]
     verdict: Verdict = "unsupported" if mismatches else "weak" if objections else "supported"
     reasons = tuple(dict.fromkeys(objection.reason for objection in mismatches or objections))
-    return ClaimCheck(verdict, quote, reasons, index, round(overlap, 3), baseless)
+    contradicted = any(objection.against for objection in mismatches)
+    return ClaimCheck(verdict, quote, reasons, index, round(overlap, 3), baseless, contradicted)

@@ -1,0 +1,105 @@
+"""Finds, among all the sources, the passages that each sentence of someone's draft rests on."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langgraph_app.checks.claims import ClaimCheck, check_claim
+from langgraph_app.checks.claims.lexicon import synonyms_of
+from langgraph_app.checks.needs import need_of
+from langgraph_app.checks.support import statement_of
+from langgraph_app.core.document import Document
+from langgraph_app.core.evidence import Passage, Research
+from langgraph_app.core.shelf import Holding
+from langgraph_app.research.index import Index, Key
+from langgraph_app.research.selection import research_of
+
+_CANDIDATES = 8
+_ROWS = 3
+"""Of those, the most that one source's tables may supply, or a long one would supply them all."""
+_NEARLY_AS_CLOSE = 0.15
+_SAME_MATTER = 0.75
+"""The overlap at which a sentence that needs no source is plainly about a passage."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    passages: tuple[Passage, ...]
+    check: ClaimCheck
+
+
+def cite(
+    document: Document, holdings: Sequence[Holding], language: str
+) -> tuple[Document, Research]:
+    """The document with its own markers replaced by passage ids, and those passages."""
+    finder = _Finder(holdings, language)
+    changes, last = {}, ""
+    recent: tuple[Passage, ...] = ()
+    for place, block, sentence in document.walk():
+        statement = statement_of(block, sentence)
+        setting = f"{document.title} {document.sections[place.section].heading} {last}"
+        found = _rests_on(statement, [*finder.find(statement, setting), *recent], language)
+        changes[place] = [sentence.model_copy(update={"passages": tuple(p.id for p in found)})]
+        recent, last = found or recent, statement
+    return document.with_sentences(changes), finder.research
+
+
+class _Finder:
+    def __init__(self, holdings: Sequence[Holding], language: str) -> None:
+        self._index = Index(holdings, language)
+        keys = [
+            (n, at) for n, one in enumerate(holdings) for at in range(len(one.reading.excerpts))
+        ]
+        self.research = research_of(holdings, keys)
+        self._passages = dict(zip(keys, self.research.passages, strict=True))
+
+    def find(self, statement: str, setting: str) -> list[Passage]:
+        """`setting` is the text round it, which names what a pronoun stands for."""
+        own = self._index.terms(statement)
+        akin = {synonym for term in own for synonym in synonyms_of(term)} - set(own)
+        scores: Counter[Key] = Counter()
+        for terms, weight in ((own, 1), (self._index.terms(setting), 0.4), (sorted(akin), 0.2)):
+            scores.update({key: weight * score for key, score in self._index.scores(terms).items()})
+        found: list[Passage] = []
+        for key in heapq.nlargest(30 * _CANDIDATES, scores, key=scores.__getitem__):
+            passage = self._passages[key]
+            rows = sum(other.tabular and other.source == passage.source for other in found)
+            if len(found) < _CANDIDATES and not (passage.tabular and rows >= _ROWS):
+                found.append(passage)
+        return found
+
+
+def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple[Passage, ...]:
+    def trial(*passages: Passage) -> _Trial:
+        evidence = [passage.as_evidence() for passage in passages]
+        return _Trial(passages, check_claim(statement, evidence, language=language))
+
+    trials = [trial(passage) for passage in {p.id: p for p in candidates}.values()]
+    if not trials:
+        return ()
+    trials.sort(key=lambda tried: -tried.check.overlap)
+    if trials[0].check.verdict != "supported":
+        # A sentence may join what two passages say.
+        trials += [trial(*trials[0].passages, *other.passages) for other in trials[1:5]]
+    best = _best(trials)
+    if need_of(statement, language) == "none" and best.check.overlap < _SAME_MATTER:
+        return ()
+    return best.passages
+
+
+def _best(trials: list[_Trial]) -> _Trial:
+    """The kindest verdict among the passages that are about this sentence.
+
+    Some passage or other always fails to contradict it, so a distant one does not clear it.
+    """
+    closest = trials[0]
+    near = [t for t in trials if t.check.overlap >= closest.check.overlap - _NEARLY_AS_CLOSE]
+    if closest.check.contradicted:
+        near = [
+            t
+            for t in near
+            if t.check.verdict == "supported" and t.check.overlap >= closest.check.overlap
+        ] or [closest]
+    order = ("supported", "weak", "unsupported")
+    return min(near, key=lambda tried: order.index(tried.check.verdict))
