@@ -42,6 +42,12 @@ class Caller:
                 remedy="Ask an admin for another key.",
             )
 
+    def require_operator(self) -> None:
+        """For what concerns every workspace, such as shared collections and metrics."""
+        self.require("admin")
+        if self.workspace != DEFAULT_WORKSPACE:
+            raise Forbidden(f"That needs an admin of the workspace {DEFAULT_WORKSPACE}.")
+
 
 def operator() -> Caller:
     """Whoever runs a command. They hold the database itself, so no role could bind them."""

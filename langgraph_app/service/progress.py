@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from langgraph_app.core.events import Event
 from langgraph_app.core.trail import StageRecord, route_of
@@ -58,7 +59,7 @@ class Progress:
         totals = self._lease.totalling(route_of(trail), self._journal.spent(), seconds)
         return [self._lease.renewing(), totals]
 
-    async def keep_reporting(self, done: asyncio.Future[object]) -> None:
+    async def keep_reporting(self, done: asyncio.Future[Any]) -> None:
         """Until `done` is. Raises `LeaseLost` as soon as the run is no longer ours."""
         written = time.monotonic()
         quiet = min(_QUIET_SECONDS, self._lease.seconds / 3)

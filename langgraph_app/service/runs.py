@@ -130,9 +130,9 @@ async def queued(service: Service, caller: Caller, run_id: str, for_workers: boo
     """The run that was just queued, once the workers have been told, if it is theirs."""
     run = await get(service, caller, run_id)
     if for_workers:
-        from langgraph_app.storage.jobs import enqueue, open_queue
+        from langgraph_app.storage.jobs import enqueue
 
-        await enqueue(await open_queue(service.database), run_id)
+        await enqueue(service.database, run_id)
     return run
 
 

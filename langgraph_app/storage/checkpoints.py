@@ -32,7 +32,7 @@ class FencedSaver(AsyncPostgresSaver):
         self._lease = lease
 
     @asynccontextmanager
-    async def _cursor(self, *, pipeline: bool = False) -> AsyncIterator[Any]:  # type: ignore[override]
+    async def _cursor(self, *, pipeline: bool = False) -> AsyncIterator[Any]:
         # The saver asks for a pipeline exactly when it writes.
         if pipeline:
             collector = _Collector()

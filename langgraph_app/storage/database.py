@@ -39,7 +39,8 @@ class DatabaseUnavailable(CopydeskError):
 
 
 class Database:
-    def __init__(self, pool: AsyncConnectionPool[Connection]) -> None:
+    def __init__(self, url: str, pool: AsyncConnectionPool[Connection]) -> None:
+        self.url = url
         self.pool = pool
 
     @asynccontextmanager
@@ -97,7 +98,7 @@ async def open_database(url: str, *, connections: int = 10) -> AsyncIterator[Dat
         kwargs=options, min_size=1, max_size=connections, check=check, open=False
     )
     async with pool:
-        yield Database(pool)
+        yield Database(url, pool)
 
 
 def _options(url: str) -> dict[str, Any]:

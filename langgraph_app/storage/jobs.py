@@ -1,10 +1,12 @@
 """Procrastinate's queue. A job only says "look at this run": the run's lease decides who drives."""
 
 from contextlib import suppress
+from typing import Any, cast
 
-from procrastinate import App, PsycopgConnector
+from procrastinate import PsycopgConnector
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
-from procrastinate.jobs import Status
+from procrastinate.jobs import Job, Status
+from procrastinate.manager import JobManager
 
 from langgraph_app.storage.database import Database
 
@@ -12,15 +14,23 @@ QUEUE = "copydesk"
 TASK = "copydesk.drive"
 
 
-async def open_queue(database: Database) -> App:
-    return await App(connector=PsycopgConnector()).open_async(database.pool)
+async def connector_on(database: Database) -> PsycopgConnector:
+    connector = PsycopgConnector()
+    await connector.open_async(cast(Any, database.pool))  # It sets its own row factory.
+    return connector
 
 
-async def enqueue(queue: App, run_id: str) -> None:
-    job = queue.configure_task(TASK, queue=QUEUE, queueing_lock=_lock(run_id))
+async def enqueue(database: Database, run_id: str) -> None:
+    job = Job(
+        queue=QUEUE,
+        task_name=TASK,
+        task_kwargs={"run_id": run_id},
+        lock=None,
+        queueing_lock=_lock(run_id),
+    )
     # If the database fails just now, `orphans` finds the run without a job.
     with suppress(AlreadyEnqueued, ConnectorException):
-        await job.defer_async(run_id=run_id)
+        await JobManager(await connector_on(database)).defer_job_async(job)
 
 
 def _lock(run_id: str) -> str:
@@ -44,9 +54,9 @@ async def orphans(database: Database) -> list[str]:
     return [row["id"] for row in rows]
 
 
-async def drop_stalled(queue: App, seconds: float) -> None:
+async def drop_stalled(database: Database, seconds: float) -> None:
     """Forget the jobs of workers that are gone. Their runs have new jobs by now."""
-    manager = queue.job_manager
+    manager = JobManager(await connector_on(database))
     for job in await manager.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=seconds):
         with suppress(ConnectorException):  # Another worker dropped it first.
             await manager.finish_job(job, Status.FAILED, delete_job=True)

@@ -150,7 +150,8 @@ async def origin_of(database: Database, run_id: str) -> Origin:
     (row,) = await database.rows(
         "select pipeline, input, sources, revision, out from runs where id = %s", [run_id]
     )
-    return Origin(**row | {"revision": row["revision"] and Revision(**row["revision"])})
+    row["revision"] = row["revision"] and Revision(**row["revision"])
+    return Origin(**row)
 
 
 async def error_detail(database: Database, run_id: str) -> str:

@@ -1,6 +1,7 @@
 """`copydesk write`."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,7 +21,9 @@ def _named_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, st
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _repeatable(flag: str, field: str, metavar: str, text: str, **more: Any) -> Any:
+def _repeatable(
+    flag: str, field: str, metavar: str, text: str, **more: Any
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(
         flag, field, metavar=metavar, multiple=True, help=f"{text} Repeatable.", **more
     )

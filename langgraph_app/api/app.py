@@ -1,0 +1,33 @@
+"""The FastAPI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from langgraph_app.api import catalog, collections, health, keys, results, reviews, runs
+from langgraph_app.api.door import Door
+from langgraph_app.api.errors import RESPONSES, handle_errors
+from langgraph_app.service.context import Service
+
+_ROUTERS = (runs, reviews, results, collections, catalog, keys)
+
+
+def create_app(service: Service) -> FastAPI:
+    # Its OpenAPI page is served from here, and loads nothing from another host.
+    app: FastAPI = FastAPIOffline(
+        title="Copydesk",
+        summary="Turns a brief and sources into an article whose every cited claim is checked.",
+        version=version("copydesk"),
+        redoc_url=None,
+        static_url="/docs/assets",
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    app.add_middleware(Door, service=service)
+    handle_errors(app)
+    for module in _ROUTERS:
+        app.include_router(module.router, prefix="/v1", responses=RESPONSES)
+    app.include_router(health.router)
+    return app

@@ -1,0 +1,107 @@
+"""Making, finding and steering runs."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Query, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import ConfigDict, Field
+
+from langgraph_app.api.asking import Before, ChosenId, Limit, TheCaller, TheService
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.types import Text, Value
+from langgraph_app.service import results, runs
+from langgraph_app.service.results import RunDetails
+from langgraph_app.storage.runs import Page, Run, Status
+
+router = APIRouter(prefix="/runs", tags=["runs"])
+
+
+class RevisionRequest(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    section: int = Field(ge=1)
+    """Counted from 1."""
+    instruction: Text = Field(min_length=1)
+
+
+@router.post("", status_code=202)
+async def create_run(
+    service: TheService, caller: TheCaller, brief: Brief, run_id: ChosenId, response: Response
+) -> Run:
+    """Queue an article. Its `sources` are URLs, or references that an upload returned."""
+    run = await runs.create(service, caller, brief, run_id=run_id, for_workers=True)
+    response.headers["Location"] = f"/v1/runs/{run.run_id}"
+    return run
+
+
+@router.get("")
+async def list_runs(
+    service: TheService,
+    caller: TheCaller,
+    status: Status | None = None,
+    search: Annotated[str, Query(max_length=500, description="Words of a topic or title.")] = "",
+    before: Before = None,
+    limit: Limit = 50,
+) -> Page:
+    """The workspace's runs, newest first."""
+    return await runs.library(
+        service, caller, status=status, search=search, before=before, limit=limit
+    )
+
+
+@router.get("/{run_id}")
+async def read_run(service: TheService, caller: TheCaller, run_id: str) -> RunDetails:
+    """How a run stands."""
+    return await results.details(service, caller, run_id)
+
+
+async def _visible(service: TheService, caller: TheCaller, run_id: str) -> None:
+    """Once a stream has begun, it is too late for a 404."""
+    await runs.get(service, caller, run_id)
+
+
+@router.get(
+    "/{run_id}/events", response_class=EventSourceResponse, dependencies=[Depends(_visible)]
+)
+async def stream_events(
+    service: TheService,
+    caller: TheCaller,
+    run_id: str,
+    last_event_id: Annotated[int, Header(ge=0, le=2**53)] = 0,
+) -> AsyncIterator[ServerSentEvent]:
+    """Past and coming events, until the run ends or waits for review.
+
+    The data of each has `kind`, `stage`, `section`, `text`, `unverified` and `record`. Text marked
+    `unverified` is a model's draft, which has not passed the gate.
+    """
+    async for number, event in runs.events(service, caller, run_id, last_event_id):
+        yield ServerSentEvent(id=str(number), event=event.kind, data=event)
+
+
+@router.post("/{run_id}/cancel")
+async def cancel_run(service: TheService, caller: TheCaller, run_id: str) -> Run:
+    """Stop a run. It can be resumed later."""
+    return await runs.cancel(service, caller, run_id)
+
+
+@router.post("/{run_id}/resume", status_code=202)
+async def resume_run(service: TheService, caller: TheCaller, run_id: str) -> Run:
+    """Continue a stopped, cancelled or failed run. Only calls that failed are made anew."""
+    return await runs.resume(service, caller, run_id, for_workers=True)
+
+
+@router.post("/{run_id}/revisions", status_code=202)
+async def revise_run(
+    service: TheService, caller: TheCaller, run_id: str, asked: RevisionRequest, new_id: ChosenId
+) -> Run:
+    """Queue a new version of a published run, with one section written again."""
+    return await runs.revise(
+        service, caller, run_id, asked.section, asked.instruction, run_id=new_id, for_workers=True
+    )
+
+
+@router.get("/{run_id}/versions")
+async def list_versions(service: TheService, caller: TheCaller, run_id: str) -> list[Run]:
+    """The first version and all its revisions."""
+    return await runs.versions(service, caller, run_id)

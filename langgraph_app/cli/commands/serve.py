@@ -1,0 +1,42 @@
+"""`copydesk serve`."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from langgraph_app.cli.session import in_service
+
+if TYPE_CHECKING:
+    from langgraph_app.service.access import Caller
+    from langgraph_app.service.context import Service
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one.")
+@click.option("--host", default="127.0.0.1", help="Beyond loopback, put TLS in front of it.")
+@click.option("--no-worker", is_flag=True, help="Leave the runs to `copydesk worker`.")
+def command(port: int, host: str, no_worker: bool) -> None:
+    """Serve the API, with one worker inside."""
+
+    async def work(service: "Service", caller: "Caller") -> None:
+        import asyncio
+
+        from langgraph_app.api import server
+        from langgraph_app.api.app import create_app
+        from langgraph_app.service import worker
+        from langgraph_app.service.logs import start_logging
+
+        start_logging()
+        worker.prepare(service)
+        app = create_app(service)
+        with server.listen(host, port) as listener:
+            url = server.url_of(listener)
+            click.echo(f"Serving at {url} (the API's page is {url}/docs)")
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(server.serve(app, listener))
+                if not no_worker:
+                    tasks.create_task(server.work_in_thread(service))
+
+    with suppress(KeyboardInterrupt):
+        in_service(work, drives=True)

@@ -1,0 +1,76 @@
+"""Tries each part that a run depends on, and goes on when one fails."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable
+from typing import Literal
+
+from langgraph_app.core.errors import CopydeskError
+from langgraph_app.core.types import Tier, Value, one_line
+from langgraph_app.research.outside import probe_retrievers
+from langgraph_app.service.settings import load_settings, settings_file
+from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.storage.database import open_database
+from langgraph_app.storage.location import database_server
+
+_MODEL_SECONDS = 120
+
+
+class Diagnosis(Value):
+    part: str
+    status: Literal["ok", "failed"]
+    detail: str
+
+
+async def examine(*, calls: bool = True) -> AsyncIterator[Diagnosis]:
+    """Without `calls`, no model or retriever is contacted and nothing is downloaded."""
+    yield await _tried("database", _database())
+    try:
+        toolkit = Toolkit(load_settings())
+    except CopydeskError as error:
+        yield Diagnosis(part="settings", status="failed", detail=str(error))
+        return
+    yield await _tried("settings", asyncio.to_thread(_settings, toolkit))
+    yield await _tried("catalog", asyncio.to_thread(_catalog, toolkit))
+    if not calls:
+        return
+    for model in toolkit.gateway.names():
+        yield await _tried(model, _model(toolkit, model))
+    for query in await probe_retrievers(toolkit.settings.research):
+        status: Literal["ok", "failed"] = "failed" if query.status == "failed" else "ok"
+        yield Diagnosis(part=query.retriever, status=status, detail=query.detail or "It answers.")
+
+
+async def _tried(part: str, test: Awaitable[str]) -> Diagnosis:
+    try:
+        return Diagnosis(part=part, status="ok", detail=await test)
+    except CopydeskError as error:
+        return Diagnosis(part=part, status="failed", detail=one_line(f"{error} {error.detail}"))
+
+
+async def _database() -> str:
+    with database_server() as url:
+        async with open_database(url()) as database:
+            (row,) = await database.rows("show server_version")
+    return f"PostgreSQL {row['server_version']}, with its tables up to date."
+
+
+def _settings(toolkit: Toolkit) -> str:
+    for tier in Tier:
+        toolkit.check_models(tier)
+    path = settings_file()
+    return f"Read from {path}." if path.exists() else f"The defaults: there is no {path}."
+
+
+def _catalog(toolkit: Toolkit) -> str:
+    templates = len(toolkit.catalog.describe().templates)
+    return f"{templates} templates, with {toolkit.settings.catalog or 'no team folder'}."
+
+
+async def _model(toolkit: Toolkit, model: str) -> str:
+    try:
+        # The embedded model may first have to be downloaded.
+        async with asyncio.timeout(None if model.startswith("local:") else _MODEL_SECONDS):
+            await toolkit.gateway.probe(model)
+    except TimeoutError:
+        raise CopydeskError(f"It did not answer in {_MODEL_SECONDS} seconds.") from None
+    return "It answers."
