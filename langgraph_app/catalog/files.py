@@ -18,6 +18,9 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 # Left to choose among all code pages, the library takes short Western texts for others.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
+_HASHTAG = re.compile(r"\s+#\w")
+_FENCED = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
+_STRUCTURAL_SPACE = re.compile(r"^[ \u00a0-]*(?:[\w-]+[ \u00a0]*[:=][ \u00a0]*)?", re.MULTILINE)
 
 Keys = tuple[str | int, ...]
 
@@ -53,10 +56,17 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """A code fence round the whole text, as pasting from a chat leaves, is taken off."""
     try:
-        return decode(read_bytes(path, limit))
+        text = decode(read_bytes(path, limit))
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not readable text.", remedy="Save it as UTF-8.") from error
+    return fenced[1] if (fenced := _FENCED.fullmatch(text.strip())) else text
+
+
+def with_plain_spaces(text: str) -> str:
+    """Text copied from a web page has no-break spaces where the syntax needs plain ones."""
+    return _STRUCTURAL_SPACE.sub(lambda match: match[0].replace("\u00a0", " "), text)
 
 
 @dataclass
@@ -104,13 +114,13 @@ def describe_error(item: Any, known: Iterable[str]) -> str:
 
 def parse_yaml(text: str, path: Path) -> Located:
     """Every scalar stays text, so `no`, `1.10` and `12:30` arrive as they were written."""
-    located = Located(path)
+    located, text = Located(path), with_plain_spaces(text)
     events = (
         event
         for event in yaml.parse(text, Loader=_LOADER)
         if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent)
     )
-    reader = _Reader(located, events)
+    reader = _Reader(located, text.split("\n"), events)
     try:
         for event in events:
             if located.data is None:
@@ -150,6 +160,7 @@ class _Reader:
     """Builds data from the parser's events, which carry lines and cannot overflow a stack."""
 
     located: Located
+    lines: list[str]
     events: Iterator[yaml.Event]
     anchors: dict[str | None, Any] = field(default_factory=dict)
 
@@ -165,7 +176,7 @@ class _Reader:
             return self.anchors[event.anchor]
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in _NULLS else event.value
+            value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._sequence(keys)
         else:
@@ -173,6 +184,21 @@ class _Reader:
         if isinstance(event, yaml.NodeEvent) and event.anchor:
             self.anchors[event.anchor] = value
         return value
+
+    def _scalar(self, event: yaml.ScalarEvent) -> str | None:
+        if not event.style and not event.value.isdigit() and self._before_hashtag(event):
+            raise self.mistake(
+                event,
+                "YAML drops everything from # on. Put the text in quotation marks or, "
+                "if it is a comment, put a space after the #.",
+            )
+        return None if not event.style and event.value in _NULLS else event.value
+
+    def _before_hashtag(self, event: yaml.Event) -> bool:
+        end = event.end_mark
+        if end is None or end.line >= len(self.lines):
+            return False
+        return bool(_HASHTAG.match(self.lines[end.line], end.column))
 
     def _children(self) -> Iterator[yaml.Event]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):

@@ -1,6 +1,7 @@
 """Turns keys and values, as people write them in a file or a sheet, into a brief's fields."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from typing import Any
@@ -11,6 +12,7 @@ from langgraph_app.core.errors import BadInput
 PATHS = ("sources", "required_sources")
 _WORD_LISTS = ("keywords", "collections", "search", "allow_domains", "deny_domains")
 LISTS = (*PATHS, *_WORD_LISTS, "disclosures")
+_CHOICES = ("tier", "words", "language", "template", "style", "vertical", "platform")
 _SYNONYMS = {
     "title": "topic",
     "subject": "topic",
@@ -105,6 +107,8 @@ def _inputs(value: Any) -> Any:
 
 
 def _scalar(field: str, text: str) -> str:
+    if field in _CHOICES:
+        text = unicodedata.normalize("NFKC", text).removesuffix(".")
     if field == "words" and (number := _WHOLE_NUMBER.fullmatch(text.lower())):
         return re.sub(r"\D", "", number[1])
     if field == "language":

@@ -9,7 +9,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from langgraph_app.catalog.files import Located, describe_error, key_of, parse_yaml, read_text
+from langgraph_app.catalog.files import (
+    Located,
+    describe_error,
+    key_of,
+    parse_yaml,
+    read_text,
+    with_plain_spaces,
+)
 from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput
 from langgraph_app.service.brief_fields import LISTS, PATHS, field_of, fields_from
@@ -131,15 +138,17 @@ def parse_json(text: str, where: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=once_each, strict=False)
     except json.JSONDecodeError as error:
-        line = f", line {error.lineno}" if "\n" in text.strip() else ""
-        raise BadInput(f"{where}{line}: not valid JSON ({error.msg}).") from error
+        line = f", line {error.lineno}" if "\n" in text else ""
+        raise BadInput(
+            f"{where}{line}: not valid JSON ({error.msg}, column {error.colno})."
+        ) from error
     except (RecursionError, ValueError) as error:
         raise BadInput(f"{where}: the JSON is nested too deeply, or too large.") from error
 
 
 def _toml(text: str, path: Path) -> Located:
     try:
-        return Located(path, tomllib.loads(text))
+        return Located(path, tomllib.loads(with_plain_spaces(text)))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: not valid TOML. {error}.") from error
 
