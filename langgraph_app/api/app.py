@@ -1,19 +1,23 @@
 """The FastAPI application."""
 
+import warnings
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from langgraph_app.api import catalog, collections, health, keys, results, reviews, runs
+from langgraph_app.api import catalog, collections, health, keys, releases, results, reviews, runs
 from langgraph_app.api.door import Door
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.service.context import Service
 
-_ROUTERS = (runs, reviews, results, collections, catalog, keys)
+_ROUTERS = (runs, reviews, results, releases, collections, catalog, keys)
 
 
 def create_app(service: Service) -> FastAPI:
+    # FastAPI hides this false alarm while it builds a body's model, but ours are built later.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     # Its OpenAPI page is served from here, and loads nothing from another host.
     app: FastAPI = FastAPIOffline(
         title="Copydesk",

@@ -70,7 +70,7 @@ async def _reap(service: Service) -> None:
     while True:
         with suppress(DatabaseUnavailable, ConnectorException):  # `_take_jobs` reports it.
             for run_id in await jobs.orphans(service.database):
-                await jobs.enqueue(service.database, run_id)
+                await jobs.enqueue(service.database, run_id, first=True)
             await jobs.drop_stalled(service.database, _GONE_SECONDS)
         await asyncio.sleep(_REAP_SECONDS)
 

@@ -20,8 +20,9 @@ async def connector_on(database: Database) -> PsycopgConnector:
     return connector
 
 
-async def enqueue(database: Database, run_id: str) -> None:
+async def enqueue(database: Database, run_id: str, *, first: bool = False) -> None:
     job = Job(
+        priority=int(first),
         queue=QUEUE,
         task_name=TASK,
         task_kwargs={"run_id": run_id},
