@@ -31,7 +31,7 @@ class Outcome(Value):
 
 
 class Case(Value):
-    """It holds the brief, the passages found and the model's replies. Share it as you would them."""
+    """It holds the brief, the passages and the replies, so it is as private as they are."""
 
     version: Literal[1] = 1
     pipeline: str = "article"

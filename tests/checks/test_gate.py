@@ -1,0 +1,147 @@
+import pytest
+
+from langgraph_app.catalog.loader import load_catalog
+from langgraph_app.checks.gate import run_gate
+from langgraph_app.checks.grounds import Grounds
+from langgraph_app.checks.hygiene import faults_in, is_finished
+from langgraph_app.core.article import Article, Reference, Seo
+from langgraph_app.core.brief import Brief
+from langgraph_app.core.document import Block, Document, Section, Sentence
+from langgraph_app.core.evidence import Passage, Source
+from langgraph_app.core.markdown import render
+
+FACT = "The library lent 4,200 tools in 2025."
+LONG = (
+    "Members can borrow drills, ladders and garden tools for a week at a time, and volunteers "
+    "check and clean every item before it goes back on the shelf."
+)
+DISCLOSURE = "This article was paid for by the library."
+SOURCE = Source(
+    id="s", title="Report", name="example.org", url="https://example.org/r", scope="public"
+)
+RULES = load_catalog().resolve(Brief(topic="Tools", words=20, disclosures=[DISCLOSURE]))
+GROUNDS = Grounds(
+    RULES.model_copy(update={"min_words": 5, "max_words": 60, "uncited_cap": 0.5}),
+    {1: Passage(id=1, source="s", text=f"{FACT} {LONG} It has 310 members.")},
+    {"s": SOURCE},
+    ["The library opens at 9 on Saturdays."],
+)
+REFERENCE = Reference(number=1, source=SOURCE, passages=[1])
+
+
+def section(*sentences, heading=""):
+    made = [
+        Sentence(text=s[0], passages=s[1:]) if isinstance(s, tuple) else Sentence(text=s)
+        for s in sentences
+    ]
+    return Section(heading=heading, blocks=[Block(sentences=made)] if made else [])
+
+
+def article(*more, sections=(), title="Borrowing tools", **fields):
+    document = Document(title=title, sections=[section((FACT, 1), *more), *sections])
+    fields = {"references": [REFERENCE], "disclosures": [DISCLOSURE], **fields}
+    return Article(made_from="", document=document, **fields)
+
+
+def failed(made, seo=None, text=None):
+    report = run_gate(text or render(made, seo), made, seo, GROUNDS)
+    return {finding.check for finding in report.blocking}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Bring your own gloves.",
+        "The library opens at 9 on Saturdays.",
+        "Read more at https://example.org/r.",
+        "Type `<b>` to begin.",
+        (f"The report says: “{LONG}”", 1),
+    ],
+)
+def test_sound_text_passes(sentence):
+    assert failed(article(sentence)) == set()
+
+
+@pytest.mark.parametrize(
+    ("made", "check"),
+    [
+        (article(("It has 950 members.", 1)), "claims"),
+        (article("It has 310 members."), "claims"),
+        (article("The Riverside Trust owns the building."), "claims"),
+        (article(title="How 9,000 tools were lent"), "claims"),
+        (article(sections=[section("Ask first.", heading="A rise of 80%")]), "claims"),
+        (article(("Ask first.", 7)), "citations"),
+        (article("Ask first [4]."), "citations"),
+        (article(references=[]), "citations"),
+        (
+            article(
+                references=[REFERENCE, REFERENCE.model_copy(update={"number": 2, "passages": (9,)})]
+            ),
+            "citations",
+        ),
+        (
+            article(
+                references=[
+                    REFERENCE.model_copy(
+                        update={"source": SOURCE.model_copy(update={"title": "Other"})}
+                    )
+                ]
+            ),
+            "citations",
+        ),
+        (article("Ask first.", "Bring gloves."), "uncited"),
+        (article((FACT, 1)), "repetition"),
+        (article((LONG, 1)), "copying"),
+        (article("Ask " + "very " * 60 + "nicely."), "length"),
+        (article(sections=[section(heading="Empty")]), "sections"),
+        (article(title=""), "sections"),
+        (article(disclosures=[]), "disclosures"),
+        (article(disclosures=[DISCLOSURE] * 2), "disclosures"),
+        (article(DISCLOSURE), "disclosures"),
+        (article("Bring your own"), "truncated"),
+        (article("Write to [insert address]."), "placeholder"),
+        (article("I'm sorry, but I cannot write this."), "refusal"),
+        (article("Ask <img src=x onerror=alert(1)> first."), "raw_html"),
+        (article("See https://example.com/more."), "links"),
+        (article(sections=[section("Ask."), section(("It has 310 members.", 1))]), "ending"),
+    ],
+)
+def test_each_fault_is_found(made, check):
+    assert check in failed(made)
+
+
+def test_metadata_is_checked_like_the_body():
+    seo = Seo(
+        made_from="", title="Tools", description="The library lent 9,000 tools.", slug="tools"
+    )
+    assert failed(article(), seo) == {"claims"}
+
+
+def test_a_text_that_lost_its_disclosure_after_formatting_is_stopped():
+    made = article()
+    text = render(made).replace(f"> {DISCLOSURE}\n\n", "")
+    assert failed(made, text=text) == {"disclosures", "rendering"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "As an AI tool, it drafts replies.",
+        'One driver said "I cannot help liking it."',
+        "The passage of the act in 2006 changed that.",
+        "According to the passage of time, things change.",
+        "Keep x < 5 and y > 3.",
+        "Use items[0] to begin.",
+        "Amazon.com and Node.js are names.",
+        "Plan X is next.",
+    ],
+)
+def test_ordinary_prose_raises_no_alarm(text):
+    assert list(faults_in(text, ())) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Done.", "“Done?”", "終わり。", "Go! #vans", "Ready? 🚐", "These are:"]
+)
+def test_a_sentence_may_end_in_many_ways(text):
+    assert is_finished(text) and not is_finished("It goes on and")

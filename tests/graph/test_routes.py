@@ -1,0 +1,141 @@
+import pytest
+
+from langgraph_app.core.budget import Ceilings
+from langgraph_app.core.errors import GateRefused, NoEvidence, ReviewCeiling
+from langgraph_app.graph.builder import build_article_graph
+from langgraph_app.graph.nodes import no_services
+from langgraph_app.testing.script import with_first_item
+
+RESEARCH = ["planner", "researcher", "call_writer"]
+STANDARD = [*RESEARCH, "writer", "editor", "formatter", "seo", "quality_gate"]
+QUICK = ["writer", "formatter", "quality_gate", "publisher"]
+NO_SEO = [*RESEARCH, "writer", "editor", "formatter", "quality_gate", "publisher"]
+
+
+@pytest.mark.parametrize(
+    ("brief", "route"),
+    [
+        ({}, [*STANDARD, "publisher"]),
+        ({"sources": []}, [*STANDARD, "publisher"]),
+        ({"tier": "quick"}, [*RESEARCH, *QUICK]),
+        ({"tier": "quick", "sources": []}, ["planner", *QUICK]),
+        ({"template": "newsletter"}, NO_SEO),
+        ({"platform": "email"}, NO_SEO),
+    ],
+)
+async def test_each_brief_takes_its_route(pipeline, brief, route):
+    publication = await pipeline.publish(**brief)
+    assert pipeline.route == list(publication.record.route) == route
+
+
+async def test_without_research_nothing_is_cited(pipeline):
+    publication = await pipeline.publish(tier="quick", sources=[])
+    assert "[1]" not in publication.text and "References" not in publication.text
+    assert publication.record.research == "none"
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        {"sources": [], "statistics": True},
+        {"sources": [], "topic": "Statistics on electric vans"},
+        {"sources": [], "template": "explainer"},
+        {"topic": "Baking sourdough bread at home"},
+    ],
+)
+async def test_obliged_research_that_finds_nothing_stops_before_the_writer(pipeline, brief):
+    with pytest.raises(NoEvidence):
+        await pipeline.write(tier="quick", **brief)
+    assert pipeline.route == ["planner", "researcher"]
+
+
+def always_wants_more(reply):
+    return {**reply, "expand": [{"n": 1, "why": "It lacks an example."}]}
+
+
+@pytest.mark.parametrize(("tier", "rounds"), [("standard", 1), ("premium", 3)])
+async def test_an_editor_who_always_wants_more_gets_its_rounds_and_then_the_gate_decides(
+    pipeline, tier, rounds
+):
+    pipeline.script.on("editor", change=always_wants_more)
+    values = await pipeline.write(tier=tier)
+    route = [*RESEARCH, *["writer", "editor"] * (rounds + 1), *STANDARD[-3:]]
+    assert pipeline.route == route + ["publisher"] * (tier == "standard")
+    assert "It lacks an example." in pipeline.script.questions("writer")[-1].text
+    assert "expansion" in {finding.check for finding in values["gate"].findings}
+
+
+async def test_the_editors_own_repairs_use_up_no_expansion_round(pipeline):
+    pipeline.script.fault("invented_figure")
+    values = await pipeline.write()
+    assert values["editor_repairs"] >= 1 and not values.get("expansion_rounds")
+
+
+async def test_an_editor_who_refuses_every_sentence_ends_the_run(pipeline):
+    def refuse(reply):
+        lines = pipeline.script.asked[-1].tagged("draft")[0].split("\n")
+        count = sum(line[:1].isdigit() for line in lines)
+        return {
+            **reply,
+            "supported": [],
+            "unsupported": [{"n": n + 1, "why": "No."} for n in range(count)],
+        }
+
+    pipeline.script.on("editor", change=refuse)
+    with pytest.raises(GateRefused):
+        await pipeline.write()
+    assert "publisher" not in pipeline.route
+
+
+@pytest.mark.parametrize("attempts", [0, 1, 2])
+async def test_a_gate_that_always_refuses_fails_the_run_at_its_ceiling(pipeline, attempts):
+    pipeline.services["ceilings"] = Ceilings(quality_revision_attempts=attempts)
+    pipeline.script.fault("invented_figure", times=None)
+    with pytest.raises(GateRefused, match="87.31"):
+        await pipeline.write(tier="quick")
+    assert pipeline.route == [*RESEARCH, *QUICK[:3] * (attempts + 1)]
+
+
+async def test_the_gates_findings_reach_the_writer_and_only_that_sentence_changes(pipeline):
+    pipeline.script.on(
+        "writer", times=1, change=lambda r: with_first_item(r, text="Vans saved 93%.")
+    )
+    publication = await pipeline.publish(tier="quick")
+    assert pipeline.route == [*RESEARCH, *QUICK[:3], *QUICK]
+    assert "Vans saved 93%." in pipeline.script.questions("rewrite")[-1].text
+    assert "93%" not in publication.text
+
+
+async def test_a_reviewer_who_always_rejects_fails_the_run_at_its_ceiling(pipeline):
+    pipeline.services["ceilings"] = Ceilings(review_rounds=2)
+    await pipeline.write(tier="premium")
+    for _ in range(2):
+        await pipeline.decide("reject", notes="Again.")
+    with pytest.raises(ReviewCeiling):
+        await pipeline.decide("reject", notes="Again.")
+    assert pipeline.route.count("writer") == 3 and "publisher" not in pipeline.route
+
+
+def reachable(edges, start, without):
+    seen, waiting = set(), [start]
+    while waiting:
+        if (node := waiting.pop()) not in seen and node != without:
+            seen.add(node)
+            waiting += [edge.target for edge in edges if edge.source == node]
+    return seen
+
+
+def test_no_path_reaches_the_publisher_around_the_gate():
+    drawn = build_article_graph(no_services).get_graph()
+    assert "publisher" in reachable(drawn.edges, "__start__", without=None)
+    for start in drawn.nodes.keys() - {"quality_gate", "human_review", "publisher"}:
+        assert not {"publisher", "human_review"} & reachable(drawn.edges, start, "quality_gate")
+
+
+async def test_a_caller_cannot_hand_in_a_verdict(pipeline):
+    first = await pipeline.write()
+    pipeline.config = {"configurable": {"thread_id": "another"}}
+    pipeline.script.fault("refusal", "planner", times=None)
+    with pytest.raises(Exception, match="refused"):
+        await pipeline.go(first)
+    assert (await pipeline.graph.aget_state(pipeline.config)).values.keys() == {"brief"}
