@@ -13,8 +13,13 @@ from langgraph_app.core.document import count_words
 from langgraph_app.testing.prose import filler, framed, statements
 
 _PASSAGE = re.compile(r'<passage id="(\d+)"([^>]*)>[^\n]*\n(.*?)</passage>', re.DOTALL)
-_ANGLES = ["background", "basics", "purpose", "process", "details", "practice", "results", "context", "limits", "outlook", "choices", "questions", "lessons", "examples", "methods", "roles"]
-_ASPECTS = ["the", "wider", "early", "later", "everyday", "practical", "common", "central"]
+_ANGLES = """
+    background basics purpose process details practice results context limits outlook choices
+    questions lessons examples methods roles
+""".split()
+_ASPECTS = """
+    the wider early later everyday practical common central
+""".split()
 _SENTENCES_A_PARAGRAPH = 4
 
 
@@ -148,7 +153,13 @@ def _choice(question: Question) -> dict[str, Any]:
     return {"reason": "It cites its sources most often.", "best": candidates.index(best) + 1}
 
 
+def _heading(question: Question) -> dict[str, Any]:
+    return {"heading": filler(question.rng, 4).removesuffix(".")}
+
+
 ANSWERS: dict[str, Callable[[Question], Any]] = {
+    "planner_title": _plan,
+    "planner_heading": _heading,
     "planner_plan": _plan,
     "writer_section": _section,
     "writer_paragraph": _paragraph,
