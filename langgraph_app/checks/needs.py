@@ -16,26 +16,32 @@ Need = Literal["figure", "name", "none"]
 
 _CODE = re.compile(r"`[^`]*`")
 _ADVICE = re.compile(
-    r"(?:(?:First|Next|Then|Finally|Also|Now|Instead|So),? |(?:If|When|Before|After|Once|To|For) [^,]+, )?"
-    r"(?:(?i:add|aim|allow|ask|avoid|begin|block|book|break|bring|build|call|check|choose|click|compare"
-    r"|consider|contact|create|don['’]t|do not|explore|find|focus|follow|get|give|go|imagine|join|keep"
-    r"|learn|leave|let|limit|look|make|open|pick|picture|plan|put|read|review|run|save|schedule|see"
-    r"|select|send|set|share|spend|start|stay|suppose|take|talk|test|think|try|turn|use|visit|wait|watch"
-    r"|write)\b(?! (?:of|is|are|was|were|has|have|had|\w+ed|rose|fell|grew)\b)"
+    r"(?:(?:First|Next|Then|Finally|Also|Now|Instead|So),? "
+    r"|(?:If|When|Before|After|Once|To|For) [^,]+, )?"
+    r"(?:(?i:add|aim|allow|ask|avoid|begin|block|book|break|bring|build|call|check|choose|click"
+    r"|compare|consider|contact|create|don['’]t|do not|explore|find|focus|follow|get|give|go"
+    r"|imagine|join|keep|learn|leave|let|limit|look|make|open|pick|picture|plan|put|read|review|run"
+    r"|save|schedule|see|select|send|set|share|spend|start|stay|suppose|take|talk|test|think|try"
+    r"|turn|use|visit|wait|watch|write)\b"
+    r"(?! (?:\w+ )?(?:is|are|was|were|has|have|had|\w+ed|rose|fell|grew)\b| of )"
     r"|(?i:you (?:should|might|could|may want)|we recommend|it helps to)\b)"
 )
-_ASSERTS = re.compile(r"\b(?:that|because|since|which|as|according|shows?|found)\b|[:;—]")
+_ASSERTS = re.compile(r"\b(?:that|because|since|which|according|shows?|found)\b|[:;—]")
 _SPEAKER = re.compile(
-    r"\b(?:said|says|told|wrote|writes|stated|according to|put it|words of|argue[ds]|noted|explain(?:ed|s))\b"
+    r"\b(?:said|says|told|wrote|writes|stated|according to|put it|words of|argue[ds]|noted"
+    r"|explain(?:ed|s)|called|described|promised|declared|added)\b",
+    re.IGNORECASE,
 )
 _OWN_COUNT = re.compile(
-    r"^\W*(?:(?:the|top) )*\d{1,2}(?=[.):]| (?:[\w-]+ ){0,3}(?:ways|tips|steps|things|reasons|lessons|mistakes"
-    r"|questions|ideas|facts|myths|signs|rules|strategies|takeaways|practices|habits|tools|trends|benefits)\b)",
+    r"^\W*(?:(?:the|top) ){0,2}\d{1,2}(?=[.):](?!\d)| (?:[\w-]+ ){0,3}(?:ways|tips|steps|things"
+    r"|reasons|lessons|mistakes|questions|ideas|facts|myths|signs|rules|strategies|takeaways"
+    r"|practices|habits|tools|trends|benefits)\b)",
     re.IGNORECASE,
 )
 _IDIOM = re.compile(
-    r"\b(?:24/7|24-7|101|one[ -]on[ -]one|1:1|half the (?:battle|story|fun)|\d{1,2}(?::\d\d)? ?[ap]\.?m\b"
-    r"|(?:doubl\w+) (?:down|as|check)|an? (?:hundred|thousand|million|dozen) (?:times|things|ways|words))",
+    r"\b(?:24/7|24-7|101(?=[.:]?$|:)|one[ -]on[ -]one|1:1|half the (?:battle|story|fun)"
+    r"|\d{1,2}(?::\d\d)? ?[ap]\.?m\b|doubl\w+ (?:down|as|check)"
+    r"|an? (?:hundred|thousand|million|dozen) (?:times|things|ways|words))",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d{3}|\d[.,]\d|\d\s?[%％€$£¥円元]|[$€£¥]\s?\d")

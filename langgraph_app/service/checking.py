@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import yaml
 from pydantic import ConfigDict, ValidationError
 
+from langgraph_app.checks.claims import covers
 from langgraph_app.checks.code import check_code
 from langgraph_app.checks.drafts import ParsedDraft
 from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.phrases import plain
-from langgraph_app.checks.claims import covers
 from langgraph_app.checks.structure import check_length, check_sections
 from langgraph_app.checks.support import Inspection, check_seo_support
 from langgraph_app.core.article import Seo

@@ -1,13 +1,16 @@
 """Finds, among all the sources, the passages that each sentence of someone's draft rests on."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from langgraph_app.checks.claims import ClaimCheck, check_claim
 from langgraph_app.checks.claims.lexicon import synonyms_of
-from langgraph_app.checks.needs import need_of
+from langgraph_app.checks.claims.reading import read
+from langgraph_app.checks.claims.units import SCALES
+from langgraph_app.checks.needs import Need, need_of
 from langgraph_app.checks.support import statement_of
 from langgraph_app.core.document import Document
 from langgraph_app.core.evidence import Passage, Research
@@ -15,6 +18,7 @@ from langgraph_app.core.shelf import Holding
 from langgraph_app.research.index import Index, Key
 from langgraph_app.research.selection import research_of
 
+_NUMBER = re.compile(r"(\d[\d,]{0,24}(?:\.\d{1,9})?)(?: (\w+llion))?")
 _CANDIDATES = 8
 _ROWS = 3
 """Of those, the most that one source's tables may supply, or a long one would supply them all."""
@@ -53,6 +57,11 @@ class _Finder:
         ]
         self.research = research_of(holdings, keys)
         self._passages = dict(zip(keys, self.research.passages, strict=True))
+        self._numbers: dict[str, set[Key]] = {}
+        for key, passage in self._passages.items():
+            for digits, scale in _NUMBER.findall(passage.text):
+                value = float(digits.replace(",", "")) * SCALES.get(scale, 1)
+                self._numbers.setdefault(_rounded(value), set()).add(key)
 
     def find(self, statement: str, setting: str) -> list[Passage]:
         """`setting` is the text round it, which names what a pronoun stands for."""
@@ -61,6 +70,9 @@ class _Finder:
         scores: Counter[Key] = Counter()
         for terms, weight in ((own, 1), (self._index.terms(setting), 0.4), (sorted(akin), 0.2)):
             scores.update({key: weight * score for key, score in self._index.scores(terms).items()})
+        for figure in (figure for part in read(statement) for figure in part.figures):
+            holders = self._numbers.get(_rounded(figure.number * figure.scale), ())
+            scores.update({key: 0.5 for key in holders if key in scores and not figure.incidental})
         found: list[Passage] = []
         for key in heapq.nlargest(30 * _CANDIDATES, scores, key=scores.__getitem__):
             passage = self._passages[key]
@@ -68,6 +80,11 @@ class _Finder:
             if len(found) < _CANDIDATES and not (passage.tabular and rows >= _ROWS):
                 found.append(passage)
         return found
+
+
+def _rounded(value: float) -> str:
+    """A key that "$156 million" shares with 155,718,469."""
+    return f"{value:.1e}"
 
 
 def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple[Passage, ...]:
@@ -82,24 +99,24 @@ def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple
     if trials[0].check.verdict != "supported":
         # A sentence may join what two passages say.
         trials += [trial(*trials[0].passages, *other.passages) for other in trials[1:5]]
-    best = _best(trials)
-    if need_of(statement, language) == "none" and best.check.overlap < _SAME_MATTER:
+    need = need_of(statement, language)
+    best = _best(trials, need)
+    if need == "none" and best.check.overlap < _SAME_MATTER:
         return ()
     return best.passages
 
 
-def _best(trials: list[_Trial]) -> _Trial:
+def _best(trials: list[_Trial], need: Need) -> _Trial:
     """The kindest verdict among the passages that are about this sentence.
 
     Some passage or other always fails to contradict it, so a distant one does not clear it.
     """
-    closest = trials[0]
-    near = [t for t in trials if t.check.overlap >= closest.check.overlap - _NEARLY_AS_CLOSE]
-    if closest.check.contradicted:
-        near = [
-            t
-            for t in near
-            if t.check.verdict == "supported" and t.check.overlap >= closest.check.overlap
-        ] or [closest]
+    closest = trials[0].check
+    near = [t for t in trials if t.check.overlap >= closest.overlap - _NEARLY_AS_CLOSE]
+    if closest.contradicted:
+        # Only a passage that has the very figure or date may be less close and still clear it.
+        least = closest.overlap - (_NEARLY_AS_CLOSE if need == "figure" else 0)
+        clear = (t for t in near if t.check.verdict == "supported" and t.check.overlap >= least)
+        return next(clear, trials[0])
     order = ("supported", "weak", "unsupported")
     return min(near, key=lambda tried: order.index(tried.check.verdict))

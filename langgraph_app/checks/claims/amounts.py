@@ -73,9 +73,9 @@ def _readings(source: Figure, statement: Statement, claimed: Figure) -> list[flo
     value = source.value
     if source.kind != claimed.kind:
         value = source.number * source.scale * claimed.unit.size
-    if source.scale == 1 and (source.kind == "count" or source.kind in CURRENCIES):
-        if scale := _table_scale(source, statement):
-            return [value * scale, value]
+    unscaled = source.scale == 1 and (source.kind == "count" or source.kind in CURRENCIES)
+    if unscaled and (scale := _table_scale(source, statement)):
+        return [value * scale, value]
     # A fall of 3% is as often written -3%.
     return [value, -value] if value < 0 <= claimed.value else [value]
 

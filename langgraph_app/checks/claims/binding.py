@@ -65,7 +65,7 @@ class _Contest(Generic[Item]):
             1, len(self.kept | self.dropped)
         )
         if self._are_parallel():
-            return lead >= 0.5 and bool(self._telling() or self.match.statement.is_row)
+            return lead >= 0.5 and bool(self._telling() or self._is_another_cell())
         return lead >= 0.5 and len(self._telling()) >= max(2, len(self.kept) + 1)
 
     def leans(self) -> bool:
@@ -88,6 +88,11 @@ class _Contest(Generic[Item]):
         # What a title says holds for every figure under it.
         context = self.match.statement.context
         return frozenset(term for term in self.taken - context if not is_general(term))
+
+    def _is_another_cell(self) -> bool:
+        """A table's title may share a word with a column, and that word names no cell."""
+        whole = self.taken == self.theirs or not self.taken <= self.match.statement.context
+        return self.match.statement.is_row and whole
 
     def _event(self) -> str:
         """The verb that a date belongs to: "founded" in "was founded in 1902"."""

@@ -1,6 +1,6 @@
 """One claim beside its evidence, and what a comparison of the two can find."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -115,3 +115,10 @@ class Case:
 
 def _shared(wanted: frozenset[str], clause: Clause) -> float:
     return len(wanted & clause.terms) + 0.9 * len(wanted & clause.understood)
+
+
+def unanimous(objections: Iterable[Objection | None]) -> Iterator[Objection]:
+    """The first objection, if no reading of the evidence is free of one."""
+    found = list(objections)
+    if all(found):
+        yield from filter(None, found[:1])

@@ -9,7 +9,7 @@ ENOUGH = 0.55
 """The one number that was fitted to labelled claims."""
 NEXT_TO_NOTHING = 0.2
 TOO_LITTLE = "The evidence has too little in common with this to tell."
-_ANCHOR = 2.0
+_ANCHOR = 3.0
 _GENERAL = 0.3
 """What a figure or date, and a general word, count for beside a specific word."""
 _ROOT = 5

@@ -39,13 +39,17 @@ _RELATIONS = {
     **dict.fromkeys(("before", "prior to", "pre", "earlier than"), "before"),
     **dict.fromkeys(("until", "till", "through", "up to"), "until"),
     **dict.fromkeys(("after", "post", "later than"), "after"),
-    **dict.fromkeys(("since", "as of", "from", "beginning in", "starting in"), "since"),
+    **dict.fromkeys(("since", "from", "beginning in", "starting in"), "since"),
     **dict.fromkeys(("than", "than in", "compared with", "compared to", "over", "versus"), "base"),
     **dict.fromkeys(("act of", "law of", "act"), "name"),
 }
 _RELATION = re.compile(rf"\b({'|'.join(_RELATIONS)})[ -](?:the )?$")
 _COUNTED = re.compile(
     r"\b(?:nearly|almost|roughly|approximately|(?:more|less|fewer) than|some|least) $"
+)
+_LEADS_TO_A_MONTH = re.compile(
+    r"\b(?:in|of|by|between|during|before|after|since|until|from|to|and|through|last|next|each"
+    r"|early|late|mid)[ -]$|: $"
 )
 _NAMES_A_LAW = re.compile(r" (?:law|act|statute|amendment|treaty)\b")
 
@@ -62,7 +66,7 @@ class Date:
     day: int | None = None
     quarter: int | None = None
     relation: str = ""
-    """`before`, `until`, `after`, `since`, `base` of a comparison, or `name` as in "Act of 1977"."""
+    """`before`, `until`, `after`, `since`, a comparison's `base`, or part of a law's `name`."""
     either_order: bool = False
     """3/4/2019 is in March or in April."""
 
@@ -83,6 +87,8 @@ class Date:
         parts = ((self.month, other.month), (self.quarter, other.quarter))
         if not self.either_order and any(a and b and a != b for a, b in parts):
             return False
+        if self.relation == other.relation != "":
+            return self.first == other.first
         (first, last), (other_first, other_last) = self._reach(), other._reach()
         return first <= other_last and other_first <= last
 
@@ -124,8 +130,7 @@ def find_dates(text: str) -> Iterator[Date]:
 def _is_a_date(found: re.Match[str], before: str) -> bool:
     if found[0] == found["month"]:
         # Alone, May, March, April and August are as often verbs or first names.
-        preposition = r"\b(?:in|of|by|between|during|before|after|since|until|from|to|and|through|last|next|each|early|late|mid)"
-        return bool(re.search(rf"{preposition}[ -]$|: $", before))
+        return bool(_LEADS_TO_A_MONTH.search(before))
     if found[0] == found["year"]:
         unit = unit_at(found.string, found.end())
         return not (_COUNTED.search(before) or (unit and unit[0].kind != "time"))

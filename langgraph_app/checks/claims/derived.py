@@ -13,20 +13,26 @@ from langgraph_app.checks.claims.case import Case
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import CHANGE
 from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.units import UNITS
 
 _MOST_OPERANDS = 6
 _SUM = re.compile(
-    r"\b(?:total\w*|combined|together|altogether|in all|sum|both|between them|collectively|jointly|overall|across|cumulative\w*|two|three|four)\b"
+    r"\b(?:total\w*|combined|together|altogether|in all|sum|both|between them|collectively|jointly"
+    r"|overall|across|cumulative\w*|(?:the|these|those|all) (?:two|three|four|five))\b"
 )
+_CHANGES = "increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut"
 _COMPARED = re.compile(
-    r" (?:\w+ )?(?:more|less|fewer|\w+er|above|below|ahead|behind|short|apart|extra|additional|increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut)\b"
+    rf" (?:\w+ )?(?:{_CHANGES}|more|less|fewer|higher|lower|cheaper|\w+er than|above|below|ahead"
+    r"|behind|short|apart|extra|additional)\b"
 )
 _BY = re.compile(
-    r"\b(?:by|(?:increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut|gap|difference|margin) (?:\w+ )?(?:of|was|is)|added|another|extra|additional) (?:an? )?$"
+    rf"\b(?:by|(?:{_CHANGES}|gap|difference|margin) (?:\w+ )?(?:of|was|is)|added|another|extra"
+    r"|additional) (?:an? )?$"
 )
 _REST = re.compile(r"\b(?:remain\w*|rest|other|left|leav\w+|not|no)\b|n['’]t")
-_SHARE = re.compile(r"\b(?:of|share|accounted|accounts|made up|makes up|represent\w*)\b")
-_MEAN = re.compile(r"\b(?:averag\w+|mean|each|per|apiece)\b")
+_SHARE = re.compile(r"\b(?:share|account(?:ed|s)|ma[dk]es? up|represent\w*)\b")
+_OF_A_WHOLE = (" of ", " the ", " as ", " that ")
+_MEAN = re.compile(r"\b(?:averag\w+|mean)\b")
 
 Operands = list[Mention[Figure]]
 
@@ -44,7 +50,7 @@ def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
         years = [m.item.first for m in case.dates[:_MOST_OPERANDS] if m.item.first]
         spans = [(m.item.last or 0) - (m.item.first or 0) for m in case.dates[:2]]
         gaps = [abs(a - b) for a, b in combinations(years, 2)] + [n + 1 for n in spans if n] + spans
-        yield from (gap * 31_557_600 for gap in gaps if gap)
+        yield from (gap * UNITS["year"].size for gap in gaps if gap)
     for operands in _operands(case):
         kind = operands[0].item.kind
         if kind == figure.kind or (kind, figure.kind) == ("percent", "points"):
@@ -106,40 +112,22 @@ def _is_named(case: Case, operand: Mention[Figure], other: Mention[Figure]) -> b
 def _of_a_pair(
     claimed: Mention[Figure], a: Mention[Figure], b: Mention[Figure], text: str
 ) -> Iterator[float]:
-    figure = claimed.item
+    figure, kind = claimed.item, a.item.kind
     low, high = sorted((a.item.value, b.item.value))
     direction, actual = _direction(claimed), _trend(a, b)
     if direction * actual < 0:
         return
-    if figure.kind == "times":
-        if not (
-            actual
-            and figure.form == "multiple"
-            and (figure.number - 1) * actual < 0
-            and figure.text[-1] in "dg"
-        ):
-            yield high / low if figure.number >= 1 else low / high
-        return
     comparable = a.item.noun == b.item.noun or not (a.item.noun and b.item.noun) or bool(actual)
-    is_change = comparable and _is_a_change(claimed, text)
-    if is_change and (
-        a.item.kind == figure.kind or (a.item.kind, figure.kind) == ("percent", "points")
-    ):
-        if figure.kind != "percent":
+    if figure.kind == "times":
+        yield high / low if figure.number >= 1 else low / high
+    elif comparable and _is_a_change(claimed, text):
+        if figure.kind == ("points" if kind == "percent" else kind):
             yield high - low
-    if (
-        figure.kind == "percent"
-        and is_change
-        and (a.item.kind != "percent" or actual or a.terms == b.terms)
-    ):
-        if direction >= 0:
-            yield 100 * (high - low) / low
-        if direction <= 0:
-            yield 100 * (high - low) / high
-    elif (
-        figure.kind == "percent"
-        and a.item.kind != "percent"
-        and (_SHARE.search(text) or text.startswith((" the ", " as ", " that "), figure.end))
+        elif figure.kind == "percent" and (kind != "percent" or actual or a.terms == b.terms):
+            bases = [low] * (direction >= 0) + [high] * (direction <= 0)
+            yield from (100 * (high - low) / base for base in bases)
+    elif figure.kind == "percent" != kind and (
+        _SHARE.search(text) or text.startswith(_OF_A_WHOLE, figure.end)
     ):
         yield 100 * low / high
 
@@ -152,6 +140,8 @@ def _is_a_change(claimed: Mention[Figure], text: str) -> bool:
 
 
 def _direction(claimed: Mention[Figure]) -> int:
+    if re.search("(?:ed|ing)$", claimed.item.text) and claimed.item.form == "multiple":
+        return 1 if claimed.item.number > 1 else -1
     words = claimed.statement.clause_at(claimed.item.start).words
     poles = {pole for word in words for pole in word.entry.poles if abs(pole) == CHANGE}
     return sum(poles)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from text_to_num import text2num
 
+from langgraph_app.checks.claims.bounds import Bound, bound_of
 from langgraph_app.checks.claims.units import (
     CURRENCIES,
     PERIODS,
@@ -18,35 +19,29 @@ from langgraph_app.checks.claims.units import (
     unit_at,
 )
 
-Bound = Literal["", "exactly", "about", "nearly", "over", "under", "at least", "at most"]
-
 _SPELT = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven"
     "|eigh|nine)teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 )
-_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}  # fmt: skip
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")  # fmt: skip
-_MULTIPLES = {
-    "twice": 2,
-    "doubl": 2,
-    "tripl": 3,
-    "trebl": 3,
-    "quadr": 4,
-    "halve": 0.5,
-    "halvi": 0.5,
-}
+_RANKS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_ORDINALS = {word: number for number, word in enumerate(_RANKS.split(), 1)}
+_PARTS = {"half": 2, "quarter": 4} | {word: n for word, n in _ORDINALS.items() if n > 2}
+_MULTIPLES = {"twic": 2, "doub": 2, "trip": 3, "treb": 3, "quad": 4, "halv": 0.5}
 _SCALE = "|".join(SCALES)
 _SMALL = rf"(?:{_SPELT}|\d{{1,3}})"
+_GROUPED = r"\d{1,3}(?:[,\u202f\u2009]\d{3}){1,7}(?!\d)"
 # Matched against lower-case text. The lookahead spares most words the whole alternation.
 _NUMBER = re.compile(
-    rf"""(?<![\w.])(?=[\d.$€£¥₹]|[a-z]{{1,2}}\$|usd|eur|gbp|chf|an?\ |ze|on|t[wherl]|f[oi]|s[ie]|ei|el|ni|ha|do|qu)(?:
+    rf"""(?<![\w.])
+    (?=[\d.$€£¥₹]|an?\ |a[u$]|c[a$h]|do|e[ilu]|f[oi]|gb|ha|ni|on|qu|s[ie]|t[wher]|us|ze)(?:
       (?P<some>{_SMALL})\ (?:in|out\ of)\ (?:every\ )?(?P<of>{_SMALL})\b(?![.,]\d|\ ?%)
     | (?:(?P<parts>an?|{_SPELT})[ -])?(?P<part>{"|".join(_PARTS)})s?\b
     | (?P<multiple>twice|(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|halv(?:ed|ing))\b(?!-)
     | (?P<ordinal>{"|".join(_ORDINALS)}|\d{{1,3}}(?:st|nd|rd|th))\b
     | (?:(?P<currency>(?:us|ca?|au?)?\$|[€£¥₹]|usd|eur|gbp|chf)\ ?)?(?:
-        (?P<digits>\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}){{1,7}}(?!\d)(?:\.\d{{1,9}})?|\d{{1,24}}(?:\.\d{{1,12}})?|\.\d{{1,9}})(?!\.?\d)
-      | (?P<words>(?:{_SPELT})(?:(?:[ -](?:hundred|thousand)(?:\ and)?)?[ -](?:{_SPELT})){{0,5}})(?:\b|(?=fold))
+        (?P<digits>(?:{_GROUPED}|\d{{1,24}})(?:\.\d{{1,12}})?|\.\d{{1,9}})(?!\.?\d)
+      | (?P<words>(?:{_SPELT})(?:(?:[ -](?:hundred|thousand)(?:\ and)?)?[ -](?:{_SPELT})){{0,5}})
+        (?:\b|(?=fold))
       | (?P<a>an?)(?=\ (?:{_SCALE}|decade|century|[a-z]+\ and\ a\ half)\b)
     ))""",
     re.VERBOSE,
@@ -54,34 +49,17 @@ _NUMBER = re.compile(
 _SCALED = re.compile(rf"(?: and a (half))?(?:[ -]?(?:of )?(?:an? )?({_SCALE})\b)?")
 _SHORT_SCALE = re.compile(rf" ?({'|'.join(SHORT_SCALES)})\b")
 _PER = re.compile(
-    rf"(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
+    rf"(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?"
+    rf"(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
 )
 _PERIOD_BEFORE = re.compile(rf"\b({'|'.join(PERIODS)})(?: [a-z]+){{1,3}} $")
 _NOUN = re.compile(r" ?[a-z]{3,}\b(?! (?:ton|acre|year|day|month))")
-_NOT = r"(?:\bno|not|cannot|\w+n['’]t|never|neither|none)(?: \w+){0,3}"
-_BOUNDS: dict[Bound, str] = {
-    "at most": rf"{_NOT} (?:(?:more|greater|higher|longer) than|exceed(?:ing)?|above|over)|up to"
-    r"|at most|as (?:much|many|high) as|(?:maximum|cap|ceiling|limit) of|capped at|limited to|≤",
-    "at least": rf"{_NOT} (?:(?:less|fewer|lower) than|below)|at least|minimum of|as (?:little|few|low) as|≥",
-    "nearly": r"nearly|almost|(?:just|slightly|a little) (?:under|below|less than|fewer than)"
-    r"|(?:just )?(?:short|shy) of|approaching",
-    "over": r"(?:more|greater|higher|longer|deeper|larger|older|heavier|bigger|faster|taller|wider|better) than|over|above|in excess of"
-    r"|exceed(?:s|ed|ing)?|upwards? of|topp(?:ed|ing)|surpass(?:ed|es|ing)|north of|>",
-    "under": r"(?:less|fewer|lower|shorter|smaller|younger|lighter|slower|cheaper|shallower) than|under|below|<",
-    "about": r"about|around|roughly|approximately|approx\.|some|estimated|close to|circa|near|~|≈",
-    "exactly": r"exactly|precisely",
-}
-_BOUND = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(f'({p})' for p in _BOUNDS.values())}) ?(?:an? |the )?$"
-)
-_BOUND_AFTER = re.compile(
-    r"(?: [a-z]+)?(?:(\+|-plus| (?:or|and) (?:more|over|above|higher|greater|older|deeper|longer)\b)"
-    r"| (?:or|and) (?:less|fewer|under|below|lower|younger)\b)"
-)
 _LABEL = re.compile(
-    r"\b(phase|priority|section|tier|step|stage|chapter|article|level|grade|type|class|version|title"
-    r"|table|figure|page|part|route|line|zone|category|round|rule|scope|no\.|§|#) ?$"
+    r"(?<![a-z])(phase|priority|section|tier|step|stage|chapter|article|level|grade|type|class"
+    r"|version|title|table|figure|page|part|route|line|zone|category|round|rule|scope|no\.|§|#) ?$"
 )
+_MEASURE = re.compile(r" (?:of )?an?(?= )")
+COUNT = Unit("count")
 _SHARE_FOLLOWS = re.compile(
     r" (?:of|lower|higher|less|more|the|as|were|was|said|are|is|goes)\b|[.,;]|$"
 )
@@ -97,7 +75,7 @@ class Figure:
     step: float = 1.0
     """The place of its last written digit: 0.1 for 4.2."""
     scale: float = 1.0
-    unit: Unit = Unit("count")
+    unit: Unit = COUNT
     per: tuple[Unit, ...] = ()
     bound: Bound = ""
     form: Literal["digits", "words", "fraction", "multiple"] = "digits"
@@ -118,7 +96,8 @@ class Figure:
         """Whether it may be a turn of phrase or the writer's own count, as in "two reasons"."""
         if self.kind in ("ordinal", "label"):
             return True
-        if self.kind in ("count", "time"):
+        limited = self.bound in ("at least", "at most", "under")
+        if self.kind == "count" or (self.kind == "time" and not limited):
             return self.form == "words" and self.number * self.scale <= 10
         return self.form == "multiple" and self.text.lower() in ("twice", "double", "triple")
 
@@ -129,9 +108,10 @@ def find_figures(text: str) -> list[Figure]:
     figures = list(_scan(lower))
     for low, high in pairwise(figures):
         if _RANGE.fullmatch(lower, low.end, high.start):
-            _share_unit(low, high, lower)
+            _share_unit(low, high)
     for figure in figures:
-        _read_bound(figure, lower)
+        if figure.kind not in ("ordinal", "label"):
+            figure.bound, figure.start = bound_of(lower, figure.start, figure.end)
         figure.text = text[figure.start : figure.end]
     return figures
 
@@ -153,7 +133,7 @@ def _figure(found: re.Match[str], text: str) -> Figure | None:
             return Figure(start, end, 100 * some / of, unit=Unit("percent"), form="fraction")
         return Figure(start, found.end("some"), some)
     if found["multiple"]:
-        times = _MULTIPLES[found["multiple"][:5]]
+        times = _MULTIPLES[found["multiple"][:4]]
         return Figure(start, end, times, unit=Unit("times"), form="multiple")
     if found["part"]:
         return _fraction(found, text)
@@ -163,18 +143,15 @@ def _figure(found: re.Match[str], text: str) -> Figure | None:
 
 
 def _ordinal(word: str, start: int, end: int) -> Figure | None:
-    if word[0].isdigit():
-        return Figure(start, end, int(word[:-2]), unit=Unit("ordinal"))
-    if word not in _ORDINALS:
-        return None
-    return Figure(start, end, _ORDINALS.index(word) + 1, unit=Unit("ordinal"), form="words")
+    number = int(word[:-2]) if word[0].isdigit() else _ORDINALS.get(word)
+    return Figure(start, end, number, unit=Unit("ordinal")) if number else None
 
 
 def _fraction(found: re.Match[str], text: str) -> Figure | None:
     start, end = found.span()
     parts = 1 if found["parts"] in (None, "a", "an") else _whole(found["parts"])
     share = parts / _PARTS[found["part"]]
-    measure = re.compile(r" (?:of )?an?(?= )").match(text, end)
+    measure = _MEASURE.match(text, end)
     if measure:
         amount = Figure(start, measure.end(), share, step=0.1, form="words")
         _read_scale_and_unit(amount, text)
@@ -204,9 +181,8 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
     if re.search(r"(?:^|[ (])[-−]$|\bminus $", before) and not re.search(r"[\d%] -$", before):
         figure.number = -figure.number
     if figure.kind == "count" and figure.end == end:
-        if re.match(r"[a-z]", text[end : end + 1]) or re.search(
-            r"[a-z]-$" if digits else r"\d-$", before
-        ):
+        joined = re.search(r"[a-z]-$" if digits else r"\d-$", before)
+        if joined or re.match(r"[a-z]", text[end : end + 1]):
             return None  # Part of a name, such as 5G or COVID-19.
         if label := _LABEL.search(before):
             figure.unit, figure.noun = Unit("label"), label[1]
@@ -245,13 +221,10 @@ def _rates(text: str, figure: Figure) -> Iterator[Unit]:
         yield UNITS[PERIODS[period[1]]]
 
 
-def _share_unit(low: Figure, high: Figure, text: str) -> None:
+def _share_unit(low: Figure, high: Figure) -> None:
     """In "$2 to $3 million" and "5–7%", the two ends have one scale and unit."""
-    if (
-        low.scale == 1
-        and low.number < high.number
-        and (low.kind in ("count", high.kind) or high.kind == "count")
-    ):
+    one_kind = low.kind == high.kind or "count" in (low.kind, high.kind)
+    if one_kind and low.scale == 1 and low.number < high.number < 1000:
         low.scale = high.scale
     if low.kind == "count" and high.kind not in ("ordinal", "label") and high.form != "fraction":
         low.unit = high.unit
@@ -259,16 +232,6 @@ def _share_unit(low: Figure, high: Figure, text: str) -> None:
         high.unit = low.unit
     if low.kind == high.kind:
         low.per = low.per or high.per
-
-
-def _read_bound(figure: Figure, text: str) -> None:
-    if figure.kind in ("ordinal", "label"):
-        return
-    if found := _BOUND.search(text, max(0, figure.start - 36), figure.start):
-        figure.bound = list(_BOUNDS)[(found.lastindex or 1) - 1]
-        figure.start = found.start()
-    elif after := _BOUND_AFTER.match(text, figure.end):
-        figure.bound = "at least" if after[1] else "at most"
 
 
 def _whole(words: str) -> int:

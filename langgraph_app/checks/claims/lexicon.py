@@ -9,7 +9,8 @@ from langgraph_app.checks.terms import STOPWORDS, fold, stem
 
 CHANGE = 1
 """The axis of rising and falling. A word's pole is its axis, negated for the second side."""
-COMPARISON = 2
+COMPARISON, PRICE = 2, 3
+PEOPLE = stem("people")
 RISE, FALL = "<rise>", "<fall>"
 
 NEGATORS = frozenset(
@@ -17,17 +18,19 @@ NEGATORS = frozenset(
 )
 # These may stand for a negation in a rewording, so they agree with both a yes and a no.
 _IMPLIED_NEGATION = re.compile(
-    r"without|exempt\w*|except\w*|exclu[ds]\w*|free|lack\w*|fail\w*|refus\w*|den(?:y|ie[sd])|unable"
+    r"without|exempt\w*|except\w*|exclu[ds]\w*|free|lack\w*|fail\w*|refus\w*|den(?:y|ie[sd])"
     r"|instead|rather|only|solely|bypass\w*|skip\w*|avoid\w*|escap\w*|spare[ds]?|waive\w*|stop\w*"
     r"|ceas\w*|prohibit\w*|forbid\w*|ban(?:s|ned)?|bar(?:s|red)|prevent\w*|zero|absen\w*|outside"
     r"|unless|until|yet|hardly|barely|rarely|seldom|independent\w*|optional|ineligible|impossible"
-    r"|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined|miss(?:ed|es|ing)"
+    r"|off|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined"
+    r"|miss(?:ed|es|ing)|permanent\w*"
 )
 _RANKS = """best biggest cheapest earliest fastest fewest greatest highest largest leading longest lowest
     oldest richest safest shortest slowest smallest strongest tallest worst youngest"""
 _SUPERLATIVES = frozenset(_RANKS.split())
 _COMMON_ENDING = re.compile(
-    r"(?:[^aiu]s|ing|ed|ly|[ts]ion|ment|ity|ness|ship|ance|ence|ure|age|ive|ous|ful|al|ic|able|ism|cy|gy)$"
+    r"(?:[^aiu]s|ing|ed|ly|[ts]ion|ment|ity|ness|ship|ance|ence"
+    r"|ure|age|ive|ous|ful|al|ic|able|ism|cy|gy)$"
 )
 
 
@@ -100,7 +103,7 @@ def _groups() -> dict[str, list[str]]:
 
 @cache
 def _poles() -> dict[str, frozenset[int]]:
-    # By endings, since stemming would take "importance" for "import" and "generally" for "generate".
+    # By endings, since a stemmer takes "importance" for "import".
     poles: dict[str, set[int]] = {}
     for axis, line in enumerate(_lines("opposites.txt"), CHANGE):
         for pole, side in zip((axis, -axis), line.split("|"), strict=True):

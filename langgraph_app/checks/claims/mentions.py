@@ -14,12 +14,13 @@ from langgraph_app.checks.claims.lexicon import CHANGE, FALL, RISE
 from langgraph_app.checks.claims.reading import Statement, Word, terms_of
 from langgraph_app.checks.claims.units import CURRENCIES
 
-Item = TypeVar("Item", Figure, Date)
+Item = TypeVar("Item", bound=Figure | Date)
 
 # Where the words of one figure may end and those of the next begin, strongest first.
 _BREAK = re.compile(
     r"(;)|(,? \b(?:while|whereas|but|compared|versus|vs|against|ahead of|followed by|although)\b)"
-    r"|(, (?:and|or|up|down)\b)|(,|—)|( (?:and|or|plus)\b)|(\(| (?:from|to|than|with|after|before)\b)"
+    r"|(, (?:and|or|up|down)\b)|(,|—)|( (?:and|or|plus)\b)"
+    r"|(\(| (?:from|to|than|with|after|before)\b)"
 )
 _FILLER = frozenset(("compar", "versus", "vs", "respect", "follow", "ahead", "anoth"))
 _JOINERS = frozenset(("and", "or", "but", "while", "whereas", "then"))
@@ -28,6 +29,10 @@ _CONTINUES = re.compile(
 )
 _EXCEPTION = re.compile(
     r"\b(?i:except(?: for| in)?|other than|apart from|excluding) ([^,;._]{1,40})"
+)
+_COMPARED_WITH = re.compile(
+    r"\b(?:than|ahead of|behind|unlike|(?:half|twice|double|triple|times) (?:the|that|as|what|[A-Z]))"
+    r"(?![ \d$€£]*\d)"
 )
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
@@ -83,11 +88,7 @@ def end_of_change(mention: Mention[Figure]) -> str:
     last = before[-1]
     if last.end + 1 < mention.item.start:
         return ""
-    if (
-        last.entry.folded == "to"
-        and len(before) > 1
-        and mention.statement.plain[last.start - 2] == "_"
-    ):
+    if last.entry.folded == "to" and mention.statement.plain[last.start - 2] == "_":
         # "Rose 5 to 7%" may be a range; "rose from 5 to 7%" is not.
         return "to" if any(word.entry.folded == "from" for word in before) else ""
     return last.entry.folded if last.entry.folded in ("from", "to", "by") else ""
@@ -117,23 +118,14 @@ def _in_prose(
     cuts = [start, *(_cut(statement, a[-1], b[0]) for a, b in pairwise(groups)), end]
     spans = list(pairwise(cuts))
     befores = [statement.between(a, g[0].start) for g, (a, _) in zip(groups, spans, strict=True)]
-    afters = [statement.between(g[0].start, b) for g, (_, b) in zip(groups, spans, strict=True)]
+    afters = [_own_after(statement, g, b) for g, (_, b) in zip(groups, spans, strict=True)]
     before: list[Word] = []
     excepted = exceptions_in(statement)
     for n, group in enumerate(groups):
         item = group[0]
         # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
         before = _completed(befores[n], before, item)
-        neighbours = (afters[n], *reversed(afters[:n]), *afters[n + 1 : n + 2])
-        after = next((words for words in neighbours if _subject(words, item)), afters[n])
-        if isinstance(item, Date):
-            after = afters[n]
-        elif (
-            n
-            and len(_subject(afters[n], item)) == 1
-            and _is_an_afterthought(befores[n], afters[n], afters[n - 1])
-        ):
-            after = [*afters[n - 1], *afters[n]]
+        after = _after(item, befores[n], afters, n) if isinstance(item, Figure) else afters[n]
         words = tuple(w for w in (*shared, *before, *after) if w not in excepted)
         terms = _subject(words, item)
         yield from (Mention(one, statement, *spans[n], words, terms) for one in group)
@@ -159,10 +151,21 @@ def _ranges(statement: Statement, items: Sequence[Item]) -> list[list[Item]]:
     return groups
 
 
-def _is_an_afterthought(before: list[Word], after: list[Word], earlier: list[Word]) -> bool:
-    """As in "28% of workers hold a degree, compared with 37% statewide"."""
+def _own_after(statement: Statement, group: Sequence[Figure | Date], end: int) -> list[Word]:
+    """The words after a group, short of any with which it is compared: "…, more than Texas"."""
+    compared = _COMPARED_WITH.search(statement.text, group[-1].end, end)
+    return statement.between(group[0].start, compared.start() if compared else end)
+
+
+def _after(item: Figure, before: list[Word], afters: list[list[Word]], n: int) -> list[Word]:
+    """The words after a figure, or those after its neighbour where it has none."""
+    own = afters[n]
     compares = any(word.entry.folded in ("compared", "versus", "against", "vs") for word in before)
-    return compares and len(terms_of(earlier)) > 1 and after[0].text != earlier[0].text
+    if n and compares and len(_subject(own, item)) == 1 < len(terms_of(afters[n - 1])):
+        # "28% of workers hold a degree, compared with 37% statewide."
+        return own if own[0].text == afters[n - 1][0].text else [*afters[n - 1], *own]
+    neighbours = (own, *reversed(afters[:n]), *afters[n + 1 : n + 2])
+    return next((words for words in neighbours if _subject(words, item)), own)
 
 
 def _completed(own: list[Word], earlier: list[Word], item: Figure | Date) -> list[Word]:
@@ -188,7 +191,7 @@ def _subject(words: Sequence[Word], item: Figure | Date) -> frozenset[str]:
     return terms_of(words) - _FILLER - ({RISE, FALL} if isinstance(item, Figure) else set())
 
 
-def _cut(statement: Statement, left: Item, right: Item) -> int:
+def _cut(statement: Statement, left: Figure | Date, right: Figure | Date) -> int:
     def strength(found: re.Match[str]) -> float:
         adjoins = found[0] != "(" and not statement.plain[found.end() : right.start].strip()
         return 1.5 * adjoins - (found.lastindex or 0)
@@ -216,7 +219,9 @@ def _shared_dates(
     if statement.is_row:
         return [d for d in dates if not any(m.start <= d.start < m.end for m in mentions)]
     part = statement.plain[mention.start : mention.end]
-    if re.search(r"\bfrom _|\b(?:earlier|before|previous|prior|later|next|following|last)\b", part):
+    if re.search(
+        r"\bfrom (?:_|$)|\b(?:earlier|before|previous|prior|later|next|following|last)\b", part
+    ):
         return []
     return [date for date in dates if date.start < mentions[0].item.start]
 

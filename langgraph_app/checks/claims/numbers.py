@@ -8,6 +8,7 @@ from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.lexicon import PEOPLE, is_general
 from langgraph_app.checks.claims.mentions import Mention, end_of_change, exceptions_in, family
 from langgraph_app.checks.claims.reading import terms_of
 
@@ -23,13 +24,10 @@ _LIMITS = re.compile(
 
 def check_figures(case: Case) -> Iterator[Objection]:
     for claimed, found in case.matches.items():
-        if claimed.item.incidental:
-            yield from _check_incidental(case, claimed, found)
-            continue
-        objection = _misplaced(case, claimed, found) if found else _missing(case, claimed)
-        if objection and not is_derived(case, claimed):
-            yield objection
-    yield from _check_labels(case)
+        if not claimed.item.incidental:
+            objection = _misplaced(case, claimed, found) if found else _missing(case, claimed)
+            if objection and not is_derived(case, claimed):
+                yield objection
 
 
 def _missing(case: Case, claimed: Mention[Figure]) -> Objection | None:
@@ -111,11 +109,12 @@ def _other_thing_counted(
     noun, counted = claimed.item.noun, match.item.noun
     if not (noun and counted) or noun == counted or counted in claimed.terms:
         return None
+    reason = f"In the evidence, “{match.item.text}” counts something else."
     if any(rival.item.noun == noun for rival in rivals):
-        return mismatch(
-            f"In the evidence, “{match.item.text}” counts something else.", match.statement
-        )
-    return None
+        return mismatch(reason, match.statement)
+    # In a sentence that is otherwise the evidence's own, a new noun is unlikely to be a synonym.
+    alone = claimed.terms - match.statement.terms == {noun} and len(claimed.terms) > 2
+    return doubt(reason) if alone and not (is_general(noun) or noun == PEOPLE) else None
 
 
 def _other_subject(
@@ -138,17 +137,12 @@ def _other_subject(
 def _other_end(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
     """Where a figure moved from, where it moved to and by how much are three things."""
     ours, theirs = end_of_change(claimed), end_of_change(match)
-    if (
-        ours
-        and theirs
-        and ours != theirs
-        and not (claimed.dates and match.dates and "by" not in (ours, theirs))
-    ):
-        reason = (
-            f"The evidence says “{theirs} {match.item.text}”, not “{ours} {claimed.item.text}”."
-        )
-        return mismatch(reason, match.statement)
-    return None
+    # In a series, one year's "to" is the next one's "from".
+    in_a_series = claimed.dates and match.dates and "by" not in (ours, theirs)
+    if not (ours and theirs) or ours == theirs or in_a_series:
+        return None
+    reason = f"The evidence says “{theirs} {match.item.text}”, not “{ours} {claimed.item.text}”."
+    return mismatch(reason, match.statement)
 
 
 def _lost_limit(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
@@ -156,71 +150,3 @@ def _lost_limit(claimed: Mention[Figure], match: Mention[Figure]) -> Objection |
     if dropped and not _LIMITS.search(claimed.statement.text):
         return doubt(f"The evidence gives a limit, “{match.item.text}”, not an amount.")
     return None
-
-
-def _check_incidental(
-    case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]
-) -> Iterator[Objection]:
-    """A small number is held against the claim only where the evidence has another in its place."""
-    figure = claimed.item
-    alike = [
-        m
-        for m in case.figures
-        if m.item.kind == figure.kind
-        and (m.item.noun == figure.noun != "" or _counts_the_same(claimed, m))
-    ]
-    if set(found) & set(alike) or is_derived(case, claimed):
-        return
-    pronoun = figure.number == 1 and figure.kind == "count" and not figure.noun
-    rivals = [m for m in alike if len(m.statement.terms & case.claim.terms) >= 2 and not pronoun]
-    if rivals and not any(
-        m.statement is case.nearest and not (m.item.noun and figure.noun) for m in found
-    ):
-        reason = f"The evidence gives “{rivals[0].item.text}”, not “{figure.text}”."
-        yield mismatch(reason, rivals[0].statement)
-    elif not (found or figure.number == 1 or figure.kind == "ordinal" or _is_listed(case, figure)):
-        yield doubt(f"The evidence does not give “{figure.text}”.")
-
-
-def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
-    if claimed.item.kind not in ("count", "ordinal"):
-        return source.statement.terms & claimed.terms != frozenset() and (
-            len(source.terms & claimed.terms) >= max(2, len(claimed.terms) / 2)
-        )
-    if claimed.item.kind == "ordinal" or not claimed.item.noun or claimed.item.number == 1:
-        return False
-    ours, theirs = _phrase(claimed), _phrase(source)
-    return bool(ours and theirs and ours[-1] == theirs[-1])
-
-
-def _phrase(mention: Mention[Figure]) -> list[str]:
-    """The terms right after a count: "field" and "office" in "twelve field offices"."""
-    phrase, end = [], mention.item.end
-    for word in mention.statement.between(end, end + 40):
-        if not word.entry.term or mention.statement.text[end : word.start] not in (" ", "-"):
-            break
-        phrase.append(word.entry.term)
-        end = word.end
-        if word.text.endswith("s"):
-            break
-    return phrase
-
-
-def _is_listed(case: Case, figure: Figure) -> bool:
-    """Whether the writer may have counted the items of a list."""
-    lists = (re.findall(r",? (?:and|or) |, ", s.text) for s in (case.claim, *case.ranked[:2]))
-    lines = sum(not s.text.endswith(".") and bool(s.figures or s.above) for s in case.evidence)
-    longest = max(lines, *(len(joints) + 1 for joints in lists))
-    return figure.kind == "count" and longest >= figure.number
-
-
-def _check_labels(case: Case) -> Iterator[Objection]:
-    """ "Phase 3", where the evidence has only other phases."""
-    for label in (figure for figure in case.claim.figures if figure.kind == "label"):
-        numbers = {
-            f.number for s in case.evidence for f in s.figures if f.incidental or f.kind == "count"
-        }
-        for statement in case.ranked[:3] if label.number not in numbers else ():
-            if any(f.kind == "label" and f.noun == label.noun for f in statement.figures):
-                yield mismatch(f"The evidence has no {label.noun} {label.text}.", statement)
-                break

@@ -12,7 +12,7 @@ _QUOTED = re.compile(
 )
 _OMISSION = re.compile(r"\.\.\.|…|\. \. \.|\[[^\[\]]*\]")
 _SPEECH = re.compile(
-    r"\b(?:said|says?|told|wrote|writes|stated|called|calls|describe[ds]|according to|added|put it)\b"
+    r"\b(?:said|says?|told|wrote|writes|stated|called|calls|describe[ds]|according to|put it)\b"
 )
 
 

@@ -20,12 +20,16 @@ _WORD = re.compile(
 _ADDRESS = re.compile(r"\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
 _ROW = re.compile(r"[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
 _CLAUSE = re.compile(
-    r";|—| [–-] |, (?=(?:and|or|which|who|so|yet|as|with|up|down|making|after|compared|not|\w{3,}ing)\b)"
+    r";|—| [–-] |, (?=(?:and|or) (?!\w+(?: \w+)?(?:[.,;]|$)))"
+    r"|, (?=(?:which|who|so|yet|as|with|up|down|after|compared|not|[a-z]{3,}ing)\b)"
     r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
-    r"| (?=and (?:is|are|was|were|has|have|had|does|do|did|can|will|it|they|no|none|never|\w+ed)\b)"
+    r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed)\b)"
 )
 _ELLIPSIS = re.compile(
     r"[, ]*(?:but |and |though )?(?:(?:is|are|was|were|does|do|did|has|have) )?(?:not|no|never)\b"
+)
+_SAME_SUBJECT = re.compile(
+    r"[, ;]*(?:but|and|though|although) (?:it|they|he|she|is|are|was|were|has|have)\b"
 )
 _ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
 _HEADING_LENGTH = 300
@@ -99,6 +103,8 @@ class Statement:
             terms = terms_of(words)
             elliptical = clauses and _ELLIPSIS.match(self.text, start)
             understood = clauses[-1].terms - terms if elliptical else frozenset()
+            if clauses and not elliptical and _SAME_SUBJECT.match(self.text, start):
+                understood = terms_of([w for w in clauses[0].words if w.entry.term][:1]) - terms
             clauses.append(Clause(self, start, end, words, terms, understood))
         return clauses
 

@@ -24,7 +24,8 @@ def check_subjects(case: Case) -> Iterator[Objection]:
         if objection:
             yield objection
     for clause in case.claim.clauses:
-        yield from _other_kind(case, clause)
+        if objection := _other_kind(case, clause):
+            yield objection
 
 
 def _instead(other: Name, name: Name, source: Statement) -> Objection:
@@ -45,7 +46,11 @@ def _other_role(case: Case, name: Name) -> Objection | None:
         return None
     for other in _left_out(source, clause):
         same_verb = (_slot(case.claim, name) & _slot(source.statement, other)) - {_OPENS}
-        same_sort = name.is_place and other.is_place and not is_named(name, source.statement.above)
+        same_sort = (
+            name.is_place
+            and other.is_place
+            and not is_named(name, (source.statement, *source.statement.above))
+        )
         if (same_verb or same_sort) and (other.certain or _is_a_name(case, other)):
             return (
                 _instead(other, name, source.statement)
@@ -74,8 +79,9 @@ def _stranger(case: Case, name: Name) -> Objection | None:
     nearest = case.nearest
     rest = case.claim.terms - terms_of(name.words)
     share = len(rest & (nearest.terms | nearest.context)) / len(rest) if rest else 1
-    found = (*case.matches.values(), *case.date_matches.values())
-    anchored = any(mention.statement is nearest for mentions in found for mention in mentions)
+    holders = [m.statement for found in case.matches.values() for m in found]
+    holders += [m.statement for found in case.date_matches.values() for m in found]
+    anchored = nearest in holders
     if (share >= 0.5 or anchored) and not _is_named_in_short(case, name):
         for other in _left_out(nearest, case.claim):
             if _takes_the_place_of(
@@ -121,7 +127,12 @@ def _topic_replaced(case: Case, name: Name) -> Name | None:
     nearest = case.nearest
     position = case.evidence.index(nearest)
     earlier = (*nearest.above, *case.evidence[max(0, position - 4) : position])
-    refers = _OPENS in _slot(case.claim, name) and bool(_REFERS_BACK.match(nearest.text))
+    opening = [word.entry.term for word in nearest.words if word.entry.term][:3]
+    acts = any(
+        ("does", term) in _slot(case.claim, name) or ("undergoes", term) in _slot(case.claim, name)
+        for term in opening
+    )
+    refers = acts and bool(_REFERS_BACK.match(nearest.text))
     refers = refers and not any(is_named(n, earlier) for n in names_in(case.claim))
     for other in (n for statement in earlier for n in _left_out(statement, case.claim)):
         same_head = other.words[-1].entry.term == name.words[-1].entry.term
@@ -158,23 +169,30 @@ def _slot(statement: Statement, name: Name) -> set[tuple[str, str]]:
         slot.add(("undergoes" if _PASSIVE.match(statement.text, end) else "does", verb))
     if "say" in verbs[-3:] and re.search(r'["”]', statement.text[: name.start]):
         slot.add(("does", "say"))
-    if verbs:
-        slot.add(("does", verbs[-1]) if last == "by" else ("after", f"{verbs[-1]} {last}"))
+    if verbs and last == "by":
+        clause = statement.between(statement.clause_at(name.start).start, name.start)
+        participles = [word.entry.term for word in clause if word.text.endswith("ed")]
+        slot.update(("does", term) for term in (verbs[-1], *participles[-1:]))
+    elif verbs:
+        slot.add(("after", f"{verbs[-1]} {last}"))
     return slot
 
 
-def _other_kind(case: Case, clause: Clause) -> Iterator[Objection]:
-    """ "Wheat yields fell", where the evidence has wheat yields, and says so of barley yields."""
-    for source in case.counterparts(clause, clause.terms)[:1]:
-        foreign = clause.terms - source.terms - source.statement.context
-        dropped = {term for term in source.terms - case.claim.terms if not is_general(term)}
-        heads = heads_of(clause.words, foreign) & heads_of(source.words, dropped)
-        if len(foreign) != 1 or not heads or len(clause.terms) < 3 or any(map(is_general, foreign)):
-            continue
-        if len(case.counterparts(clause, clause.terms)) > 1:
-            continue
-        if any(heads & heads_of(other.words, foreign) for other in case.ranked[:8]):
-            word = next(word.text for word in clause.words if word.entry.term in foreign)
-            yield mismatch(
-                f"The evidence says this of something other than “{word}”.", source.statement
-            )
+def _other_kind(case: Case, clause: Clause) -> Objection | None:
+    """A clause that is the evidence's but for one qualifier: "wheat yields" for "barley yields"."""
+    sources = case.counterparts(clause, clause.terms)
+    if len(sources) != 1:
+        return None
+    source = sources[0]
+    foreign = clause.terms - source.terms - source.statement.context
+    if len(foreign) != 1 or any(map(is_general, foreign)) or len(clause.terms) < 3:
+        return None
+    dropped = {term for term in source.terms - case.claim.terms if not is_general(term)}
+    heads = heads_of(clause.words, foreign) & heads_of(source.words, dropped)
+    word = next(word.text for word in clause.words if word.entry.term in foreign)
+    reason = f"The evidence says this of something other than “{word}”."
+    if any(heads & heads_of(other.words, foreign) for other in case.ranked[:8]):
+        return mismatch(reason, source.statement)
+    # A word that the evidence never uses may be a synonym, but is worth a look before a figure.
+    opens = clause.words[0].text == word and case.anchors(clause, source)
+    return doubt(reason) if heads and opens else None

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-
 from dataclasses import replace
 
 from langgraph_app.checks.claims.binding import rival_subject
-from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch, unanimous
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.units import UNITS
 
 _NEIGHBOURING_YEAR = re.compile(
     r"\b(?:(?:previous|prior|preceding|last|next|following) (?:fiscal )?year"
@@ -19,13 +19,10 @@ _SIDES = {"before": -1, "until": -1, "after": 1, "since": 1}
 
 def check_dates(case: Case) -> Iterator[Objection]:
     for claimed, found in case.date_matches.items():
-        missing = [end for end in claimed.item.ends() if not _is_given(case, end)]
-        if missing:
-            yield _missing(case, claimed, missing[0])
-        elif found:
-            objections = [_misplaced(case, claimed, match) for match in found]
-            if all(objections) and objections[0]:
-                yield objections[0]
+        if missing := [end for end in claimed.item.ends() if not _is_given(case, end)]:
+            yield _missing(case, missing[0])
+        else:
+            yield from unanimous(_misplaced(case, claimed, match) for match in found)
 
 
 def _is_given(case: Case, date: Date) -> bool:
@@ -34,14 +31,17 @@ def _is_given(case: Case, date: Date) -> bool:
     if date.first is None:
         return False
     if date.month or date.quarter:
-        # "March 4" in a passage whose year is given once.
-        without_year = [m.item for m in case.dates if m.item.first is None]
-        same_day = any(
-            (d.month, d.quarter) == (date.month, date.quarter) and date.day in (None, d.day)
-            for d in without_year
+        # "March 4", in a passage that gives its year elsewhere.
+        return _is_given_yearless(case, date) and any(
+            m.item.first == date.first for m in case.dates
         )
-        return same_day and any(m.item.first == date.first for m in case.dates)
     return _is_within_a_period(case, date.first) or _is_implied(case, date.first)
+
+
+def _is_given_yearless(case: Case, date: Date) -> bool:
+    yearless = replace(date, first=None, last=None)
+    found = (m.item for m in case.dates if not m.item.first)
+    return bool(date.month or date.quarter) and any(other.gives(yearless) for other in found)
 
 
 def _is_within_a_period(case: Case, year: int) -> bool:
@@ -56,7 +56,7 @@ def _is_implied(case: Case, year: int) -> bool:
     for statement in case.ranked[:2]:
         gaps = [1] if _NEIGHBOURING_YEAR.search(statement.text) else []
         gaps += [
-            round(figure.value / 31_557_600)
+            round(figure.value / UNITS["year"].size)
             for figure in statement.figures
             if figure.kind == "time"
             and re.match(" (?:later|earlier)", statement.text[figure.end :])
@@ -67,50 +67,43 @@ def _is_implied(case: Case, year: int) -> bool:
     return False
 
 
-def _missing(case: Case, claimed: Mention[Date], date: Date) -> Objection:
+def _missing(case: Case, date: Date) -> Objection:
     if not case.dates:
         return mismatch(f"The evidence does not give the date “{date.text}”.")
+    if _is_given_yearless(case, date) and not any(m.item.first for m in case.dates):
+        return doubt(f"The evidence does not give the year of “{date.text}”.")
     nearest = next((m for m in case.dates if m.statement is case.nearest), case.dates[0])
     reason = f"The evidence gives “{nearest.item.text}”, not “{date.text}”."
-    yearless = replace(date, first=None, last=None)
-    if (
-        (date.month or date.quarter)
-        and any(not m.item.first and m.item.gives(yearless) for m in case.dates)
-        and not any(m.item.first for m in case.dates)
-    ):
-        return doubt(f"The evidence does not give the year of “{date.text}”.")
-    # "After 2055" for "from 2056" is one fact, seen from its other side.
-    for other in (m.item for m in case.dates if m.item.first and date.first):
-        step = _SIDES.get(date.relation, 0) or -_SIDES.get(other.relation, 0)
-        if step and date.relation != other.relation and other.first == (date.first or 0) + step:
-            if {date.relation, other.relation} & {"before", "after"}:
-                return doubt(reason)
+    if any(_borders(date, m.item) or _borders(m.item, date) for m in case.dates):
+        return doubt(reason)
     return mismatch(reason, nearest.statement)
 
 
+def _borders(a: Date, b: Date) -> bool:
+    """Whether they draw one line, as "after 2055" and "from 2056" do."""
+    step = {"before": -1, "after": 1}.get(a.relation)
+    return bool(step and a.first and a.relation != b.relation and b.first == a.first + step)
+
+
 def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Objection | None:
-    relations = (claimed.item.relation, match.item.relation)
-    opposed = _SIDES.get(relations[0], 0) * _SIDES.get(relations[1], 0) < 0
-    if opposed and _reverses(claimed, match):
-        reason = f"The evidence says {relations[1]} {match.item.text}, not {relations[0]}."
+    ours, theirs = claimed.item.relation, match.item.relation
+    if _SIDES.get(ours, 0) * _SIDES.get(theirs, 0) < 0 and _reverses(claimed, match):
+        reason = f"The evidence says {theirs} {match.item.text}, not {ours}."
         return mismatch(reason, match.statement)
-    # Beside a figure, a date is judged by which figure it belongs to.
-    dated = any(m.statement is match.statement for found in case.matches.values() for m in found)
-    if (
-        dated
-        or _is_said_with(case, claimed)
-        or match.statement.is_row
-        or any(match.statement in s.above for s in case.ranked[:3])
-    ):
+    if _dates_a_figure(case, match) or _is_said_with(case, claimed):
         return None
-    stated = case.date_matches[claimed]
-    rivals = [m for m in case.dates if m not in stated and m.item.first and not m.statement.is_row]
-    others = {
-        m for other, found in case.date_matches.items() if other is not claimed for m in found
-    }
-    if "name" in relations or any(f.incidental is False for f in case.claim.figures):
-        rivals = [m for m in rivals if m not in others]
+    taken = set(case.date_matches[claimed])
+    if "name" in (ours, theirs) or not all(figure.incidental for figure in case.claim.figures):
+        taken.update(*case.date_matches.values())
+    rivals = [m for m in case.dates if m not in taken and m.item.first and not m.statement.is_row]
     return rival_subject(case, claimed, list(case.date_matches), match, rivals)
+
+
+def _dates_a_figure(case: Case, match: Mention[Date]) -> bool:
+    """Beside a figure, in a row or in a title, a date is judged by the figure it belongs to."""
+    statement = match.statement
+    beside = any(m.statement is statement for found in case.matches.values() for m in found)
+    return beside or statement.is_row or any(statement in s.above for s in case.ranked[:3])
 
 
 def _is_said_with(case: Case, claimed: Mention[Date]) -> bool:

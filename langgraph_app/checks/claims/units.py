@@ -108,7 +108,9 @@ UNITS = {
     for plural in ("s", "")
     for spellings, size in sizes.items()
     for spelling in spellings.split(",")
-    if not plural or len(spelling) > 1
+    if not plural
+    or len(spelling) > 3
+    or spelling in ("day", "ton", "lb", "hr", "min", "yr", "sec", "kg")
 }
 CURRENCIES = frozenset(("$", "€", "£", "¥", "yuan", "₹", "franc", "krone", "peso", "C$", "A$"))
 SCALES = {

@@ -7,19 +7,29 @@ from functools import lru_cache
 
 from langgraph_app.checks.claims import coverage
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.counts import check_counts
+from langgraph_app.checks.claims.direction import check_direction
 from langgraph_app.checks.claims.foreign import check_digits
-from langgraph_app.checks.claims.subjects import check_subjects
+from langgraph_app.checks.claims.negation import check_negation
 from langgraph_app.checks.claims.numbers import check_figures
-from langgraph_app.checks.claims.polarity import check_polarity
 from langgraph_app.checks.claims.quotations import misquoted
 from langgraph_app.checks.claims.reading import Statement, read
+from langgraph_app.checks.claims.subjects import check_subjects
 from langgraph_app.checks.claims.times import check_dates
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import base_language, terms
 from langgraph_app.core.types import Verdict
 
 _LIST_NUMBER = re.compile(r"^\d{1,2}[.)] ")
-_COMPARISONS = (check_figures, check_dates, check_subjects, check_polarity, coverage.check_coverage)
+_COMPARISONS = (
+    check_figures,
+    check_counts,
+    check_dates,
+    check_subjects,
+    check_negation,
+    check_direction,
+    coverage.check_coverage,
+)
 
 
 @dataclass(frozen=True)

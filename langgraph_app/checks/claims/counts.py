@@ -1,0 +1,75 @@
+"""Checks small numbers, ordinals and labels, which are often a writer's own or a turn of phrase.
+
+One is held against a claim only where the evidence has another in its place.
+"""
+
+import re
+from collections.abc import Iterator
+
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.derived import is_derived
+from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.mentions import Mention
+
+
+def check_counts(case: Case) -> Iterator[Objection]:
+    for claimed, found in case.matches.items():
+        if claimed.item.incidental and (objection := _check(case, claimed, found)):
+            yield objection
+    yield from _check_labels(case)
+
+
+def _check(case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objection | None:
+    figure = claimed.item
+    alike = [m for m in case.figures if _counts_the_same(claimed, m)]
+    nearby = any(m.statement is case.nearest and not (m.item.noun and figure.noun) for m in found)
+    if nearby or set(found) & set(alike) or is_derived(case, claimed):
+        return None
+    for rival in (m for m in alike if len(m.statement.terms & case.claim.terms) >= 2):
+        reason = f"The evidence gives “{rival.item.text}”, not “{figure.text}”."
+        return mismatch(reason, rival.statement)
+    if found or figure.number == 1 or figure.kind == "ordinal" or _is_listed(case, figure):
+        return None
+    return doubt(f"The evidence does not give “{figure.text}”.")
+
+
+def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
+    figure = claimed.item
+    if source.item.kind != figure.kind:
+        return False
+    if figure.kind not in ("count", "ordinal"):
+        return len(source.terms & claimed.terms) >= max(2, len(claimed.terms) / 2)
+    if not figure.noun or source.item.noun == figure.noun:
+        return bool(figure.noun)
+    return figure.kind == "count" and figure.number > 1 and _head(claimed) == _head(source) != ""
+
+
+def _head(mention: Mention[Figure]) -> str:
+    """What a count counts: "office" in "twelve field offices"."""
+    head, end = "", mention.item.end
+    for word in mention.statement.between(end, end + 40):
+        if not word.entry.term or mention.statement.text[end : word.start] not in (" ", "-"):
+            break
+        head, end = word.entry.term, word.end
+        if word.text.endswith("s"):
+            break
+    return head
+
+
+def _is_listed(case: Case, figure: Figure) -> bool:
+    """Whether the writer may have counted the items of a list or the rows of a table."""
+    joints = (re.findall(r",? (?:and|or) |[,;] ", s.text) for s in (case.claim, *case.ranked[:2]))
+    lines = sum(not s.text.endswith(".") and bool(s.figures or s.above) for s in case.evidence)
+    return figure.kind == "count" and max(lines, *(len(j) + 1 for j in joints)) >= figure.number
+
+
+def _check_labels(case: Case) -> Iterator[Objection]:
+    """Catches "Phase 3" where the evidence has only other phases."""
+    for label in (figure for figure in case.claim.figures if figure.kind == "label"):
+        figures = (figure for statement in case.evidence for figure in statement.figures)
+        if any(f.number == label.number and (f.incidental or f.kind == "count") for f in figures):
+            continue
+        for statement in case.ranked[:3]:
+            if any(f.kind == "label" and f.noun == label.noun for f in statement.figures):
+                yield mismatch(f"The evidence has no {label.noun} {label.text}.", statement)
+                break
