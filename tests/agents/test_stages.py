@@ -9,7 +9,7 @@ from langgraph_app.core.errors import GateRefused, ModelFailure
 from langgraph_app.testing.script import with_first_item
 from tests.fixtures.pipeline import SOURCES
 
-LOOSE = "The pilot gave managers a feel for what electric vans can manage."
+LOOSE = "The grocer hoped that electric vans would trim spending and keep shoppers happy."
 
 
 def passage_with(pipeline, words):

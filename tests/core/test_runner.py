@@ -127,7 +127,9 @@ async def test_a_violation_outranks_the_error_that_the_stage_raises_in_its_place
         except errors.UndeclaredRead as error:
             raise KeyError("disguised") from error
 
-    with pytest.raises(errors.UndeclaredRead, match="may read topic, notes, sentence.*read secret"):
+    with pytest.raises(
+        errors.UndeclaredRead, match=r"may read topic, notes, sentence.*read secret"
+    ):
         await run(work)
 
 

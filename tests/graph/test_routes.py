@@ -91,7 +91,7 @@ async def test_an_editor_who_refuses_every_sentence_ends_the_run(pipeline):
 async def test_a_gate_that_always_refuses_fails_the_run_at_its_ceiling(pipeline, attempts):
     pipeline.services["ceilings"] = Ceilings(quality_revision_attempts=attempts)
     pipeline.script.fault("invented_figure", times=None)
-    with pytest.raises(GateRefused, match="87.31"):
+    with pytest.raises(GateRefused, match=r"87\.31"):
         await pipeline.write(tier="quick")
     assert pipeline.route == [*RESEARCH, *QUICK[:3] * (attempts + 1)]
 
