@@ -30,6 +30,7 @@ def finished(command: list[str], simulator: Simulator) -> tuple[dict[str, Any], 
 def kill_at(command: list[str], row: int) -> None:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr or () if line.startswith(f"[{row}/"))
+        time.sleep(0.5)  # Rows end in waves, and between two waves no call is in flight.
         process.kill()
     time.sleep(0.5)  # For requests and commits that were already on their way.
 
@@ -88,13 +89,14 @@ def main() -> None:
     ):
         for name in [name for name in os.environ if name.startswith(("COPYDESK_", "OPENAI_"))]:
             del os.environ[name]
+        url = postgres.url()
         os.environ.update(
             COPYDESK_HOME=home,
-            COPYDESK_DATABASE_URL=postgres.url(),
+            COPYDESK_DATABASE_URL=url,
             COPYDESK_MODEL="openai:simulated",
             OPENAI_BASE_URL=simulator.url,
         )
-        measure(Path(home), postgres.url(), simulator, options.rows, options.candidates)
+        measure(Path(home), url, simulator, options.rows, options.candidates)
 
 
 if __name__ == "__main__":

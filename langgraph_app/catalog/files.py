@@ -107,7 +107,10 @@ def describe_error(item: Any, known: Iterable[str]) -> str:
         return f"{name} is missing."
     if item["type"] == "string_type" and isinstance(item["input"], dict):
         return f"{name} should be text. If it holds a colon, put it in quotation marks."
-    message = item["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list")
+    message = item["msg"].removeprefix("Value error, ").partition(", unable to ")[0]
+    message = message.replace("a valid integer", "a whole number").replace(
+        "a valid tuple", "a list"
+    )
     message = re.sub(r"a valid dictionary.*", "lines of the form `key: value`", message)
     return f"{name}: {message}." if name else f"{message}."
 

@@ -25,6 +25,13 @@ _DATA = (".yaml", ".yml", ".json", ".toml")
 _PROSE = (".md", ".markdown", ".txt", ".text")
 _DOCUMENTS = (".pdf", ".docx", ".doc", ".rtf", ".odt", ".html", ".htm")
 _SHEETS = (".csv", ".tsv", ".xlsx", ".jsonl")
+_AS_A_SOURCE = "Give a topic, and pass it as --source."
+_ROOTED = re.compile(r"(\.{0,2}|~)[/\\]\S|[A-Za-z]:\\")
+_WRITTEN_ABOUT = re.compile(
+    r"(robots|ads|llms|security|requirements|package(-lock)?|\w*config|manifest|composer|pyproject"
+    r"|cargo|(docker-)?compose|values|openapi|readme|changelog|agents|index)\.\w+",
+    re.IGNORECASE,
+)
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _LABELLED = re.compile(r"^(?:[-*] )?\**([A-Za-z][A-Za-z _-]{1,30}?)\**:\**[ \t]+(\S.*)$")
 
@@ -84,29 +91,32 @@ def _exists(path: Path) -> bool:
 
 
 def _brief_file(text: str) -> Path | None:
-    """The file that `text` names, or None for a topic such as `CI/CD` or `Why use package.json`."""
+    """The file that `text` names, or None for a topic such as `CI/CD` or `Why use robots.txt`."""
     path = _at_home(text)
-    suffix = path.suffix.lower()
-    rooted = bool(re.match(r"(\.{0,2}|~)[/\\]\S|[A-Za-z]:\\", text))
-    spaced = bool(re.search(r"\s", text.strip()))
     if re.fullmatch(r"https?://\S+", text):
-        raise BadInput(f"{text} is an address.", remedy="Give a topic, and pass it as --source.")
-    exists = _exists(path)
-    if exists and not path.is_dir() and (suffix or rooted):
-        return path
-    if exists and path.is_dir() and (rooted or text.endswith("/")):
-        raise BadInput(f"{text} is a folder.", remedy="Give a topic, and pass it as --source.")
-    named = suffix in (*_DATA, *_PROSE, *_DOCUMENTS, *_SHEETS)
-    in_a_folder = path.parent != Path() and _exists(path.parent)
-    briefish = len(text.split()) <= 2 or "brief" in path.stem.lower()
-    if (not spaced and (rooted or (suffix and in_a_folder))) or (
-        named and (rooted or in_a_folder or briefish)
-    ):
-        raise BadInput(
-            f"The brief file {text} does not exist.",
-            remedy="Check the path. If it is a topic, end it with a full stop or other words.",
-        )
-    return None
+        raise BadInput(f"{text} is an address.", remedy=_AS_A_SOURCE)
+    if not _exists(path):
+        if _looks_like_a_file(text, path):
+            raise BadInput(
+                f"The brief file {text} does not exist.",
+                remedy="Check the path. If it is a topic, put other words after it.",
+            )
+        return None
+    has_folder = "/" in text or "\\" in text
+    if path.is_dir() and has_folder:
+        raise BadInput(f"{text} is a folder.", remedy=_AS_A_SOURCE)
+    named = path.suffix or has_folder or "brief" in text.lower()
+    return path if named and not path.is_dir() else None
+
+
+def _looks_like_a_file(text: str, path: Path) -> bool:
+    words = text.split()
+    placed = bool(_ROOTED.match(text)) or (path.parent != Path() and _exists(path.parent))
+    if path.suffix.lower() not in (*_DATA, *_PROSE, *_DOCUMENTS, *_SHEETS):
+        return placed and len(words) == 1
+    if placed or len(words) == 1:
+        return True
+    return (len(words) <= 3 or "brief" in text.lower()) and not _WRITTEN_ABOUT.fullmatch(words[-1])
 
 
 def _read(path: Path) -> Located:

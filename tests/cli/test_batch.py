@@ -163,6 +163,7 @@ def test_a_killed_batch_finishes_and_repeats_no_call_that_had_ended(sheet, simul
         [sys.executable, "-m", "langgraph_app", *arguments], stderr=subprocess.PIPE, env=environment
     ) as process:
         next(line for line in process.stderr if line.startswith(b"[6/12]"))
+        time.sleep(0.1)  # So that calls are in flight.
         process.kill()
     time.sleep(0.2)  # For requests and commits that were already on their way.
     with psycopg.connect(database_url) as connection:

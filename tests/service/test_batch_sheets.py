@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -97,7 +98,7 @@ def test_quotation_marks_typed_by_hand_stay_in_the_text(read):
 @pytest.mark.parametrize(
     ("line", "problem"),
     [
-        ("Wasps,many", "words: .*integer"),
+        ("Wasps,many", "words: .*whole number"),
         (",300", "topic is missing"),
         ("Wasps, ants,300", "more cells than the header"),
         ('"Wasps,300', "stray quotation mark"),
@@ -106,8 +107,7 @@ def test_quotation_marks_typed_by_hand_stay_in_the_text(read):
 def test_a_bad_row_stops_no_other(read, line, problem):
     first, bad, last = read(f"topic,words\nBees,200\n{line}\nHoney,400\n").rows
     assert (first.brief.words, bad.brief, last.brief.words, last.number) == (200, None, 400, 4)
-    with pytest.raises(BadInput, match=problem):
-        raise BadInput(bad.problem)
+    assert re.search(problem, bad.problem)
 
 
 def test_a_bad_line_of_json_stops_no_other(read):

@@ -113,6 +113,7 @@ def test_options_replace_values_and_add_to_lists(saved):
     [
         "CI/CD",
         "Node.js",
+        "Understanding robots.txt",
         "Why we love package.json",
         "A/B tests in config.yaml",
         "x" * 900,
@@ -133,7 +134,8 @@ def test_a_topic_is_not_taken_for_a_path(topic):
         "./plan",
         "~/no such.txt",
         "my brief.yml",
-        "tests/b.yam",
+        "tests/spring",
+        "spring hive plan.md",
     ],
 )
 def test_a_missing_brief_file_is_not_taken_for_a_topic(path):
@@ -145,7 +147,7 @@ def test_a_missing_brief_file_is_not_taken_for_a_topic(path):
     ("name", "content", "message"),
     [
         ("b.yaml", "topic: Bees\nwrods: 3", "line 2: wrods is not a known key. Did you mean words"),
-        ("b.yaml", "topic: Bees\n\nLength: long", "line 3: words: .*integer"),
+        ("b.yaml", "topic: Bees\n\nLength: long", "line 3: words: .*whole number"),
         ("b.md", "---\ntopic: Bees\ntier: gold\n---", "line 3: tier: .*'quick'"),
         ("b.yaml", "topic: Bees: a guide", "line 1: .*colon"),
         ("b.yaml", "topic: Bees\ntitle: Wasps", "topic and title both"),
