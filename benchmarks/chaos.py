@@ -54,7 +54,7 @@ def strike(rig: Rig, workers: list[int], how: signal.Signals) -> tuple[int, dict
     held = [run for (run,) in rig.sql(f"select id from runs where {holder} = %s", pid)]
     os.kill(pid, how)
     struck = time.monotonic()
-    waiting = f"select from runs where id = any(%s) and (status = 'queued' or {holder} = %s)"
+    waiting = f"select id from runs where id = any(%s) and (status = 'queued' or {holder} = %s)"
     while rig.sql(waiting, held, pid) and time.monotonic() < struck + 60:
         time.sleep(0.1)
     return pid, {"runs_held": len(held), "takeover_seconds": round(time.monotonic() - struck, 1)}

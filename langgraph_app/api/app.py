@@ -7,12 +7,22 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from langgraph_app.api import catalog, collections, health, keys, releases, results, reviews, runs
+from langgraph_app.api import (
+    catalog,
+    checks,
+    collections,
+    health,
+    keys,
+    releases,
+    results,
+    reviews,
+    runs,
+)
 from langgraph_app.api.door import Door
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.service.context import Service
 
-_ROUTERS = (runs, reviews, results, releases, collections, catalog, keys)
+_ROUTERS = (runs, reviews, results, releases, collections, checks, catalog, keys)
 
 
 def create_app(service: Service) -> FastAPI:

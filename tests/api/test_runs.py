@@ -123,3 +123,15 @@ async def test_a_request_cannot_name_a_file_of_the_server(api_client, hive_notes
             reply = await client.post("/v1/runs", json=BRIEF | {field: [spelling]})
             assert reply.status_code == 422
     assert (await client.get("/v1/runs")).json()["runs"] == []
+
+
+async def test_check_finds_the_line_of_a_wrong_figure(api_client, hive_notes):
+    draft = b"# Bees\n\nThe co-op keeps 14 beehives.\n\nThe hives gave 900 kilograms of honey.\n"
+    files = [
+        ("draft", ("draft.md", draft)),
+        ("sources", ("notes.md", hive_notes.read_bytes())),
+        ("sources", ("notes.md", b"The bakery opens early on every weekday morning.")),
+    ]
+    report = (await (await api_client("writer")).post("/v1/check", files=files)).json()
+    assert not report["passed"]
+    assert [(f["line"], "310" in f["quote"]) for f in report["findings"]] == [(5, True)]

@@ -12,18 +12,23 @@ import pytest
 
 STAGES = "planner researcher call_writer writer editor formatter seo quality_gate publisher".split()
 
-# Dies as the named stage finishes: its calls are made, and its checkpoint is not yet saved.
-DYING = """
+# Each child dies as its stage finishes: the calls are made, and the checkpoint is not yet saved.
+# Forking spares nine rounds of imports.
+DYING = f"""
 import os, signal, sys
+import langchain_openai, langgraph_app.service.driving
 from langgraph_app.cli.main import main
 from langgraph_app.cli.watching import Watcher
 
 def watch(_, event):
-    if (event.kind, event.stage) == ("stage_finished", sys.argv[1]):
+    if (event.kind, event.stage) == ("stage_finished", stage):
         os.kill(os.getpid(), signal.SIGKILL)
 
 Watcher.__call__ = watch
-main(sys.argv[2:])
+for stage in {STAGES}:
+    if os.fork() == 0:
+        main(sys.argv[1:])
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 
 
@@ -43,10 +48,9 @@ def until(condition):
 def test_a_run_killed_at_every_stage_finishes_and_repeats_no_call(
     write, run_command, database_url, simulator, tmp_path
 ):
-    for stage in STAGES:
-        killed = subprocess.run([sys.executable, "-c", DYING, stage, *write], capture_output=True)
-        assert killed.returncode == -signal.SIGKILL, killed.stderr
-        assert not (tmp_path / "out").exists()
+    killed = subprocess.run([sys.executable, "-c", DYING, *write], capture_output=True, text=True)
+    assert killed.stdout.split() == ["-9"] * len(STAGES), killed.stderr
+    assert not (tmp_path / "out").exists()
     result = run_command(*write)
     assert (result.exit_code, result.data["route"]) == (0, STAGES)
     assert set(Counter(question.text for question in simulator.script.asked).values()) == {1}
