@@ -103,7 +103,7 @@ def main():
     print(f"Reading and indexing: {time.process_time() - started:.2f} s of CPU")
 
     def keywords(question):
-        return index.scores(index.terms(question))
+        return index.scores(dict.fromkeys(index.terms(question), 1))
 
     report("Keywords", index, keywords)
     if arguments.embeddings:

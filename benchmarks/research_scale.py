@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 from langgraph_app.core.brief import Brief
+from langgraph_app.research import index, readers
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import collections, indexing
 from langgraph_app.service.collections import snapshot_sources, stored_shelf
@@ -63,6 +64,9 @@ async def measure(url, folder):
                 indexing.add_paths(database, "big", [folder], settings, workspace="w")
             )
             print(f"{name}: {took:.1f} s ({time.process_time() - cpu:.1f} s of Python CPU)")
+        # As in a process that did not do the indexing.
+        readers._cache.clear()
+        index._postings.cache_clear()
         times = [
             await timed(collections.search(database, "big", words(5), workspace="w"))
             for _ in range(40)

@@ -32,7 +32,7 @@ async def researcher(state: EnrichedContentState, ports: Ports) -> None:
     shelf = await granted_shelf(ports)
     outside = await look_up(ports, shelf.lookups)
     queries = [f"{section.heading} {section.query}".strip() for section in state.plan.sections]
-    research = await shelf.select(queries, outside)
+    research = await shelf.select(queries, outside, state.rules.words)
     if not research.passages and (
         state.brief.obliges_research or state.rules.research == "required"
     ):

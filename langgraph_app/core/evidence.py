@@ -30,6 +30,8 @@ class Passage(Value):
     """The titles above it, which often name the subject or year that its text leaves out."""
     tabular: bool = False
     """Whether the text is table rows, one a line, each cell with its header."""
+    position: int = 0
+    """Its order within its source. A section's tables come after its prose."""
 
     def as_evidence(self) -> str:
         return f"{self.context}\n{self.text}" if self.context else self.text

@@ -86,8 +86,13 @@ class Shelf(Protocol):
     async def digest(self, words: int, outside: Found | None = None) -> str:
         """What the sources say on the brief's topic, or "" when they say nothing."""
 
-    async def select(self, queries: Sequence[str], outside: Found | None = None) -> Research:
-        """Rank the passages on the brief's topic for each query. The queries stay here."""
+    async def select(
+        self, queries: Sequence[str], outside: Found | None = None, words: int = 0
+    ) -> Research:
+        """Rank the passages on the brief's topic for each query. The queries stay here.
+
+        `words` is the article's length. A longer one gets more evidence.
+        """
 
 
 SHELF = Tool[Shelf]("shelf")

@@ -7,7 +7,7 @@ from langgraph_app.research.index import Index, Key
 from langgraph_app.research.selection import CANDIDATES, best, substance
 
 _SENTENCE_WORDS = 40
-_LEAST, _REPEAT = 0.5, 0.92
+_REPEAT = 0.87
 
 
 def digest(index: Index, topical: dict[Key, float], words: int) -> str:
@@ -34,12 +34,11 @@ def digest(index: Index, topical: dict[Key, float], words: int) -> str:
 
 
 def _varied(index: Index, keys: list[Key], topical: dict[Key, float]) -> list[Key]:
-    """On a broad topic, one document must not fill the digest. Far weaker passages stay out."""
+    """On a broad topic, one document must not fill the digest."""
     seen, scores = Counter[int](), {}
     for key in keys:
-        if topical[key] >= _LEAST * topical[keys[0]]:
-            scores[key] = topical[key] * substance(index, key) * _REPEAT ** seen[key[0]]
-            seen[key[0]] += 1
+        scores[key] = topical[key] * substance(index, key) * _REPEAT ** seen[key[0]]
+        seen[key[0]] += 1
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
@@ -60,6 +59,8 @@ def _sentences(index: Index, key: Key) -> list[str]:
         if excerpt.tabular
         else split_sentences(excerpt.text, index.language)
     )
+    if len(parts[0].split()) < 5:
+        parts[:2] = [" ".join(parts[:2])]
     lead, *rest = map(_shortened, parts)
     return [f"- {excerpt.headings[-1]}: {lead}" if excerpt.headings else f"- {lead}", *rest]
 

@@ -4,7 +4,7 @@ import math
 import threading
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from cachetools import LRUCache, cached
 
@@ -102,13 +102,18 @@ class Index:
             for at, weight in document.weights(term).items()
         }
 
-    def scores(self, query: Iterable[str]) -> dict[Key, float]:
-        """Each matching passage's score, the best being 1."""
+    def specificity(self, term: str) -> float:
+        """High for a term of few documents. What all of them share cannot tell them apart."""
+        holders = sum(term in document.packed for document in self.documents)
+        return math.sqrt(_rarity(holders, len(self.documents)))
+
+    def scores(self, query: Mapping[str, float]) -> dict[Key, float]:
+        """Each matching passage's score for terms with their emphasis, the best being 1."""
         scores: dict[Key, float] = defaultdict(float)
-        for term in query:
+        for term, emphasis in query.items():
             matches = self.matches(term)
             count = sum(self.documents[number].shares[at] for number, at in matches)
-            weight = _rarity(count, self._total)
+            weight = emphasis * _rarity(count, self._total)
             for key, strength in matches.items():
                 scores[key] += weight * strength
         best = max(scores.values(), default=1)

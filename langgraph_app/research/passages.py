@@ -102,6 +102,15 @@ def _section(elements: list[Element], headings: tuple[str, ...]) -> Iterator[Exc
             others += _code(element, headings)
     if units and units[-1].text.endswith(":") and _words(units[-1].text) < 6:
         units.pop()  # It led into a picture.
+    if others and len(units) == 1 and units[0].text[0] in "*†‡":
+        # A note to a table says nothing apart from it.
+        note = units.pop().text
+        others = [
+            one.model_copy(update={"headings": (*one.headings, note)})
+            if note[0] in one.text
+            else one
+            for one in others
+        ]
     for group in _grouped(units):
         text = " ".join(unit.text for unit in group)
         places = [unit.place for unit in group]
@@ -119,8 +128,8 @@ def _units(text: str, place: str, opens: bool = True) -> list[_Unit]:
     return [_Unit(piece, place, opens and not at) for at, piece in enumerate(pieces)]
 
 
-def _bounded(text: str) -> list[str]:
-    return [text] if len(text) <= _MAX_CHARACTERS else textwrap.wrap(text, _MAX_CHARACTERS // 2)
+def _bounded(text: str, limit: int = _MAX_CHARACTERS) -> list[str]:
+    return [text] if len(text) <= limit else textwrap.wrap(text, _MAX_CHARACTERS // 2)
 
 
 def _words(text: str) -> int:
@@ -219,7 +228,11 @@ def _rows(table: Table, headings: tuple[str, ...], lead: str) -> Iterator[Excerp
             f"rows {numbers[0]}–{numbers[-1]}" if numbers[1:] else f"row {numbers[0]}"
         )
         locator = ", ".join(filter(None, [table.place, rows or ""])) or _locator([""], headings)
-        for text in _bounded(batch[0]) if len(batch) == 1 else ["\n".join(filter(None, batch))]:
+        for text in (
+            _bounded(batch[0], 3 * _MAX_CHARACTERS)
+            if len(batch) == 1
+            else ["\n".join(filter(None, batch))]
+        ):
             if text:
                 yield Excerpt(text=text, headings=titles, locator=locator, tabular=True)
 
@@ -234,7 +247,8 @@ def _row(header: list[str], row: list[str]) -> str:
     ]
     # A semicolon parts the cells of a row, so none may stand inside one.
     parts = (f"{name}: {cell}" if name else cell for name, cell in cells if "{{" not in cell)
-    return tidy("; ".join(part.replace("; ", ", ") for part in parts))
+    line = tidy("; ".join(part.replace("; ", ", ") for part in parts))
+    return re.sub(r"(?<=[a-z\d)])\.; ", "; ", line)
 
 
 def _code(code: Code, headings: tuple[str, ...]) -> Iterator[Excerpt]:

@@ -11,6 +11,8 @@ CANDIDATES = 10
 _TABLES = 3
 """Among one list's candidates, as long as there is prose to take instead."""
 _TOPIC_WEIGHT = 0.8
+_EVIDENCE_A_WORD = 3
+_QUOTED_CHARACTERS = 60
 _FULL_CHARACTERS = 210
 
 
@@ -21,7 +23,7 @@ def best(index: Index, scores: dict[Key, float], count: int = CANDIDATES) -> lis
     tables = 0
     for key in sorted(scores, key=lambda key: (-scores[key] * substance(index, key), key)):
         excerpt = index.excerpt(key)
-        text = "".join(filter(str.isalnum, excerpt.text[:600].lower()))
+        text = excerpt.text.casefold()
         if excerpt.tabular and tables >= _TABLES:
             if len(spare) < count:
                 spare.setdefault(text, key)
@@ -42,10 +44,15 @@ def substance(index: Index, key: Key) -> float:
 
 
 def select(
-    index: Index, topical: dict[Key, float], topic: list[str], queries: Sequence[str]
+    index: Index,
+    topical: dict[Key, float],
+    topic: dict[str, float],
+    queries: Sequence[str],
+    words: int = 0,
 ) -> Research:
     scores = [_for_query(index, topical, topic, query) for query in queries]
     ranked = [best(index, section) for section in scores]
+    _stock_up(index, scores, ranked, _EVIDENCE_A_WORD * words)
     required = _place_required(index, topical, scores, ranked)
     chosen = {*best(index, topical), *required, *(key for keys in ranked for key in keys)}
     order = sorted(chosen, key=lambda key: (-topical[key] * substance(index, key), key))
@@ -53,16 +60,41 @@ def select(
 
 
 def _for_query(
-    index: Index, topical: dict[Key, float], topic: list[str], query: str
+    index: Index, topical: dict[Key, float], topic: dict[str, float], query: str
 ) -> dict[Key, float]:
     # The topic's words are in every query, and already counted. The rest tell sections apart.
     asked = index.terms(query)
-    own, shared = (index.scores(t for t in asked if (t in topic) == side) for side in (False, True))
+    own = index.scores({term: 1 for term in asked if term not in topic})
+    shared = index.scores({term: topic[term] for term in asked if term in topic})
     top = max((own.get(key, 0.0) for key in topical), default=0) or 1
     return {
-        key: own.get(key, 0.0) / top + 0.3 * shared.get(key, 0.0) + _TOPIC_WEIGHT * score
+        key: own.get(key, 0.0) / top
+        + 0.3 * shared.get(key, 0.0)
+        + _TOPIC_WEIGHT * score
+        # A query may quote a line of the digest, and then asks for that very passage.
+        + 3
+        * (index.excerpt(key).text[:_QUOTED_CHARACTERS].split(". ")[0] in query and len(asked) > 3)
         for key, score in topical.items()
     }
+
+
+def _stock_up(
+    index: Index, scores: list[dict[Key, float]], ranked: list[list[Key]], words: int
+) -> None:
+    """Lists overlap, so each in turn takes one more passage until together they hold `words`."""
+    held = {key for keys in ranked for key in keys}
+    words -= sum(len(index.excerpt(key).text.split()) for key in held)
+    if words <= 0:
+        return
+    rests = [iter(best(index, section, len(held) + words)) for section in scores]
+    added = True
+    while added:
+        added = False
+        for keys, rest in zip(ranked, rests, strict=True):
+            if words > 0 and (key := next((one for one in rest if one not in held), None)):
+                keys.append(key)
+                held.add(key)
+                words, added = words - len(index.excerpt(key).text.split()), True
 
 
 def _place_required(
@@ -87,7 +119,7 @@ def _place_required(
 
 def answer(holdings: Sequence[Holding], question: str) -> Research:
     index = Index(holdings)
-    return research_of(holdings, best(index, index.scores(index.terms(question))))
+    return research_of(holdings, best(index, index.scores(dict.fromkeys(index.terms(question), 1))))
 
 
 def research_of(
@@ -115,4 +147,5 @@ def _passage(holding: Holding, at: int, number: int) -> Passage:
         text=excerpt.text,
         context=" > ".join((holding.source.title, *excerpt.headings)),
         tabular=excerpt.tabular,
+        position=at,
     )

@@ -17,7 +17,7 @@ from langgraph_app.research.files import STORED, failure, read_sources, unread_p
 from langgraph_app.research.index import Index, Key
 from langgraph_app.research.outside import lookups_for
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.research.topic import phrases_of, subject_words, terms_of, topicality
+from langgraph_app.research.topic import emphasis_of, phrases_of, subject_words, topicality
 
 Stock = Callable[[], Awaitable[Found]]
 """Loads a run's files and the documents chosen from its collections."""
@@ -46,7 +46,7 @@ def open_shelf(
 @dataclass(frozen=True)
 class _Ranking:
     index: Index
-    topic: list[str]
+    topic: dict[str, float]
     topical: dict[Key, float]
 
 
@@ -65,8 +65,10 @@ class _Shelf:
         ranking = await asyncio.to_thread(self._rank, await self._with(outside))
         return await asyncio.to_thread(digest, ranking.index, ranking.topical, words)
 
-    async def select(self, queries: Sequence[str], outside: Found | None = None) -> Research:
-        return await asyncio.to_thread(self._select, await self._with(outside), queries)
+    async def select(
+        self, queries: Sequence[str], outside: Found | None = None, words: int = 0
+    ) -> Research:
+        return await asyncio.to_thread(self._select, await self._with(outside), queries, words)
 
     async def _with(self, outside: Found | None) -> Found:
         if self._stock is None:
@@ -78,12 +80,12 @@ class _Shelf:
         if self._ranking is None or self._ranking.index.holdings != holdings:
             index = Index(holdings, self._brief.language)
             phrases = phrases_of([self._brief.topic, *self._brief.keywords], index.language)
-            self._ranking = _Ranking(index, terms_of(phrases), topicality(index, phrases))
+            self._ranking = _Ranking(index, emphasis_of(index, phrases), topicality(index, phrases))
         return self._ranking
 
-    def _select(self, found: Found, queries: Sequence[str]) -> Research:
+    def _select(self, found: Found, queries: Sequence[str], words: int) -> Research:
         ranking = self._rank(found)
-        research = selection.select(ranking.index, ranking.topical, ranking.topic, queries)
+        research = selection.select(ranking.index, ranking.topical, ranking.topic, queries, words)
         account = [*found.queries, *_scanned(ranking.index.holdings)]
         if found.holdings:
             account += [_topic_query(self._brief, ranking)]

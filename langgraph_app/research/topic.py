@@ -23,6 +23,15 @@ _ENOUGH = 3
 """So many of a long topic's words in one passage are no accident."""
 _ON_TOPIC, _COVERING = 0.42, 0.25
 """The least share of the best score: for any passage, and for one that holds the topic's words."""
+_WHOLE = 0.6
+"""A document that scores this share of the best one is on topic from end to end."""
+_COMPLETE = 0.25
+"""Added for a passage that holds every word of the topic, whatever its document."""
+_SHORT = 12
+"""Passages in a document of two pages or so."""
+_FEW = 5
+"""Whoever gives no more files than this chose each of them."""
+_SETTING = re.compile(r" (?:on|in|for|from|with|at|under|across|among) ", re.IGNORECASE)
 _BREAK = re.compile(r"[.,;:()\n]| (?:and|or|to|in|for|with|by|from|on|the) ")
 
 
@@ -32,6 +41,8 @@ class Phrase:
 
     terms: tuple[str, ...]
     acronyms: frozenset[str]
+    head: frozenset[str]
+    """The terms before its first preposition, which name its subject. The rest give a setting."""
 
 
 def phrases_of(texts: Iterable[str], language: str) -> list[Phrase]:
@@ -41,7 +52,11 @@ def phrases_of(texts: Iterable[str], language: str) -> list[Phrase]:
         every = list(dict.fromkeys(terms(text, language)))
         capitals = "" if text.isupper() else " ".join(re.findall(r"\b[A-Z]{3,}\b", text))
         if subject := [term for term in every if term not in framing] or every:
-            phrases.append(Phrase(tuple(subject), frozenset(terms(capitals, language))))
+            parts = (set(terms(part, language)) & set(subject) for part in _SETTING.split(text))
+            head = next(filter(None, parts), set())
+            phrases.append(
+                Phrase(tuple(subject), frozenset(terms(capitals, language)), frozenset(head))
+            )
     return phrases
 
 
@@ -56,21 +71,56 @@ def terms_of(phrases: list[Phrase]) -> list[str]:
     return list(dict.fromkeys(term for phrase in phrases for term in phrase.terms))
 
 
+def emphasis_of(index: Index, phrases: list[Phrase]) -> dict[str, float]:
+    heads = {term for phrase in phrases for term in phrase.head}
+    return {
+        term: index.specificity(term) * (1 if term in heads else 0.5) for term in terms_of(phrases)
+    }
+
+
 def topicality(index: Index, phrases: list[Phrase]) -> dict[Key, float]:
     """The passages on the topic, each with a score up to 1. None, if no source is about it."""
     covering = {key for phrase in phrases for key in _covering(index, phrase)}
     about = {number for number, _ in covering} | _compared(index, phrases)
+    about = about or {
+        number
+        for number in range(len(index.holdings))
+        if any(_is_about(index, number, phrase) for phrase in phrases)
+    }
     if not about:
         return {}
-    scores = index.scores(terms_of(phrases))
+    scores = index.scores(emphasis_of(index, phrases))
     required = {number for number, one in enumerate(index.holdings) if one.source.required}
-    blended = _in_context(index, scores, about | required)
-    best = max(score for key, score in blended.items() if key[0] in about)
-    return {
-        key: min(score / best, 1)
-        for key, score in blended.items()
-        if score >= (_COVERING if key in covering else _ON_TOPIC) * best or key[0] in required
+    chosen = _hand_picked(index, phrases, about)
+    means = {number: _mean(index, scores, number) for number in about | chosen | required}
+    top = max(means.values()) or 1
+    shares = {
+        number: max(mean / top, _WHOLE * (number in chosen)) for number, mean in means.items()
     }
+    blended = _in_context(index, scores, shares)
+    for key in _holding_all(index, phrases[0]) & blended.keys():
+        blended[key] += _COMPLETE
+    best = max(blended.values())
+    return {
+        key: score / best
+        for key, score in blended.items()
+        if shares[key[0]] >= _WHOLE
+        or key[0] in required
+        or score >= (_COVERING if key in covering else _ON_TOPIC) * best
+    }
+
+
+def _holding_all(index: Index, phrase: Phrase) -> set[Key]:
+    return set.intersection(*(set(index.matches(term)) for term in phrase.terms))
+
+
+def _hand_picked(index: Index, phrases: list[Phrase], about: set[int]) -> set[int]:
+    """Among a few files, each that shares more than one word with the topic belongs to it."""
+    if len(index.holdings) > _FEW:
+        return set()
+    words = terms_of(phrases)
+    shared = (sum(word in document.packed for word in words) for document in index.documents)
+    return about | {number for number, count in enumerate(shared) if count > 1}
 
 
 def _covering(index: Index, phrase: Phrase) -> list[Key]:
@@ -122,21 +172,36 @@ def _compared(index: Index, phrases: list[Phrase]) -> set[int]:
     return about
 
 
-def _in_context(index: Index, scores: dict[Key, float], about: set[int]) -> dict[Key, float]:
+def _is_about(index: Index, number: int, phrase: Phrase) -> bool:
+    """For a document that no one passage speaks for: it is short and holds every word, or it is
+    titled with a name that makes up half the phrase, as in "Why we built Lumen".
+    """
+    holding = index.holdings[number]
+    excerpts = holding.reading.excerpts
+    if len(excerpts) <= _SHORT and index.documents[number].packed.keys() >= set(phrase.terms):
+        return True
+    titled = _in_title(index, number, phrase.terms)
+    if len(titled) < len(phrase.terms) / 2:
+        return False
+    words = (word for one in excerpts if not one.tabular for word in re.findall(r"\w+", one.text))
+    spellings = {word for word in set(words) if titled.intersection(terms(word, index.language))}
+    return bool(spellings) and not any(word.islower() for word in spellings)
+
+
+def _in_context(
+    index: Index, scores: dict[Key, float], shares: dict[int, float]
+) -> dict[Key, float]:
     """A passage is on topic by its own words, by its section's and by its document's."""
-    by_document = {number: _mean(index, scores, number) for number in about}
-    best_document = max(by_document.values()) or 1
     blended = {}
-    for number in sorted(about):
+    for number, share in sorted(shares.items()):
         excerpts = index.holdings[number].reading.excerpts
         own = [scores.get((number, at), 0.0) for at in range(len(excerpts))]
         sizes, sums = Counter(one.headings for one in excerpts), defaultdict[object, float](float)
         for excerpt, score in zip(excerpts, own, strict=True):
             sums[excerpt.headings] += score
-        document = (by_document[number] / best_document) ** 2
         for at, excerpt in enumerate(excerpts):
             section = sums[excerpt.headings] / sizes[excerpt.headings]
-            blended[number, at] = 0.4 * own[at] + 0.2 * section + 0.4 * document
+            blended[number, at] = 0.4 * own[at] + 0.2 * section + 0.4 * share**2
     return blended
 
 

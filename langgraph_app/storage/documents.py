@@ -21,7 +21,8 @@ INSERT_DOCUMENTS = """
     insert into documents
     select * from unnest(%(ids)b::text[], %(readings)b::text[], %(terms)b::text[]::jsonb[])
     -- The update changes nothing, but its lock keeps the row from being swept meanwhile.
-    on conflict (id) do update set id = excluded.id
+    -- Setting the key would take a stronger lock, which deadlocks with those who link to the row.
+    on conflict (id) do update set reading = documents.reading
 """
 BATCH = 100
 
@@ -102,9 +103,12 @@ async def sweep(database: Database, ids: Sequence[str]) -> None:
         with suppress(ForeignKeyViolation):
             await database.execute(
                 """
-                delete from documents d where id = any(%s)
-                and not exists (select from collection_files where document = d.id)
-                and not exists (select from snapshot_documents where document = d.id)
+                delete from documents where id in (
+                    select id from documents d where id = any(%s)
+                    and not exists (select from collection_files where document = d.id)
+                    and not exists (select from snapshot_documents where document = d.id)
+                    for update skip locked
+                )
                 """,
                 [list(ids)],
             )

@@ -49,6 +49,50 @@ async def test_an_off_topic_brief_stops_whatever_the_queries_and_says_why(folder
         await research(brief(folder, topic), ["road tax", "bees"])
 
 
+@pytest.mark.parametrize("topic", ["Why we built Lumen", "Battery prices"])
+async def test_a_short_note_is_on_topic_by_its_name_or_as_a_whole(tmp_path, topic):
+    note = "# Lumen\n\nLumen has a battery.\n\n## Sale\n\nThe price of Lumen is $9."
+    (tmp_path / "note.md").write_text(note)
+    assert len((await research(brief(tmp_path, topic))).passages) == 2
+
+
+async def test_a_common_word_in_a_title_does_not_make_a_topic(folder):
+    with pytest.raises(NoEvidence):
+        await research(brief(folder, "Tax for bakers"))
+
+
+async def test_a_hand_picked_file_is_used_whole_and_a_quoted_passage_comes_first(folder):
+    (folder / "gear.md").write_text(
+        "Bees sting.\n\n## Veils\n\nA veil costs $20 at the market.\n\n## Shops\n\nA city has 2."
+    )
+    found = await research(
+        brief(folder), ["Bees swarm in May. Veils: A veil costs $20 at the market."]
+    )
+    first = found.passages_by_id()[found.ranked[0][0]]
+    assert (first.locator, first.position, len(found.passages)) == ("Veils", 1, 6)
+
+
+async def test_the_rare_word_of_a_topic_outweighs_those_that_all_documents_share(tmp_path):
+    for number in range(6):
+        (tmp_path / f"{number}.md").write_text(
+            f"# Revenue on public land\n\nPublic land gave revenue from mine {number}."
+        )
+    (tmp_path / "sun.md").write_text(
+        "Solar farms paid $4 million in revenue to use land last year."
+    )
+    found = await research(brief(tmp_path, "Solar revenue on public land"))
+    assert found.sources[0].name == "sun.md"
+
+
+async def test_a_long_article_gets_three_words_of_evidence_a_word(tmp_path):
+    parts = (
+        f"## Part {n}\n\nKeeping city bees takes care in week {n} of the year." for n in range(90)
+    )
+    (tmp_path / "bees.md").write_text("\n\n".join(parts))
+    found = await open_shelf(brief(tmp_path)).select(["care", "week"], words=200)
+    assert 600 <= len(text_of(found).split()) < 620
+
+
 async def test_keywords_bridge_a_topic_in_other_words(folder):
     found = await research(brief(folder, "Urban apiculture", keywords=("rooftop hives",)))
     assert "31 kilograms" in text_of(found)
