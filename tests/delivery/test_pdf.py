@@ -53,6 +53,15 @@ def test_arabic_starts_at_the_right_margin():
     assert boxes["م"][0] < boxes["س"][0]
 
 
+def test_the_spaces_between_arabic_words_are_blank_and_in_their_font():
+    page = pypdfium2.PdfDocument(pdf_of(block("paragraph", said("سلام سلام")), language="ar"))[0]
+    assert len(list(page.get_objects())) == 2, "the line, and the page's number"
+    text = page.get_textpage()
+    left, _, right, _ = text.get_charbox(text.get_text_range().index(" "), loose=True)
+    gap = page.render(scale=4, crop=(left + 0.7, 750, 595 - right + 0.7, 0), grayscale=True)
+    assert gap.to_pil().getextrema() == (255, 255)
+
+
 def test_a_missing_font_is_refused_with_a_remedy_that_works(monkeypatch, system_fonts):
     [font] = fonts._packaged(fonts._OPTIONAL[0], False)
     monkeypatch.setattr(fonts, "_OPTIONAL", ())

@@ -96,7 +96,11 @@ class Canvas:
         self._pages[-1].operators.append(operators)
 
     def _shown(self, pieces: list[Piece], size: float) -> str:
-        encoded = (self._glyphs.encode(piece.shaped) for piece in pieces)
+        encoded, face = [], pieces[0].shaped.font
+        for piece in pieces:
+            # Some readers jumble right-to-left words if the font changes at each space.
+            face = face if piece.blank else piece.shaped.font
+            encoded.append(self._glyphs.encode(piece.shaped, face))
         return " ".join(
             f"/{font} {size:.2f} Tf [{''.join(codes for _, codes in run)}] TJ".replace("><", "")
             for font, run in groupby(encoded, lambda part: part[0])

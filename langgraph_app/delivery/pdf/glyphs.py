@@ -23,18 +23,18 @@ _PEN.set_cubic_to_func(lambda *a: a[6].append(("curve", [a[0:2], a[2:4], a[4:6]]
 class Glyphs:
     def __init__(self) -> None:
         self._fonts: dict[Font, tuple[str, dict[Cluster, int]]] = {}
-        self._encoded: dict[Shaped, tuple[str, str]] = {}
+        self._encoded: dict[tuple[Shaped, Font], tuple[str, str]] = {}
 
-    def encode(self, shaped: Shaped) -> tuple[str, str]:
-        """The name of the font that shows this text, and the content of its `TJ` array."""
-        if shaped not in self._encoded:
-            name, codes = self._fonts.setdefault(shaped.font, (f"F{len(self._fonts)}", {}))
+    def encode(self, shaped: Shaped, font: Font) -> tuple[str, str]:
+        """The font's name, and the content of a `TJ` array. Only spaces may be in another font."""
+        if (shaped, font) not in self._encoded:
+            name, codes = self._fonts.setdefault(font, (f"F{len(self._fonts)}", {}))
             shown = [
                 f"<{codes.setdefault(cluster, len(codes) + 1):04x}>{cluster.width - advance or ''}"
                 for cluster, advance in _extractable(shaped)
             ]
-            self._encoded[shaped] = name, "".join(shown)
-        return self._encoded[shaped]
+            self._encoded[shaped, font] = name, "".join(shown)
+        return self._encoded[shaped, font]
 
     def embed(self, pdf: pydyf.PDF) -> pydyf.Dictionary:
         return pydyf.Dictionary(
@@ -100,7 +100,7 @@ def _subset_name(font: Font, codes: dict[Cluster, int]) -> str:
 
 def _outline(font: Font, cluster: Cluster) -> list[Step]:
     steps: list[Step] = []
-    for glyph, dx, dy in cluster.glyphs:
+    for glyph, dx, dy in () if cluster.text == " " else cluster.glyphs:
         path: list[Step] = []
         font.shaper.draw_glyph(glyph, _PEN, path)
         steps += [(kind, [(round(x + dx), round(y + dy)) for x, y in to]) for kind, to in path]
