@@ -1,0 +1,145 @@
+"""Pictures of every page of the desk, at desktop and phone width, light and dark.
+
+    python -m benchmarks.desk_pictures FOLDER
+
+The model is scripted (tests/web/fernway.py). The checks, verdicts and pages are the real ones.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.service import driving, runs
+from langgraph_app.service.access import Caller
+from langgraph_app.service.context import open_service
+from langgraph_app.storage.embedded import EmbeddedPostgres
+from langgraph_app.testing.simulator import Latency, Simulator
+from langgraph_app.web.app import sign_in_link
+from tests.web import fernway
+from tests.web.rig import DESKTOP, PHONE, chromium, serving
+
+EDITOR = Caller("Example editor", "admin", local=True)
+
+
+class Camera:
+    def __init__(self, page, folder):
+        self.page, self.folder = page, folder
+
+    async def take(self, name, *, whole=True):
+        for size, viewport in (("phone", PHONE), ("desktop", DESKTOP)):
+            await self.page.set_viewport_size(viewport)
+            for scheme in ("dark", "light"):
+                await self.page.emulate_media(color_scheme=scheme)
+                path = self.folder / f"{name}-{size}-{scheme}.png"
+                await self.page.screenshot(path=path, full_page=whole)
+
+    async def press(self, name):
+        await self.page.get_by_role("button", name=name, exact=True).first.click()
+
+
+async def write(service, brief):
+    run = await runs.create(service, EDITOR, brief)
+    return await driving.finish(service, EDITOR, run.run_id)
+
+
+async def first_visit(camera, service, url):
+    page = camera.page
+    await page.goto(url)
+    await camera.take("sign-in")
+    await page.goto(await sign_in_link(service, EDITOR, url))
+    await camera.take("empty")
+    await page.goto(f"{url}/desk/new")
+    await page.set_input_files("#files", sorted(fernway.SOURCES.iterdir()))
+    await page.fill("#words", "many")
+    await camera.press("Write the article")
+    await page.wait_for_selector(".error")
+    await camera.take("new")
+
+
+async def review(camera, simulator):
+    page, brief = camera.page, fernway.brief()
+    fernway.teach(simulator.script)
+    simulator.latency = Latency(tokens_a_second=40)
+    await page.fill("#topic", brief.topic)
+    await page.fill("#words", str(brief.words))
+    await page.click(".more summary")
+    await page.fill("#disclosures", brief.disclosures[0])
+    await page.check("[value=premium]")
+    await camera.press("Write the article")
+    await page.wait_for_selector(".writing:has-text('cents')")
+    await camera.take("live")
+    simulator.latency = Latency()
+    await page.wait_for_selector("#decision")
+    await camera.take("review", whole=False)
+    await page.keyboard.press("j")
+    await page.keyboard.press("k")
+    await camera.take("evidence", whole=False)
+    await page.keyboard.press("r")
+    await page.fill("#notes", "The line about mechanics goes beyond the report. Say what it says.")
+    await camera.take("reject", whole=False)
+    await camera.press("Reject and send notes")
+    await page.wait_for_selector(".changes")
+    await camera.take("changes", whole=False)
+
+
+async def edit_and_release(camera):
+    page = camera.page
+    await camera.press("Edit section 2")
+    text = await page.input_value("#markdown-1")
+    await page.fill("#markdown-1", text.replace("19 cents", "12 cents"))
+    await camera.take("edit", whole=False)
+    await camera.press("Check my edits")
+    await page.wait_for_selector(".statement.blocked")
+    await camera.take("refused", whole=False)
+    await camera.press("Edit section 2")
+    await page.fill("#markdown-1", text)
+    await camera.press("Check my edits")
+    await camera.press("Approve")
+    await camera.take("approve", whole=False)
+    await camera.press("Approve and publish")
+    await camera.press("Release")
+    await camera.take("release", whole=False)
+    await camera.press("Send it")
+    await page.wait_for_selector(".release")
+    await camera.take("published", whole=False)
+    await page.goto(f"{page.url.partition('?')[0]}/record")
+    await camera.take("record")
+
+
+async def the_rest(camera, service, simulator, url):
+    simulator.script.rules.clear()
+    await write(service, fernway.brief(topic="Charging electric vans at the depot"))
+    simulator.script.fault("invented_figure", times=None)
+    failed = await write(service, Brief(topic="Keeping drivers safe", tier="quick", words=120))
+    pages = {"failure": f"runs/{failed.run_id}", "library": "", "stages": "stages", "missing": "x"}
+    for name, path in pages.items():
+        await camera.page.goto(f"{url}/desk/{path}")
+        await camera.take(name)
+
+
+async def main(database_url, simulator, folder):
+    async with (
+        open_service(database_url) as service,
+        serving(service) as url,
+        chromium() as browser,
+    ):
+        camera = Camera(await browser.new_page(), folder)
+        camera.page.on("pageerror", lambda error: print(error, file=sys.stderr))
+        await first_visit(camera, service, url)
+        await review(camera, simulator)
+        await edit_and_release(camera)
+        await the_rest(camera, service, simulator, url)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, Simulator().running() as simulator:
+        Path(home, "copydesk.toml").write_text('[targets.site]\nkind = "folder"\nurl = "site"\n')
+        Path(home, "site").mkdir()
+        os.environ.update(
+            COPYDESK_HOME=home, COPYDESK_MODEL="openai:simulated", OPENAI_BASE_URL=simulator.url
+        )
+        with EmbeddedPostgres(Path(home)) as postgres:
+            asyncio.run(main(postgres.url(), simulator, Path(sys.argv[1])))

@@ -1,0 +1,69 @@
+"""How a run, or a workspace's work, stands at this moment."""
+
+from dataclasses import dataclass, field
+
+from langgraph_app.core.article import Revision
+from langgraph_app.core.events import Event
+from langgraph_app.core.types import Value
+from langgraph_app.service import runs
+from langgraph_app.service.access import Caller
+from langgraph_app.service.context import Service
+from langgraph_app.storage import glances
+from langgraph_app.storage.glances import Trouble
+from langgraph_app.storage.runs import origin_of
+
+
+@dataclass
+class SectionSoFar:
+    heading: str = ""
+    text: str = ""
+    finished: bool = False
+
+
+@dataclass
+class Glance:
+    """Its text is a model's, and has not passed the gate."""
+
+    stage: str = ""
+    """The one under way, if any."""
+    title: str = ""
+    sections: dict[int, SectionSoFar] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def see(self, event: Event) -> None:
+        if event.section is not None and event.kind != "note":
+            section = self.sections.setdefault(event.section, SectionSoFar())
+            section.finished = event.kind == "section_finished"
+            if event.kind == "section_started":
+                section.heading = event.text
+            else:
+                section.text = event.text
+        elif event.kind == "stage_started":
+            self.stage = event.stage
+        elif event.kind == "status" and event.text != "running":
+            self.stage = ""
+        elif event.kind == "plan":
+            self.title = event.text
+        elif event.kind == "note":
+            self.notes.append(event.text)
+
+
+async def glance(service: Service, caller: Caller, run_id: str) -> Glance:
+    await runs.get(service, caller, run_id)
+    seen = Glance()
+    for event in await glances.current_events(service.database, run_id):
+        seen.see(event)
+    return seen
+
+
+async def asked(service: Service, caller: Caller, run_id: str) -> tuple[Value, Revision | None]:
+    """What the run was asked for."""
+    await runs.get(service, caller, run_id)
+    origin = await origin_of(service.database, run_id)
+    return runs.request_of(origin), origin.revision
+
+
+async def troubles(service: Service, caller: Caller, days: float) -> list[Trouble]:
+    """How often each kind of fault failed a stage, or was repaired in it."""
+    caller.require("writer")
+    return await glances.troubles(service.database, caller.workspace, days)

@@ -1,0 +1,77 @@
+"""The desk, as an application of its own that is mounted beside the API."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from langgraph_app.api.errors import status_of
+from langgraph_app.core.errors import CopydeskError
+from langgraph_app.service import sessions
+from langgraph_app.service.access import Caller, Unauthenticated
+from langgraph_app.service.context import Service
+from langgraph_app.web import library, published, reviewing, runs, signing_in, starting
+from langgraph_app.web.guarding import StrictHeaders
+from langgraph_app.web.rendering import go_to, page
+
+PATH = "/desk"
+
+
+def mount_desk(app: FastAPI, service: Service) -> None:
+    """Serve the desk under /desk, and send visitors of / there."""
+
+    @app.get("/", include_in_schema=False)
+    async def to_the_desk(request: Request) -> Response:
+        return RedirectResponse(f"{request.scope.get('root_path', '')}{PATH}/")
+
+    app.mount(PATH, create_desk(service))
+
+
+async def sign_in_link(service: Service, caller: Caller, url: str) -> str:
+    return f"{url}{PATH}/enter?link={await sessions.make_link(service, caller)}"
+
+
+def create_desk(service: Service) -> FastAPI:
+    desk = FastAPI(openapi_url=None)
+    desk.state.service = service
+    desk.add_middleware(StrictHeaders)
+    for module in (signing_in, library, starting, runs, reviewing, published):
+        desk.include_router(module.router)
+    desk.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    _handle_errors(desk)
+    return desk
+
+
+def _handle_errors(desk: FastAPI) -> None:
+    def problem(request: Request, status: int, message: str) -> Response:
+        return page(request, "problem", status, status=status, message=message)
+
+    @desk.exception_handler(Unauthenticated)
+    async def stranger(request: Request, _: Unauthenticated) -> Response:
+        # A form's own address cannot be opened, so its sender returns to the page that held it.
+        path = request.url.path
+        back = path.rpartition("/")[0] if request.method == "POST" else path
+        return go_to(request, "/sign-in", next=back)
+
+    @desk.exception_handler(CopydeskError)
+    async def ours(request: Request, error: CopydeskError) -> Response:
+        return problem(request, status_of(error), str(error))
+
+    @desk.exception_handler(RequestValidationError)
+    async def invalid(request: Request, _: RequestValidationError) -> Response:
+        return problem(request, 422, "That address is not one that the desk made.")
+
+    @desk.exception_handler(HTTPException)
+    async def http(request: Request, error: HTTPException) -> Response:
+        missing = "There is no page at this address."
+        return problem(
+            request, error.status_code, missing if error.status_code == 404 else error.detail
+        )
+
+    @desk.exception_handler(Exception)
+    async def unexpected(request: Request, _: Exception) -> Response:
+        # Starlette raises it again after this reply, so that the server logs it.
+        return problem(request, 500, "Copydesk met an unexpected error. Its log has the details.")

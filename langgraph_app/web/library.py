@@ -1,0 +1,34 @@
+"""The library of runs, and where their time and money went."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from langgraph_app.api.asking import Before
+from langgraph_app.service import glances, results, runs
+from langgraph_app.storage.runs import Status
+from langgraph_app.web.guarding import TheVisit
+from langgraph_app.web.rendering import page
+
+router = APIRouter()
+
+
+@router.get("/")
+async def library(
+    visit: TheVisit, status: Status | Literal[""] = "", search: str = "", before: Before = None
+) -> Response:
+    found = await runs.library(
+        visit.service, visit.caller, status=status or None, search=search[:500], before=before
+    )
+    return page(visit.request, "library", found=found, status=status, search=search, before=before)
+
+
+@router.get("/stages")
+async def stages(visit: TheVisit, days: Annotated[int, Query(ge=1, le=3650)] = 30) -> Response:
+    return page(
+        visit.request,
+        "stages",
+        days=days,
+        stages=await results.stage_statistics(visit.service, visit.caller, days),
+        troubles=await glances.troubles(visit.service, visit.caller, days),
+    )

@@ -1,0 +1,99 @@
+"""Turns a template into a response. Every value is escaped, and a missing one is an error."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from langgraph_app.core.markdown import describe, labels, link_to
+from langgraph_app.core.trail import Usage
+from langgraph_app.delivery.edition import is_web_address
+from langgraph_app.delivery.markup import embedded, inline
+from langgraph_app.web.guarding import csrf_token
+
+_NAMES = {
+    "call_writer": "Assignments",
+    "seo": "SEO",
+    "human_review": "Review",
+    "awaiting_review": "Needs review",
+    "wordpress": "WordPress",
+    "linkedin": "LinkedIn",
+    "how-to": "How-to",
+}
+
+
+def _name(code: str) -> str:
+    return _NAMES.get(code) or code.replace("_", " ").replace("-", " ").capitalize()
+
+
+def _count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.{2 if seconds < 1 else 1 if seconds < 10 else 0}f} s"
+    return "{} min {} s".format(*divmod(round(seconds), 60))
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+def _cost(usage: Usage) -> str:
+    if usage.unpriced:
+        return f"over {_dollars(usage.dollars)}" if usage.dollars else "no price set"
+    return _dollars(usage.dollars)
+
+
+def _time(at: datetime) -> Markup:
+    """The script puts it into the reader's own time zone."""
+    at = at.astimezone(UTC)
+    return Markup('<time datetime="{}">{}</time>').format(
+        at.isoformat(), f"{at:%d %b %Y, %H:%M} UTC"
+    )
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("langgraph_app.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    name=_name,
+    counted=_count,
+    thousands="{:,}".format,
+    duration=_duration,
+    dollars=_dollars,
+    cost=_cost,
+    time=_time,
+    inline=lambda text: Markup(inline(text)),
+    embedded=embedded,
+    describe=describe,
+    link=link_to,
+)
+_TEMPLATES.tests["web_address"] = lambda url: bool(url) and is_web_address(url)
+_TEMPLATES.globals.update(labels=labels, nonce=lambda: secrets.token_hex(8))
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    html = _TEMPLATES.get_template(f"{template}.html").render(
+        root=request.scope["root_path"],
+        caller=getattr(request.state, "caller", None),
+        csrf=csrf_token(request),
+        done=request.query_params.get("done", ""),
+        **values,
+    )
+    return HTMLResponse(html, status)
+
+
+def go_to(request: Request, path: str, **query: str) -> RedirectResponse:
+    address = f"{request.scope['root_path']}{path}?{urlencode(query)}".removesuffix("?")
+    return RedirectResponse(address, 303)

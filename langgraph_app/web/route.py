@@ -1,0 +1,32 @@
+"""A pipeline's stages, each marked by what a run has done there."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from langgraph_app.service.driving import graph_of
+from langgraph_app.storage.runs import Run
+
+State = Literal["done", "current", "failed", "skipped", "ahead"]
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: str
+    state: State
+    visits: int
+
+
+def steps_of(run: Run, under_way: str = "") -> list[Step]:
+    stages = [name for name in graph_of(run.pipeline).nodes if not name.startswith("__")]
+    failed = run.error.stage if run.error else None
+    current = under_way if run.status == "running" else None
+    reached = [n for n, stage in enumerate(stages) if stage in (*run.route, current, failed)]
+
+    def state(position: int, stage: str) -> State:
+        if stage in (failed, current):
+            return "failed" if stage == failed else "current"
+        if stage in run.route:
+            return "done"
+        return "skipped" if position < max(reached, default=0) else "ahead"
+
+    return [Step(stage, state(n, stage), run.route.count(stage)) for n, stage in enumerate(stages)]
