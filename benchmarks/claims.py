@@ -11,7 +11,9 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from langgraph_app.checks.claims import check_claim
+from langgraph_app.checks.claims import check_claim, coverage
+
+THRESHOLDS = [n / 20 for n in range(6, 19)]
 
 
 def report(name, counts):
@@ -27,6 +29,29 @@ def report(name, counts):
         caught = 1 - counts[False, "supported"] / altered
         line += f"  balanced accuracy {(passed + caught) / 2:.1%}"
     print(line)
+
+
+def cross_validated(cases, folds=5):
+    """Balanced accuracy when the threshold of overlap is chosen without the fold it is tried on."""
+    shipped, coverage.ENOUGH = coverage.ENOUGH, 0
+    # The space gets past the cache of verdicts.
+    checks = [check_claim(case["claim"] + " ", case["evidence"]) for case in cases]
+    coverage.ENOUGH = shipped
+    rows = [
+        (check.overlap if check.verdict == "supported" else -1, case["supported"])
+        for case, check in zip(cases, checks, strict=True)
+    ]
+    tried = []
+    for fold in range(folds):
+        rest = [row for n, row in enumerate(rows) if n % folds != fold]
+        best = max(THRESHOLDS, key=lambda t: balanced([(o >= t, truth) for o, truth in rest]))
+        tried += [(overlap >= best, truth) for overlap, truth in rows[fold::folds]]
+    return balanced(tried)
+
+
+def balanced(outcomes):
+    sides = [[said == truth for said, truth in outcomes if truth is side] for side in (True, False)]
+    return sum(sum(side) / len(side) for side in sides) / 2
 
 
 def main():
@@ -51,6 +76,7 @@ def main():
     for name in sorted(counts):
         report(name, counts[name])
     report("all", sum(counts.values(), Counter()))
+    print(f"With the threshold cross-validated: {cross_validated(cases):.1%}")
     print(f"{1000 * seconds / len(cases):.2f} ms of CPU a claim")
 
 

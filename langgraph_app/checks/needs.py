@@ -8,7 +8,7 @@ from typing import Literal
 
 from langgraph_app.checks.claims import ClaimCheck, check_claim, covers
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.naming import names_in
+from langgraph_app.checks.claims.naming import Name, names_in
 from langgraph_app.checks.claims.quotations import quotations_in
 from langgraph_app.checks.claims.reading import Statement, read
 
@@ -23,7 +23,9 @@ _ADVICE = re.compile(
     r"|imagine|join|keep|learn|leave|let|limit|look|make|open|pick|picture|plan|put|read|review|run"
     r"|save|schedule|see|select|send|set|share|spend|start|stay|suppose|take|talk|test|think|try"
     r"|turn|use|visit|wait|watch|write)\b"
-    r"(?! (?:\w+ )?(?:is|are|was|were|has|have|had|\w+ed|rose|fell|grew)\b| of )"
+    # "Test scores average 540" opens with a noun.
+    r"(?= (?:an?|the|your|yourself|it|them|this|each|every|one|two|three|with|for|to|at|on|in|up"
+    r"|out|aside|about|around|no|\w+ing)\b| [\d$€£A-Z])"
     r"|(?i:you (?:should|might|could|may want)|we recommend|it helps to)\b)"
 )
 _ASSERTS = re.compile(r"\b(?:that|because|since|which|according|shows?|found)\b|[:;—]")
@@ -44,6 +46,17 @@ _IDIOM = re.compile(
     r"|an? (?:hundred|thousand|million|dozen) (?:times|things|ways|words))",
     re.IGNORECASE,
 )
+_PROMISE = re.compile(r"\bby (?:\w+ ){0,2}\d|% (?:more|less|fewer|\w+er)\b|\d ?(?:x|times)\b|llion")
+_BYLINE = re.compile(r"(?:By [A-Z]|Written by|Published|Posted|(?:Last u|U)pdated)[^%$]{0,70}[^.]")
+_MODAL = re.compile(r"\b(?:can|could|may|might|should|would|if)\b", re.IGNORECASE)
+_HAPPENED = re.compile(r" (?:was|has|had|\w+ed)\b")
+_NAMED = re.compile(r"\b[A-Z]\w+ $")
+_EVERYDAY = """
+    ai api apis b2b b2c ceo ceos cfo cms cpu crm cta ctas css diy faq faqs hr html http https id it
+    json kpi kpis llm llms ok pdf pdfs pr roi saas seo sql tv ui url urls ux wi fi monday tuesday
+    wednesday thursday friday saturday sunday
+"""
+_NOT_NAMES = frozenset(_EVERYDAY.split())
 _DIGITS = re.compile(r"\d{3}|\d[.,]\d|\d\s?[%％€$£¥円元]|[$€£¥]\s?\d")
 
 
@@ -53,10 +66,16 @@ def need_of(sentence: str, language: str = "en") -> Need:
     text = _IDIOM.sub("", _CODE.sub("it", sentence))
     if not covers(language):
         return "figure" if _DIGITS.search(text) else "none"
+    if _BYLINE.fullmatch(text):
+        return "none"
     if _is_attributed(text):
         return "figure"
     needs = set(map(_need, read(text)))
     return "figure" if "figure" in needs else "name" if "name" in needs else "none"
+
+
+def is_advice(sentence: str) -> bool:
+    return bool(_ADVICE.match(sentence)) and not _ASSERTS.search(sentence)
 
 
 def check_heading(text: str, evidence: Sequence[str], language: str = "en") -> ClaimCheck | None:
@@ -74,11 +93,10 @@ def check_heading(text: str, evidence: Sequence[str], language: str = "en") -> C
 
 
 def _in_sentence_case(heading: str) -> str:
-    kept = {word for statement in read(heading) for d in statement.dates for word in d.text.split()}
-    return " ".join(
-        word if word.strip(",:") in kept or word in kept else word.lower()
-        for word in heading.split()
-    )
+    """In lower case, but for its dates, which are known by their capitals."""
+    dated = {word for part in read(heading) for date in part.dates for word in date.text.split()}
+    kept = {word.strip(",") for word in dated}
+    return " ".join(word if word.strip(",:?") in kept else word.lower() for word in heading.split())
 
 
 def _is_attributed(text: str) -> bool:
@@ -89,20 +107,33 @@ def _is_attributed(text: str) -> bool:
 
 def _need(statement: Statement) -> Need:
     text = statement.text
-    asks = text.endswith("?") and not re.match("(?:Did|Do) you know|Why|How (?:did|come)", text)
-    advises = not statement.is_row and bool(_ADVICE.match(text)) and not _ASSERTS.search(text)
-    figures = [figure for figure in statement.figures if _is_a_statistic(figure)]
-    if advises:
-        # "Wait 10 minutes" is advice. "Use it to cut costs by 40%" promises a result.
-        figures = [f for f in figures if f.kind in ("percent", "times") or f.scale > 1]
-        return "figure" if any(f.form == "digits" for f in figures) else "none"
-    if figures or (any(date.first or date.day for date in statement.dates) and not asks):
+    figures = [figure for figure in statement.figures if _is_a_statistic(figure, statement)]
+    if not statement.is_row and is_advice(text):
+        # "Save 20% of your pay" is advice. "Use it to cut costs by 40%" promises a result.
+        return "figure" if figures and _PROMISE.search(text) else "none"
+    if text.endswith("?"):
+        # A question can still pass a figure off as fact: "Why did sales fall 40%?"
+        return "figure" if figures and not _MODAL.search(text) else "none"
+    if figures or any(date.first or date.day for date in statement.dates):
         return "figure"
-    named = any(name.certain for name in names_in(statement))
-    return "name" if named and not text.endswith("?") else "none"
+    return "name" if any(_is_a_named_thing(name, text) for name in names_in(statement)) else "none"
 
 
-def _is_a_statistic(figure: Figure) -> bool:
-    small = figure.kind == "count" and figure.value <= 10 and figure.step == 1
-    vague = figure.kind == "time" and figure.form == "words"
-    return not (figure.incidental or small or vague)
+def _is_a_statistic(figure: Figure, statement: Statement) -> bool:
+    if figure.incidental:
+        return False
+    if figure.kind == "time":
+        return figure.form == "digits" and not _MODAL.search(statement.text)
+    if figure.kind == "count" and figure.scale == 1:
+        numbers_a_name = _NAMED.search(statement.text, max(1, figure.start - 20), figure.start)
+        small = figure.value <= 10 and figure.step == 1
+        return not small and not (numbers_a_name and not figure.noun)
+    return True
+
+
+def _is_a_named_thing(name: Name, text: str) -> bool:
+    if not name.certain:
+        # "Acme was founded by engineers", but not "Patience is a virtue".
+        return bool(_HAPPENED.match(text, name.words[0].end))
+    words = name.words[1:] if name.start == 0 and len(name.words) > 1 else name.words
+    return any(word.entry.folded not in _NOT_NAMES for word in words)

@@ -26,6 +26,8 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
 def _continues(sentence: str, piece: str) -> bool:
     if len(sentence) > _WINDOW:
         return False
+    if sentence.endswith("!") and piece.startswith("["):
+        return True  # A Markdown image.
     after_a_quotation = sentence.rstrip().endswith(('"', "”")) and piece[:1].islower()
     return after_a_quotation or bool(_NOT_AN_END.search(sentence[-12:]))
 

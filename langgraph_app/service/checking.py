@@ -16,7 +16,7 @@ from langgraph_app.checks.structure import check_length, check_sections
 from langgraph_app.checks.support import Inspection, check_seo_support
 from langgraph_app.core.article import Seo
 from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document, count_words
+from langgraph_app.core.document import Document, Sentence, count_words
 from langgraph_app.core.errors import BadInput, explain
 from langgraph_app.core.findings import Claim, Finding, NotChecked
 from langgraph_app.core.rules import Rules
@@ -120,6 +120,7 @@ def check_draft(
     draft = read_draft(name, data, rules.language)
     holdings = list({holding.source.id: holding for holding in sources.holdings}.values())
     document, research = cite(draft.document, holdings, rules.language)
+    document = _with_disclosures_uncited(document, rules)
     grounds = Grounds(rules, research.passages_by_id(), research.sources_by_id(), rules.disclosures)
     result = _inspect(document, _seo(draft), grounds, options)
     where = _Locator(draft, grounds, result.claims)
@@ -143,6 +144,17 @@ def _rules(catalog: "Catalog", options: CheckOptions) -> Rules:
         raise BadInput(f"An option is not valid: {explain(error)}.") from error
     # A draft's own markers are not followed, so no share of them can be asked for.
     return rules.model_copy(update={"uncited_cap": 1.0})
+
+
+def _with_disclosures_uncited(document: Document, rules: Rules) -> Document:
+    """A disclosure rests on the rules that ask for it, and on no passage."""
+    disclosures = [plain(text) for text in rules.disclosures]
+    uncited = {
+        place: [Sentence(text=sentence.text)]
+        for place, _, sentence in document.walk()
+        if any(plain(sentence.text) in text for text in disclosures)
+    }
+    return document.with_sentences(uncited)
 
 
 def _inspect(

@@ -2,15 +2,15 @@
 
 import heapq
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from langgraph_app.checks.claims import ClaimCheck, check_claim
 from langgraph_app.checks.claims.lexicon import synonyms_of
 from langgraph_app.checks.claims.reading import read
 from langgraph_app.checks.claims.units import SCALES
-from langgraph_app.checks.needs import Need, need_of
+from langgraph_app.checks.needs import Need, is_advice, need_of
 from langgraph_app.checks.support import statement_of
 from langgraph_app.core.document import Document
 from langgraph_app.core.evidence import Passage, Research
@@ -22,6 +22,10 @@ _NUMBER = re.compile(r"(\d[\d,]{0,24}(?:\.\d{1,9})?)(?: (\w+llion))?")
 _CANDIDATES = 8
 _ROWS = 3
 """Of those, the most that one source's tables may supply, or a long one would supply them all."""
+_FEW = 3
+"""For a sentence that needs no source, and can only be found to contradict one."""
+_PLAINLY = 0.9
+_SAME_FIGURE = 0.4
 _NEARLY_AS_CLOSE = 0.15
 _SAME_MATTER = 0.75
 """The overlap at which a sentence that needs no source is plainly about a passage."""
@@ -49,9 +53,20 @@ def cite(
     return document.with_sentences(changes), finder.research
 
 
+class _RememberingIndex(Index):
+    """A draft's sentences ask for the same terms again and again."""
+
+    def __init__(self, holdings: Sequence[Holding], language: str) -> None:
+        super().__init__(holdings, language)
+        self._matches = lru_cache(maxsize=2000)(super().matches)
+
+    def matches(self, term: str) -> dict[Key, float]:
+        return self._matches(term)
+
+
 class _Finder:
     def __init__(self, holdings: Sequence[Holding], language: str) -> None:
-        self._index = Index(holdings, language)
+        self._index = _RememberingIndex(holdings, language)
         keys = [
             (n, at) for n, one in enumerate(holdings) for at in range(len(one.reading.excerpts))
         ]
@@ -67,12 +82,12 @@ class _Finder:
         """`setting` is the text round it, which names what a pronoun stands for."""
         own = self._index.terms(statement)
         akin = {synonym for term in own for synonym in synonyms_of(term)} - set(own)
-        scores: Counter[Key] = Counter()
-        for terms, weight in ((own, 1), (self._index.terms(setting), 0.4), (sorted(akin), 0.2)):
-            scores.update({key: weight * score for key, score in self._index.scores(terms).items()})
+        query = dict.fromkeys(sorted(akin), 0.15) | dict.fromkeys(self._index.terms(setting), 0.3)
+        scores = dict(self._index.scores(query | dict.fromkeys(own, 1.0)))
         for figure in (figure for part in read(statement) for figure in part.figures):
-            holders = self._numbers.get(_rounded(figure.number * figure.scale), ())
-            scores.update({key: 0.5 for key in holders if key in scores and not figure.incidental})
+            holders = self._numbers.get(_rounded(figure.number * figure.scale), set())
+            for key in holders & scores.keys() if not figure.incidental else ():
+                scores[key] += _SAME_FIGURE
         found: list[Passage] = []
         for key in heapq.nlargest(30 * _CANDIDATES, scores, key=scores.__getitem__):
             passage = self._passages[key]
@@ -92,14 +107,21 @@ def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple
         evidence = [passage.as_evidence() for passage in passages]
         return _Trial(passages, check_claim(statement, evidence, language=language))
 
-    trials = [trial(passage) for passage in {p.id: p for p in candidates}.values()]
+    need = need_of(statement, language)
+    if need == "none" and (is_advice(statement) or statement.endswith("?")):
+        return ()
+    distinct = list({passage.id: passage for passage in candidates}.values())
+    trials = []
+    for passage in distinct[: _FEW if need == "none" else None]:
+        trials.append(trial(passage))
+        if trials[-1].check.verdict == "supported" and trials[-1].check.overlap >= _PLAINLY:
+            return (passage,)
     if not trials:
         return ()
     trials.sort(key=lambda tried: -tried.check.overlap)
-    if trials[0].check.verdict != "supported":
+    if trials[0].check.verdict != "supported" and need != "none":
         # A sentence may join what two passages say.
-        trials += [trial(*trials[0].passages, *other.passages) for other in trials[1:5]]
-    need = need_of(statement, language)
+        trials += [trial(*trials[0].passages, *other.passages) for other in trials[1:]]
     best = _best(trials, need)
     if need == "none" and best.check.overlap < _SAME_MATTER:
         return ()
@@ -114,9 +136,9 @@ def _best(trials: list[_Trial], need: Need) -> _Trial:
     closest = trials[0].check
     near = [t for t in trials if t.check.overlap >= closest.overlap - _NEARLY_AS_CLOSE]
     if closest.contradicted:
-        # Only a passage that has the very figure or date may be less close and still clear it.
+        # A passage that has the very figure or date may be a little less close and still clear it.
         least = closest.overlap - (_NEARLY_AS_CLOSE if need == "figure" else 0)
-        clear = (t for t in near if t.check.verdict == "supported" and t.check.overlap >= least)
-        return next(clear, trials[0])
+        clear = [t for t in near if t.check.verdict == "supported" and t.check.overlap >= least]
+        near = [trials[0], *clear, *(tried for tried in near if len(tried.passages) > 1)]
     order = ("supported", "weak", "unsupported")
     return min(near, key=lambda tried: order.index(tried.check.verdict))

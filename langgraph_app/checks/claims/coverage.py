@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt
 from langgraph_app.checks.claims.lexicon import is_general
+from langgraph_app.checks.claims.naming import names_in
+from langgraph_app.checks.claims.reading import terms_of
 
-ENOUGH = 0.55
-"""The one number that was fitted to labelled claims."""
-NEXT_TO_NOTHING = 0.2
+ENOUGH = 0.6
+"""Chosen on labelled claims: `benchmarks/claims.py` cross-validates it."""
+_NEXT_TO_NOTHING = 0.2
 TOO_LITTLE = "The evidence has too little in common with this to tell."
 _ANCHOR = 3.0
 _GENERAL = 0.3
 """What a figure or date, and a general word, count for beside a specific word."""
+_MOST_ADDED = 5
+_FIGURES_ALONE = 0.3
+"""Below this share of words, the figures may be right and be about something else."""
+_SHORT = 7
 _ROOT = 5
 
 
@@ -20,13 +26,29 @@ def overlap(case: Case) -> float:
     return _share(case, 0, len(case.claim.text), case.claim.terms)
 
 
+def is_baseless(case: Case) -> bool:
+    found = any(case.date_matches.values()) or any(case.matches.values())
+    return not found and _word_share(case) < _NEXT_TO_NOTHING
+
+
 def check_coverage(case: Case) -> Iterator[Objection]:
+    added = _added(case, case.claim.terms)
     if overlap(case) < ENOUGH:
         yield doubt(TOO_LITTLE)
+    elif len(added) > _MOST_ADDED or (len(added) > 1 and _word_share(case) < _FIGURES_ALONE):
+        words = dict.fromkeys(word.text for word in case.claim.words if word.entry.term in added)
+        yield doubt(f"The evidence lacks much that this speaks of: {', '.join(words)}.")
+    elif unsaid := _unsaid_predicate(case):
+        words = dict.fromkeys(word.text for word in case.claim.words if word.entry.term in unsaid)
+        yield doubt(
+            f"The evidence has this subject, but not what is said of it: {', '.join(words)}."
+        )
     for clause in case.claim.clauses if len(case.claim.clauses) > 1 else ():
         # A true sentence with an invented tail still has most of its words in the evidence.
-        added = [term for term in _missing(case, clause.terms) if not is_general(term)]
-        if len(added) >= 3 and _share(case, clause.start, clause.end, clause.terms) < 0.4:
+        if (
+            len(_added(case, clause.terms)) >= 3
+            and _share(case, clause.start, clause.end, clause.terms) < 0.4
+        ):
             words = case.claim.text[clause.start : clause.end].strip(" ,;—.")
             yield doubt(f"The evidence does not say “{words}”.")
     ranks = any(word.entry.is_superlative for s in case.evidence for word in s.words)
@@ -35,21 +57,54 @@ def check_coverage(case: Case) -> Iterator[Objection]:
             yield doubt(f"The evidence does not say “{word.text}”.")
 
 
+def _unsaid_predicate(case: Case) -> frozenset[str]:
+    """The terms that the evidence lacks, if they outweigh all that the claim adds to its topic.
+
+    A passage's topic is in every sentence written from it, so sharing that proves nothing.
+    """
+    if case.claim.dates or any(case.matches.values()) or len(case.claim.terms) > _SHORT:
+        return frozenset()
+    missing = _missing(case, case.claim.terms)
+    if len(missing) < 2 - bool(_added(case, missing)):
+        return frozenset()
+    topic = case.nearest.context | (case.nearest.terms if case.nearest.is_title else frozenset())
+    repeated = {
+        t
+        for t in case.claim.terms
+        if sum(t in s.terms for s in case.evidence) > max(2, len(case.evidence) / 2)
+    }
+    opening = [name for name in names_in(case.claim) if name.start < len("The A")]
+    subject = terms_of(opening[0].words) if opening and case.nearest.above else frozenset()
+    nearby = frozenset().union(*(s.terms for s in [s for s in case.ranked if not s.is_title][:2]))
+    said = (case.claim.terms - topic - repeated - subject) & nearby
+    return missing if _weight(missing) > _weight(said) else frozenset()
+
+
 def _share(case: Case, start: int, end: int, terms: frozenset[str]) -> float:
-    anchors = [bool(found) for c, found in case.date_matches.items() if start <= c.item.start < end]
-    anchors += [
-        not claimed.item.incidental or bool(found)
+    # A figure or date that the evidence lacks is a mismatch, which is another check's to find.
+    anchors = sum(start <= date.start < end for date in case.claim.dates) + sum(
+        start <= claimed.item.start < end and bool(found or not claimed.item.incidental)
         for claimed, found in case.matches.items()
-        if start <= claimed.item.start < end and (found or not claimed.item.incidental)
-    ]
-    anchored = _ANCHOR * sum(anchors) if case.figures or case.dates else 0
-    total = _weight(terms) + _ANCHOR * len(anchors)
-    return (_weight(terms - _missing(case, terms)) + anchored) / total if total else 0.0
+    )
+    total = _weight(terms) + _ANCHOR * anchors
+    return 1 - _weight(_missing(case, terms)) / total if total else 0.0
+
+
+def _word_share(case: Case) -> float:
+    terms = case.claim.terms
+    return 1 - _weight(_missing(case, terms)) / _weight(terms) if terms else 0.0
+
+
+def _added(case: Case, terms: frozenset[str]) -> list[str]:
+    return [term for term in _missing(case, terms) if not is_general(term)]
 
 
 def _missing(case: Case, terms: frozenset[str]) -> frozenset[str]:
     """Those that the evidence lacks, even as another word of the same root."""
     unknown = terms - case.known
+    if unknown and any(word.entry.negates for word in case.nearest.words):
+        # "Is exempt" is a way to say "does not apply".
+        unknown -= terms_of(word for word in case.claim.words if word.entry.implies_negation)
     roots = {term.removeprefix("non")[:_ROOT] for term in case.known} if unknown else ()
     return frozenset(term for term in unknown if len(term) < _ROOT or term[:_ROOT] not in roots)
 

@@ -31,8 +31,8 @@ _EXCEPTION = re.compile(
     r"\b(?i:except(?: for| in)?|other than|apart from|excluding) ([^,;._]{1,40})"
 )
 _COMPARED_WITH = re.compile(
-    r"\b(?:than|ahead of|behind|unlike|(?:half|twice|double|triple|times) (?:the|that|as|what|[A-Z]))"
-    r"(?![ \d$€£]*\d)"
+    r"\b(?:than|ahead of|behind|unlike"
+    r"|(?:half|twice|double|triple|times) (?:the|that|as|what|[A-Z]))(?![ \d$€£]*\d)"
 )
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")

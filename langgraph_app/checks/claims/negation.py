@@ -20,7 +20,7 @@ def check_negation(case: Case) -> Iterator[Objection]:
 
 def _compare(claimed: Clause, source: Clause) -> Objection | None:
     ours, theirs = negators_in(claimed), negators_in(source)
-    if bool(ours) == bool(theirs):
+    if bool(ours) == bool(theirs) or _is_a_condition(claimed) != _is_a_condition(source):
         return None
     denial, assertion = (claimed, source) if ours else (source, claimed)
     if _implied(assertion) - _implied(denial) or opposites(claimed, source):
@@ -33,6 +33,10 @@ def _compare(claimed: Clause, source: Clause) -> Objection | None:
     if ours and not any(map(negators_in, source.statement.clauses)):
         return doubt("The evidence does not deny this.")
     return None
+
+
+def _is_a_condition(clause: Clause) -> bool:
+    return bool(clause.words) and clause.words[0].entry.folded in ("if", "when", "unless")
 
 
 def _implied(clause: Clause) -> set[str]:

@@ -37,7 +37,9 @@ def _missing(case: Case, claimed: Mention[Figure]) -> Objection | None:
     labels = (f for s in case.evidence for f in s.figures if f.kind == "label")
     if figure.kind == "count" and any(label.number == figure.value for label in labels):
         return None
-    akin = [m for m in case.figures if same(m.item.number, figure.number)]
+    akin = [
+        m for m in case.figures if same(m.item.number, figure.number) and m.item.kind != "ordinal"
+    ]
     akin += [m for m in case.figures if family(m.item) == family(figure) and not m.item.incidental]
     if not akin:
         return mismatch(f"The evidence does not give the figure “{figure.text}”.")

@@ -20,7 +20,13 @@ def quotations_in(text: str) -> list[str]:
     """What the text gives as someone's words. A term in scare quotes is left out."""
     quoted = (found[found.lastindex or 0] for found in _QUOTED.finditer(text))
     shortest = 1 if _SPEECH.search(text) else 3
-    return [words for words in quoted if len(words.split()) >= shortest]
+    return [words for words in quoted if len(words.split()) >= shortest and not _is_a_title(words)]
+
+
+def _is_a_title(words: str) -> bool:
+    """The title of a work is checked as a name."""
+    long = [word for word in words.split() if len(word) > 3]
+    return len(long) > 1 and all(word[0].isupper() for word in long) and not words.isupper()
 
 
 def misquoted(claim: str, evidence: Sequence[str]) -> Iterator[str]:

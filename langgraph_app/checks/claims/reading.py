@@ -73,6 +73,9 @@ class Statement:
     setting: Sequence[Date] = ()
     """The dates last given before it, which may still hold."""
 
+    is_title: bool = False
+    """Whether it is the first line of its passage, and no sentence."""
+
     def __post_init__(self) -> None:
         plain = _ADDRESS.sub(lambda found: " " * len(found[0]), self.text.replace("\xa0", " "))
         plain = _ROMAN_LABEL.sub(_in_digits, plain)
@@ -141,13 +144,15 @@ def read(text: str) -> tuple[Statement, ...]:
     """The statements of a claim or passage. A line that is no sentence heads those below it."""
     statements: list[Statement] = []
     above: tuple[Statement, ...] = ()
-    for line in _lines(text):
+    for number, line in enumerate(_lines(text)):
         for lead, sentences in _sentences(line):
             titles = (*above, _next(statements, lead, above)) if lead else above
             for sentence in sentences:
                 _next(statements, sentence, titles)
         if statements and _is_heading(statements[-1], line):
             above = (*above[:1], *above[1:][-1:], statements[-1])
+            for statement in statements if number == 0 and not line.endswith(":") else ():
+                statement.is_title = True
     return tuple(statements)
 
 
@@ -178,7 +183,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _is_heading(last: Statement, line: str) -> bool:
-    if line.endswith(":"):
+    if line.endswith(":") or (" > " in line and not last.is_row and not line.endswith(".")):
         return True
     unfinished = len(line) < _HEADING_LENGTH and not line.endswith((".", "!", "?", '"', "”"))
     return unfinished and not last.is_row and all(figure.incidental for figure in last.figures)

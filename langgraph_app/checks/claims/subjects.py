@@ -78,14 +78,14 @@ def _stranger(case: Case, name: Name) -> Objection | None:
     """The evidence lacks the name. That is a mismatch where it has another in its place."""
     nearest = case.nearest
     rest = case.claim.terms - terms_of(name.words)
-    share = len(rest & (nearest.terms | nearest.context)) / len(rest) if rest else 1
+    share = len(rest & (nearest.terms | nearest.context)) / len(rest) if rest else 0
     holders = [m.statement for found in case.matches.values() for m in found]
     holders += [m.statement for found in case.date_matches.values() for m in found]
     anchored = nearest in holders
     if (share >= 0.5 or anchored) and not _is_named_in_short(case, name):
         for other in _left_out(nearest, case.claim):
             if _takes_the_place_of(
-                case, name, other, closely=share >= 0.7 or (anchored and share >= 0.5)
+                case, name, other, closely=share >= 0.7 or (anchored and (share >= 0.5 or not rest))
             ):
                 return _instead(other, name, nearest)
         if name.certain and (topic := _topic_replaced(case, name)):
@@ -109,11 +109,12 @@ def _takes_the_place_of(case: Case, name: Name, other: Name, *, closely: bool) -
     if not name.certain:
         return bool(slot) and closely and (other.certain or bool(slot - {_OPENS}))
     if not other.certain:
-        return bool(slot - {_OPENS}) or (bool(slot) and closely)
+        return bool(slot - {_OPENS}) or (bool(slot) and closely and len(case.claim.terms) < 4)
     ours, theirs = terms_of(name.words), terms_of(other.words)
-    if ours > theirs:
+    # A long run of capitals is a menu or a headline.
+    if ours > theirs or len(other.words) > len(name.words) + 3:
         return False
-    alike = (name.is_place and other.is_place) or bool(ours & theirs)
+    alike = (name.is_place and other.is_place) or (closely and bool(ours & theirs))
     same_shape = _shape(name) == _shape(other)
     return alike or bool(slot) or (closely and same_shape)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from langgraph_app.checks.claims import coverage
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
@@ -18,8 +19,16 @@ from langgraph_app.checks.claims.subjects import check_subjects
 from langgraph_app.checks.claims.times import check_dates
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import base_language, terms
-from langgraph_app.core.types import Verdict
 
+if TYPE_CHECKING:
+    from langgraph_app.core.types import Verdict
+
+MAX_CHARACTERS = 5000
+MAX_FIGURES = 60
+_TOO_LONG = (
+    f"A claim may have {MAX_CHARACTERS:,} characters, and {MAX_FIGURES} figures in a sentence. "
+    "Split this one."
+)
 _LIST_NUMBER = re.compile(r"^\d{1,2}[.)] ")
 _COMPARISONS = (
     check_figures,
@@ -34,7 +43,7 @@ _COMPARISONS = (
 
 @dataclass(frozen=True)
 class ClaimCheck:
-    verdict: Verdict
+    verdict: "Verdict"
     """`unsupported` for a concrete mismatch; `weak` for none, but too little in common to tell."""
     quote: str = ""
     """The sentence or row of the evidence that bears the claim out, or comes nearest to it."""
@@ -57,6 +66,8 @@ def covers(language: str) -> bool:
 def check_claim(claim: str, evidence: Sequence[str], *, language: str = "en") -> ClaimCheck:
     """Compare a claim with passages that are read together. No model is called."""
     passages = (evidence,) if isinstance(evidence, str) else tuple(evidence)
+    if len(claim) > MAX_CHARACTERS:
+        return ClaimCheck("unsupported", reasons=(_TOO_LONG,))
     if covers(language):
         return _check_english(claim, passages)
     return _check_other(claim, passages, language)
@@ -73,15 +84,18 @@ def _check_english(claim: str, evidence: tuple[str, ...]) -> ClaimCheck:
     cases = [
         Case(part, statements) for part in read(_LIST_NUMBER.sub("", claim)) or [Statement("")]
     ]
+    if any(len(c.claim.figures) + len(c.claim.dates) > MAX_FIGURES for c in cases):
+        return ClaimCheck("unsupported", reasons=(_TOO_LONG,))
     objections = [
         mismatch(f"The evidence does not have the words “{quotation}”.")
         for quotation in misquoted(claim, evidence)
     ]
     objections += [found for case in cases for compare in _COMPARISONS for found in compare(case)]
-    shown = next((o.against for o in objections if o.against), cases[0].nearest)
+    showing = [*(o.against for o in objections if o.against), *cases[0].ranked]
+    shown = next((statement for statement in showing if not statement.is_title), showing[0])
     overlap = sum(map(coverage.overlap, cases)) / len(cases)
-    baseless = overlap < coverage.NEXT_TO_NOTHING
-    if overlap == 0 and not any(o.against for o in objections):
+    baseless = all(map(coverage.is_baseless, cases))
+    if baseless and not any(case.claim.terms & shown.terms for case in cases):
         return _conclude(objections, "", None, overlap, baseless)
     return _conclude(objections, shown.text, origins.get(shown), overlap, baseless)
 

@@ -1,0 +1,128 @@
+import json
+
+import docx
+import pytest
+from click.testing import CliRunner
+
+from langgraph_app.catalog.loader import load_catalog
+from langgraph_app.cli.main import main
+from langgraph_app.service.checking import CheckOptions, check_draft, sources_in_memory
+
+FAITHFUL = """\
+# A year with the bees
+
+By Ada Finch
+
+Bees repay attention. [Orla Honey](https://orla.example) looks after 240 hives. [1]
+Swarm losses dropped from 18% to 7%.
+
+| Measure | Amount |
+| --- | --- |
+| Honey from each hive | 31 kg |
+
+<!-- Ask about 900 hives. -->
+Start with 2 hives, and be patient.
+
+[1]: https://orla.example/notes
+"""
+
+
+@pytest.fixture
+def check(tmp_path, apiary):
+    def run(text, *options, name="draft.md", source=apiary):
+        draft = tmp_path / name
+        if text is not None:
+            draft.write_bytes(text.encode() if isinstance(text, str) else text)
+        return CliRunner().invoke(main, ["check", str(draft), "--source", str(source), *options])
+
+    return run
+
+
+def findings(result):
+    return [(f["line"], f["check"]) for f in json.loads(result.stdout)["findings"]]
+
+
+def test_a_faithful_draft_passes_with_its_own_links_and_markers(check):
+    result = check(FAITHFUL)
+    assert result.exit_code == 0, result.output
+    assert "Claims: 3 supported" in result.output
+
+
+def test_a_finding_gives_its_line_and_the_nearest_quote(check, tmp_path):
+    result = check(FAITHFUL.replace("to 7%", "to 4%"))
+    assert result.exit_code == 1
+    assert result.output.startswith(f"{tmp_path / 'draft.md'}:6: error: ")
+    assert "nearest: Swarm losses fell from 18% to 7%" in result.output
+    assert "(apiary.md, Swarms)" in result.output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("31 kg", "31 lb", (10, "claims")),
+        ("A year with the bees", "A year with 900 hives", (1, "claims")),
+        ("Bees repay attention.", "Pilots logged 3,400 flights.", (5, "claims")),
+        ("Bees repay attention.", "Bees do not cluster around the queen.", (5, "claims")),
+        ("Bees repay attention.", "Bees [insert fact here] daily.", (5, "placeholder")),
+        ("# A year", "---\ndescription: We keep 900 hives.\n---\n# A year", (1, "claims")),
+    ],
+)
+def test_each_part_of_a_draft_is_checked(check, old, new, found):
+    assert findings(check(FAITHFUL.replace(old, new), "--json")) == [found]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_way_a_draft_was_saved_changes_nothing(check, encoding):
+    text = FAITHFUL.replace("240", "420").replace("repay", "repay a café’s").replace("\n", "\r\n")
+    assert findings(check(text.encode(encoding), "--json")) == [(5, "claims")]
+
+
+def test_a_word_file_is_located_by_paragraph(check, tmp_path):
+    document = docx.Document()
+    document.add_heading("Bees", 1)
+    document.add_paragraph("Orla Honey looks after 240 hives. [1]")
+    document.add_paragraph("#1 is that each hive gave 13 kilograms of honey.")
+    document.save(tmp_path / "draft.docx")
+    assert findings(check(None, "--json", name="draft.docx")) == [(3, "claims")]
+
+
+def test_length_and_disclosures_apply_only_when_asked_for(check):
+    assert findings(check(FAITHFUL, "--json", "--words", "800")) == [(1, "length")]
+    asked = ("--json", "--disclosure", "Paid for by Brindle Farms.")
+    assert findings(check(FAITHFUL, *asked)) == [(1, "disclosures")]
+    assert findings(check(f"{FAITHFUL}\n> Paid for by Brindle Farms.\n", *asked)) == []
+
+
+def test_a_weak_claim_is_a_note_unless_strict(check):
+    text = "Orla Honey sponsors a famous choir and a regatta."
+    assert (check(text).exit_code, check(text, "--strict").exit_code) == (0, 1)
+    assert ":1: note: " in check(text).output
+
+
+def test_a_draft_among_its_sources_does_not_vouch_for_itself(check, tmp_path):
+    assert check("Orla Honey keeps 900 hives.", source=tmp_path).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "says"),
+    [
+        ("", {}, "has no text to check"),
+        ("x", {"name": "draft.pdf"}, "Save it as Markdown or DOCX"),
+        ("x", {"name": "draft.docx"}, "draft.docx"),
+        ("x", {"source": "missing.md"}, "does not exist"),
+        ("x", {"source": "https://orla.example"}, "reads only files"),
+        ("word " * 50_001, {}, "over 50,000 words"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input_exits_with_2_and_says_why(check, text, options, says):
+    result = check(text, **options)
+    assert result.exit_code == 2
+    assert says in result.output
+
+
+def test_the_same_check_runs_in_memory():
+    sources = sources_in_memory({"hives.csv": b"Site,Hives\nHill,140\nMarsh,100\n"})
+    draft = b"Hill has 140 hives.\n\nMarsh has 140 hives.\n"
+    report = check_draft("draft.md", draft, sources, load_catalog(), CheckOptions())
+    assert [(f.line, f.quote) for f in report.findings] == [(3, "Site: Marsh; Hives: 100")]
