@@ -75,12 +75,12 @@ async def editor(state: EnrichedContentState, ports: Ports) -> None:
 
 
 async def _repair(
-    desk: Desk, document: Document, faults: list[Finding], *, judged: bool
+    desk: Desk, before: Document, faults: list[Finding], *, judged: bool
 ) -> tuple[Desk, Document, Inspection]:
-    document = await rewrite(desk, document, faults)
+    document = await rewrite(desk, before, faults)
     found = inspect_document(document, desk.grounds)
     if judged:
-        verdicts = await read(desk, document, found.claims, only_awaiting=True)
+        verdicts = await read(desk, document, found.claims, since=before)
         desk = desk.with_judgements(verdicts.judgements)
         found = inspect_document(document, desk.grounds)
     return desk, _cut(desk, document, found.blocking), found

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import BaseModel
-
-from langgraph_app.agents.drafting.instructions import house_rules
-from langgraph_app.agents.drafting.outline import lay_out
+from langgraph_app.agents.drafting.instructions import wording_rules
+from langgraph_app.agents.drafting.outline import Layout, PlanReply, Topic, lay_out
+from langgraph_app.agents.drafting.stepwise_plan import plan_in_steps
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.hygiene import faults_in
 from langgraph_app.core.agent_contracts import Contract, stage
@@ -14,12 +13,11 @@ from langgraph_app.core.asking import Ask, Fault, Path
 from langgraph_app.core.brief import Brief
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.events import Event
-from langgraph_app.core.rules import Rules, Slot
+from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.shelf import SHELF, read_digest
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.tools import CATALOG
-from langgraph_app.core.types import Line
 from langgraph_app.prompts.loader import render_prompt
 
 CONTRACT = Contract(
@@ -33,22 +31,9 @@ CONTRACT = Contract(
     next_steps=("researcher", "writer"),
     tools=(CATALOG.name, SHELF.name, "fetch"),
     data_scopes=("private", "shared", "public"),
-    budget=Budget(seconds=600, calls=100, tokens=200_000),
+    budget=Budget(seconds=600, calls=300, tokens=400_000),
     max_visits=1,
 )
-_PHRASE = {"pattern": r'^[A-Za-z][^"\\<>\[\]]{3,}$'}
-
-
-class Topic(BaseModel):
-    heading: Line
-    query: Line
-
-
-class PlanReply(BaseModel):
-    title: Line
-    audience: Line = ""
-    messages: list[Line]
-    sections: list[Topic]
 
 
 @stage(CONTRACT)
@@ -56,34 +41,7 @@ async def planner(state: EnrichedContentState, ports: Ports) -> None:
     brief = state.brief
     rules = ports.tool(CATALOG)(brief)
     layout = lay_out(rules)
-    digest_words = 280 if ports.small_model else min(2000, 250 + rules.words // 6)
-    prompt = render_prompt(
-        "planner",
-        "plan",
-        piece=rules.purpose,
-        rules=house_rules(rules),
-        stated=brief.as_evidence(),
-        audience=brief.audience,
-        digest=await read_digest(ports, digest_words),
-        sections=[section for _, section in layout],
-    )
-    narrow = {
-        "audience": None if brief.audience else {},
-        "messages": {"minItems": 1, "maxItems": 1 if ports.small_model else 2},
-        "sections": {"minItems": len(layout), "maxItems": len(layout)},
-        **({"title": _PHRASE, "heading": _PHRASE} if rules.language == "en" else {}),
-    }
-    grounds = Grounds(rules, stated=brief.as_evidence())
-    reply = await ports.ask(
-        Ask(
-            prompt,
-            PlanReply,
-            label="plan",
-            words=80 + 25 * len(layout),
-            narrow=narrow,
-            audit=lambda reply: _audit(reply, layout, grounds),
-        )
-    )
+    reply = await (plan_in_steps if ports.small_model else _plan)(ports, brief, rules, layout)
     plan = Plan(
         title=reply.title if rules.titled else "",
         audience=brief.audience or reply.audience,
@@ -95,9 +53,35 @@ async def planner(state: EnrichedContentState, ports: Ports) -> None:
     write_stage_output(state, "plan", plan)
 
 
-def _filled(
-    layout: Sequence[tuple[Slot, PlannedSection]], topics: Sequence[Topic]
-) -> Iterator[PlannedSection]:
+async def _plan(ports: Ports, brief: Brief, rules: Rules, layout: Layout) -> PlanReply:
+    prompt = render_prompt(
+        "planner",
+        "plan",
+        piece=rules.purpose,
+        rules=wording_rules(rules),
+        stated=brief.as_evidence(),
+        audience=brief.audience,
+        digest=await read_digest(ports, min(2000, 250 + rules.words // 6)),
+        sections=[section for _, section in layout],
+    )
+    grounds = Grounds(rules, stated=brief.as_evidence())
+    return await ports.ask(
+        Ask(
+            prompt,
+            PlanReply,
+            label="plan",
+            words=80 + 25 * len(layout),
+            narrow={
+                "audience": None if brief.audience else {},
+                "messages": {"minItems": 1, "maxItems": 2},
+                "sections": {"minItems": len(layout), "maxItems": len(layout)},
+            },
+            audit=lambda reply: _audit(reply, layout, grounds),
+        )
+    )
+
+
+def _filled(layout: Layout, topics: Sequence[Topic]) -> Iterator[PlannedSection]:
     previous = None
     for (slot, section), topic in zip(layout, topics, strict=True):
         # A slot that repeats carries its fixed heading only the first time.
@@ -108,9 +92,7 @@ def _filled(
         yield section.model_copy(update={"heading": heading, "query": query})
 
 
-def _audit(
-    reply: PlanReply, layout: Sequence[tuple[Slot, PlannedSection]], grounds: Grounds
-) -> Iterator[Fault]:
+def _audit(reply: PlanReply, layout: Layout, grounds: Grounds) -> Iterator[Fault]:
     if len(reply.sections) != len(layout):
         message = f"The plan needs {len(layout)} sections, and has {len(reply.sections)}."
         yield Fault("wrong_shape", message, ("sections",))

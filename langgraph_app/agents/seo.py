@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from langgraph_app.agents.drafting.desk import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
-from langgraph_app.agents.drafting.instructions import house_rules
+from langgraph_app.agents.drafting.instructions import wording_rules
 from langgraph_app.agents.drafting.stepwise import stands_alone
 from langgraph_app.checks.gate import inspect_seo
 from langgraph_app.checks.grounds import Grounds
@@ -72,7 +72,7 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
     prompt = render_prompt(
         "seo",
         "metadata",
-        rules=house_rules(grounds.rules),
+        rules=wording_rules(grounds.rules),
         audience=state.brief.audience,
         keywords=state.brief.keywords,
         title=article.document.title or state.brief.topic,

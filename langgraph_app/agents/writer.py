@@ -40,6 +40,7 @@ CONTRACT = Contract(
     budget=Budget(seconds=900, calls=1000, tokens=2_000_000),
     max_visits=70,
 )
+_SUMMARY_WORDS = 30
 Notes = Mapping[int, Sequence[str]]
 
 
@@ -162,16 +163,15 @@ async def _at_once(
 
 async def _write_in_turn(desk: Desk, document: Document, notes: Notes) -> Document:
     """For a small model. Each section takes up what those before it left of the length."""
-    planned = desk.plan.sections
+    budgets = [
+        min(section.words, _SUMMARY_WORDS) if section.role == "ending" else section.words
+        for section in desk.plan.sections
+    ]
     for turn, s in enumerate(order := sorted(notes)):
         left = desk.rules.words - document.words
-        share = planned[s].words / sum(planned[later].words for later in order[turn:])
-        words = round(left * share)
-        words = min(words, planned[s].words) if planned[s].role == "ending" else words
+        words = round(left * budgets[s] / sum(budgets[later] for later in order[turn:]))
         _started(desk, s)
-        document = await grow_section(
-            desk, document, s, max(words, planned[s].words // 2), notes[s]
-        )
+        document = await grow_section(desk, document, s, max(words, budgets[s] // 2), notes[s])
         _finished(desk, s, document.sections[s])
     return fitting.trim(desk, await _lengthen(desk, document)) if notes else document
 

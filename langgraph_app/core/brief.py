@@ -17,7 +17,7 @@ _ASKS_FOR_STATISTICS = re.compile(r"\b(statistics|stats)\b", re.IGNORECASE)
 class Brief(Value):
     """A request for one article."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
     topic: Line = Field(min_length=2, max_length=1000)
     """What the article is about. Outside searches, when turned on, are sent this and `keywords`."""

@@ -65,7 +65,7 @@ def _at_line_start(markdown: str) -> str:
 
 def _heading(level: int, text: str) -> str:
     # A closing run of # would be read as markup.
-    return "#" * level + " " + re.sub(r"(?<=\s)#+$", r"\\\g<0>", escape(text))
+    return "#" * level + " " + re.sub(r"(?<!\S)#+$", r"\\\g<0>", escape(text))
 
 
 def anchors(article: Article) -> list[str]:

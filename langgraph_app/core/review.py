@@ -32,7 +32,7 @@ class SectionEdit(Value):
 
 
 class Decision(Value):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
     action: Literal["approve", "reject", "edit"]
     text_sha256: Line

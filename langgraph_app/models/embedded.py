@@ -18,9 +18,22 @@ _ENGINE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="embedded-
 _COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
+def _idle_cores() -> int:
+    """The engine's threads spin while they wait for each other, so one thread on a busy core
+    makes it ten times slower than it would be without that thread."""
+    import psutil
+
+    busy = sum(psutil.cpu_percent(interval=0.25, percpu=True)) / 100
+    cores = psutil.cpu_count(logical=False) or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    return max(1, min(cores, round((psutil.cpu_count() or 1) - busy)))
+
+
 @cache
 def _engine(folder: str) -> Any:
     os.environ.setdefault("RUST_LOG", "off")
+    os.environ.setdefault("CANDLE_NUM_THREADS", str(_idle_cores()))
     from mistralrs import ModelDType, Runner, Which
 
     shards = sorted(name for name in os.listdir(folder) if name.endswith(".uqff"))  # noqa: PTH208

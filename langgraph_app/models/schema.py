@@ -85,11 +85,13 @@ def shape_of(schema: Mapping[str, Any]) -> str:
 def _example(schema: Mapping[str, Any]) -> object:
     if "anyOf" in schema:
         return _example(schema["anyOf"][0])
+    if "const" in schema:
+        return schema["const"]
     if "properties" in schema:
         return {name: _example(field) for name, field in schema["properties"].items()}
     if "items" in schema:
         return [] if schema.get("maxItems") == 0 else [_example(schema["items"])]
-    options = schema.get("enum") or ([schema["const"]] if "const" in schema else [])
+    options = schema.get("enum", [])
     if schema.get("type") == "string":
         listed = "|".join(options)
         return listed if 0 < len(listed) <= 200 else "..."

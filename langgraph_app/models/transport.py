@@ -36,7 +36,7 @@ def classify(error: Exception) -> TransportFault | None:
     kind, retry = _kind_of(error, said)
     headers = getattr(getattr(error, "response", None), "headers", {})
     return TransportFault(
-        kind=kind, detail=redact(said)[:1000], retry=retry, retry_after=_retry_after(headers)
+        kind=kind, detail=redact(said)[:1000], retry=retry, retry_after=retry_after(headers)
     )
 
 
@@ -69,7 +69,7 @@ def kind_of_status(status: int, said: str) -> tuple[str, bool]:
     return known.get(status, "request_refused"), False
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "").strip()):
             return float(value) * scale

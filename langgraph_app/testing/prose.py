@@ -6,10 +6,21 @@ from collections.abc import Iterator
 from langgraph_app.checks.hygiene import faults_in, is_finished
 from langgraph_app.checks.sentences import split_sentences
 
-_VERBS = ["Consider", "Compare", "Review", "Weigh", "Discuss", "Question", "Revisit", "Sketch", "Examine", "Outline"]
-_QUALITIES = ["practical", "current", "broader", "basic", "likely", "common", "local", "earlier", "useful", "careful", "shared", "simple", "everyday", "lasting", "familiar", "sensible", "general", "modest", "steady", "central"]
-_THINGS = ["questions", "priorities", "details", "options", "habits", "choices", "needs", "plans", "concerns", "goals", "examples", "assumptions", "lessons", "decisions", "routines", "tradeoffs", "expectations", "notes", "reasons", "steps", "interests", "approaches", "conversations", "alternatives", "responsibilities", "observations", "intentions", "themes"]
-_JOINS = ["alongside", "beside", "against", "with", "around", "behind", "within"]
+_VERBS = """
+    Consider Compare Review Weigh Discuss Question Revisit Sketch Examine Outline
+""".split()
+_QUALITIES = """
+    practical current broader basic likely common local earlier useful careful shared simple
+    everyday lasting familiar sensible general modest steady central
+""".split()
+_THINGS = """
+    questions priorities details options habits choices needs plans concerns goals examples
+    assumptions lessons decisions routines tradeoffs expectations notes reasons steps interests
+    approaches conversations alternatives responsibilities observations intentions themes
+""".split()
+_JOINS = """
+    alongside beside against with around behind within
+""".split()
 
 
 def filler(rng: random.Random, words: int) -> str:

@@ -1,7 +1,7 @@
 """The material that a stage has in front of it, gathered from the state."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from langgraph_app.agents.drafting.instructions import house_rules, instructions_for
@@ -44,6 +44,8 @@ class Desk:
     grounds: Grounds
     only: int | None
     """In a revision, the one section that may change."""
+    tried: set[int] = field(default_factory=set)
+    """Passages that a small model has written from in this visit. It would only say the same."""
 
     @classmethod
     def of(cls, state: EnrichedContentState, ports: Ports) -> "Desk":

@@ -1,9 +1,25 @@
 """Turns a template's outline into sections with word budgets."""
 
+from pydantic import BaseModel
+
 from langgraph_app.core.article import PlannedSection
 from langgraph_app.core.rules import Rules, Slot
+from langgraph_app.core.types import Line
 
 _FEWEST_WORDS_A_SECTION = 40
+Layout = list[tuple[Slot, PlannedSection]]
+
+
+class Topic(BaseModel):
+    heading: Line
+    query: Line
+
+
+class PlanReply(BaseModel):
+    title: Line
+    audience: Line = ""
+    messages: list[Line]
+    sections: list[Topic] = []
 
 
 def _section_size(words: int) -> int:
@@ -11,7 +27,7 @@ def _section_size(words: int) -> int:
     return max(100, min(190, words // 5), words // 40)
 
 
-def lay_out(rules: Rules) -> list[tuple[Slot, PlannedSection]]:
+def lay_out(rules: Rules) -> Layout:
     """Each section with its slot, still without the planner's heading and query."""
     slots = _that_fit(list(rules.outline), rules.words)
     size, whole = _section_size(rules.words), sum(slot.share for slot in slots)

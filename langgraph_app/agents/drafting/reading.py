@@ -52,10 +52,12 @@ def awaiting_verdict(desk: Desk, document: Document, claims: Sequence[Claim]) ->
 
 
 async def read(
-    desk: Desk, document: Document, claims: Sequence[Claim], *, only_awaiting: bool = False
+    desk: Desk, document: Document, claims: Sequence[Claim], since: Document | None = None
 ) -> Review:
+    """With `since`, a version that it has read, it reads only the sentences that are new."""
     awaiting = awaiting_verdict(desk, document, claims)
-    entries = [entry for entry in document.walk() if not only_awaiting or entry[0] in awaiting]
+    known = {sentence for _, _, sentence in since.walk()} if since else set()
+    entries = [entry for entry in document.walk() if entry[2] not in known or entry[0] in awaiting]
     quotes = {claim.place: claim.quote for claim in claims if claim.part == "body"}
     parts = -(-len(entries) // _SENTENCES_A_CALL)
     batches = [
@@ -68,7 +70,7 @@ async def read(
             batch,
             quotes,
             awaiting,
-            f"{'verdicts' if only_awaiting else 'review'} {n}",
+            f"{'verdicts' if since else 'review'} {n}",
         )
         for n, batch in enumerate(batches, 1)
     )

@@ -139,7 +139,7 @@ async def _ask(desk: Desk, document: Document, index: int, targets: list[_Target
                 "fixes": {"minItems": len(targets), "maxItems": len(targets)},
                 "n": {"enum": list(range(1, len(targets) + 1))},
                 "src": citing(ids) | ({"maxItems": min(1, len(ids))} if small else {}),
-                "text": one_sentence() if prose else {},
+                "text": one_sentence(prompt.user) if prose else {},
             },
             audit=lambda reply: _audit(reply, targets, ids),
         )

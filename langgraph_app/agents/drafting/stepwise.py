@@ -6,34 +6,43 @@ its citation cannot be wrong. The embedded engine takes one request at a time in
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from langgraph_app.agents.drafting.desk import Desk
-from langgraph_app.agents.drafting.replies import Item, citing, sentences_of
+from langgraph_app.agents.drafting.replies import Item, sentences_of
 from langgraph_app.agents.drafting.sections import plain_text, show_progress
 from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.support import check_ending
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.document import Block, Document, Place, Section, Sentence, count_words
+from langgraph_app.core.evidence import Passage
 from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt
 
-WORDS_A_SENTENCE = 22
-_MOST_SENTENCES = 4
+WORDS_A_SENTENCE = 19
+_MOST_SENTENCES = 5
 _TRIES_WITHOUT_EVIDENCE = 3
+_LEADING = 2
+_MOST_STEPS = 8
+_SCRAP_WORDS = 12
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
 _LEANS_BACK = re.compile(
     r"(?:This|These|That|Those|It|Its|They|Their|He|She|Such|However|Additionally|Also|But"
     r"|Furthermore|Moreover|Therefore|Thus|Similarly|As a result|For example|In addition)\b"
 )
 
 
-def one_sentence(*, digits: bool = True) -> dict[str, str]:
-    """Holds a string to one whole sentence. It sets no length, which would cut one short."""
-    if not digits:
-        return {"pattern": r'^[A-Z][^"\\.!?0-9\[\]<>]{15,}[.?]$'}
-    return {"pattern": r'^[A-Z]([^"\\.!?\[\]<>]|\.[0-9]|U\.S\.|(Inc|Co|Dr|No|St)\.){15,}[.?]$'}
+def one_sentence(source: str = "", opening: str = "[A-Z]") -> dict[str, str]:
+    """Holds a string to one whole sentence, with a full stop inside only where `source` has one.
+
+    It sets no length and bans no digit: the model would meet those by cutting words out.
+    """
+    dotted = sorted(set(_DOTTED.findall(source)))
+    inside = "|".join([r'[^"\\.!?]', *(text.replace(".", r"\.") for text in dotted)])
+    return {"pattern": f"^{opening}({inside}){{15,}}[.?]$"}
 
 
 def stands_alone(sentence: str) -> bool:
@@ -45,50 +54,80 @@ class ParagraphReply(BaseModel):
     sentences: list[str]
 
 
+@dataclass(frozen=True)
+class _Step:
+    """What one paragraph is written from. With no texts, that is the brief."""
+
+    texts: dict[int, str]
+    """By passage id."""
+    sums_up: bool = False
+
+
 async def grow_section(
     desk: Desk, document: Document, index: int, words: int, notes: Sequence[str] = ()
 ) -> Document:
     """Add paragraphs until the section has about `words` words, or its evidence runs out."""
-    for step, passage in enumerate(_evidence(desk, document, index, words)):
-        missing = words - document.sections[index].words
-        if missing < WORDS_A_SENTENCE // 2 and document.sections[index].blocks:
+    for number, step in enumerate(_steps(desk, document, index, words), 1):
+        section = document.sections[index]
+        missing = words - section.words
+        if section.blocks and missing < WORDS_A_SENTENCE // 2:
             break
-        label = f"section {index + 1} step {step + 1}"
-        written = await _paragraph(desk, document, index, passage, missing, notes, label)
-        grown = _with_paragraph(document, index, _sound(desk, document, index, written, missing))
-        if grown == document and passage is None:
-            break  # The same request would bring the same reply.
-        document = grown
+        desk.tried.update(() if step.sums_up else step.texts)
+        label = f"section {index + 1} step {number}"
+        written = await _paragraph(desk, section, index, step, missing, notes, label)
+        kept = _sound(desk, document, index, written, missing)
+        document = _with_paragraph(document, index, kept)
+        if (kept and step.sums_up) or not (kept or step.texts):
+            break  # One summary is enough, and the same request would bring the same reply.
     return document
 
 
-def _evidence(desk: Desk, document: Document, index: int, words: int) -> Iterator[int | None]:
-    assignment = desk.assignments[index]
-    own = [*assignment.passages, *assignment.spare]
-    if not own:
-        yield from [None] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
-        return
-    cited = {n for sentence in document.sections[index].sentences for n in sentence.passages}
-    tried = max((place + 1 for place, n in enumerate(own) if n in cited), default=0)
-    # It misreads rows of figures, so it turns to them last.
-    yield from sorted(own[tried:], key=lambda n: desk.grounds.passages[n].tabular)
+def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_Step]:
+    passages = desk.grounds.passages
+    if not passages:
+        yield from [_Step({})] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
+    elif desk.plan.sections[index].role == "ending" and index >= 2:
+        leads = [s for section in document.sections[:index] for s in section.sentences[:1]]
+        points = {lead.passages[0]: lead.text for lead in leads[:_MOST_SENTENCES] if lead.passages}
+        yield _Step(points, sums_up=True)
+        yield _Step(dict(list(points.items())[:2]), sums_up=True)
+        yield _Step({})
+    else:
+        for passage in _unused(desk, document, index):
+            yield _Step({passage.id: passage.text})
+
+
+def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
+    """The section's own share as its sources order it, its spares, then what no section was dealt."""
+    assignment, grounds = desk.assignments[index], desk.grounds
+    own = grounds.cited(assignment.passages)
+    if desk.plan.sections[index].role == "body":
+        best, rest = own[:_LEADING], own[_LEADING:]
+        own = [*sorted(best, key=lambda p: (p.source != best[0].source, p.position)), *rest]
+    waiting = {
+        n for a in desk.assignments if not document.sections[a.section].blocks for n in a.passages
+    }
+    others = [passage for passage in grounds.passages.values() if passage.id not in waiting]
+    used = {n for _, _, sentence in document.walk() for n in sentence.passages} | desk.tried
+    offered = dict.fromkeys((*own, *grounds.cited(assignment.spare), *others))
+    # From a scrap it invents, and it misreads rows of figures, so it turns to those last.
+    usable = [p for p in offered if p.id not in used and count_words(p.text) >= _SCRAP_WORDS]
+    return sorted(usable, key=lambda p: p.tabular)[:_MOST_STEPS]
 
 
 async def _paragraph(
     desk: Desk,
-    document: Document,
+    section: Section,
     index: int,
-    passage: int | None,
+    step: _Step,
     missing: int,
     notes: Sequence[str],
     label: str,
 ) -> list[Sentence]:
-    planned, language = desk.plan.sections[index], desk.rules.language
-    ids = [passage] if passage else []
+    language, so_far = desk.rules.language, plain_text(section)
     count = max(1, min(_MOST_SENTENCES, -(-missing // WORDS_A_SENTENCE)))
-    if passage:
-        count = min(count, len(split_sentences(desk.grounds.passages[passage].text, language)))
-    so_far = plain_text(document.sections[index])
+    for text in step.texts.values():
+        count = min(count, 1 if step.sums_up else len(split_sentences(text, language)))
     prompt = render_prompt(
         "writer",
         "paragraph",
@@ -96,30 +135,28 @@ async def _paragraph(
         rules=desk.house_rules,
         stated=desk.grounds.stated,
         plan=desk.plan,
-        section=planned,
-        passages=desk.shown(ids),
+        section=desk.plan.sections[index],
+        texts=step.texts,
+        sums_up=step.sums_up,
         sentences=count,
         so_far=so_far,
         notes=notes,
     )
-    has_figures = passage or re.search(r"\d", " ".join(desk.grounds.stated))
-    each = one_sentence(digits=bool(has_figures)) if language.startswith("en") else {}
+    each = one_sentence(
+        " ".join(step.texts.values() or desk.grounds.stated),
+        "In short, " if step.sums_up else "[A-Z]",
+    )
+    narrow = {
+        "src": {"const": [*step.texts]},
+        "sentences": {
+            "minItems": count,
+            "maxItems": count,
+            "items": each if language.startswith("en") else {},
+        },
+    }
+    words, progress = 3 * count * WORDS_A_SENTENCE, show_progress(desk, index, so_far)
     reply = await desk.ports.ask(
-        Ask(
-            prompt,
-            ParagraphReply,
-            label=label,
-            words=2 * count * WORDS_A_SENTENCE,
-            narrow={
-                "src": citing(ids) | {"minItems": len(ids), "maxItems": len(ids)},
-                "sentences": {
-                    "minItems": 1 if passage else count,
-                    "maxItems": count,
-                    "items": each,
-                },
-            },
-            on_partial=show_progress(desk, index, so_far),
-        )
+        Ask(prompt, ParagraphReply, label, words, narrow=narrow, on_partial=progress)
     )
     items = [Item(src=reply.src, text=text) for text in reply.sentences]
     return [sentence for item in items for sentence in sentences_of(item, "paragraph", language)]

@@ -1,0 +1,145 @@
+"""Copydesk and gpt-researcher, side by side against one simulator: `make bench`.
+
+Simulated latency shows the shape of a pipeline, and says nothing of its prose.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import urlopen
+
+from benchmarks.versus_server import TOPIC
+from langgraph_app.core.brief import Brief
+from langgraph_app.service import driving, results, runs
+from langgraph_app.service.access import operator
+from langgraph_app.service.context import open_service
+from langgraph_app.storage.embedded import EmbeddedPostgres
+
+MEASURES = {
+    "wall": "Wall time, s",
+    "first_text": "First draft text, s",
+    "tokens": "Tokens in and out",
+    "calls": "Chat calls",
+    "cpu": "CPU, s",
+    "words": "Words",
+}
+
+
+@contextmanager
+def simulator():
+    command = [sys.executable, "-m", "benchmarks.versus_server"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip().removesuffix("/v1")
+        finally:
+            server.kill()
+
+
+def spent(url, before=None):
+    with urlopen(f"{url}/totals") as reply:
+        totals = json.load(reply)
+    now = {"calls": totals["calls"], "tokens": totals["input_tokens"] + totals["output_tokens"]}
+    return {name: count - (before or {}).get(name, 0) for name, count in now.items()}
+
+
+async def write(service, url, brief):
+    """As a worker does it: with Postgres, checkpoints, events and every check."""
+    caller, before, texts = operator(), spent(url), []
+
+    def watch(event):
+        if event.kind == "draft_text":
+            texts.append(time.perf_counter())
+
+    started, cpu = time.perf_counter(), time.process_time()
+    run = await runs.create(service, caller, brief)
+    run = await driving.finish(service, caller, run.run_id, watch)
+    wall, cpu = time.perf_counter() - started, time.process_time() - cpu
+    if run.status != "published":
+        sys.exit(f"The run did not publish: {run.error}")
+    words = (await results.publication(service, caller, run.run_id)).record.words
+    taken = {"wall": wall, "first_text": texts[0] - started, "cpu": cpu, "words": words}
+    return taken | spent(url, before)
+
+
+async def copydesk(database, url, repeats, scaling):
+    def article(words, repeat):
+        # A new query brings new pages, so that no run finds its sources already parsed.
+        return Brief(
+            topic=TOPIC + "." * repeat + "?" * (words // 1000), words=words, search=["web"]
+        )
+
+    async with open_service(database) as service:
+        await write(service, url, article(200, 0))
+        usual = [await write(service, url, article(1500, n)) for n in range(repeats)]
+        briefs = {
+            "Quick social post": Brief(topic=TOPIC, tier="quick", template="social-post"),
+            "6,000 words": article(6000, 0).model_copy(update={"keywords": ("costs",)}),
+            "15,000 words": article(15_000, 0).model_copy(update={"keywords": ("a", "b", "c")}),
+        }
+        for name, brief in briefs.items() if scaling else ():
+            taken = await write(service, url, brief)
+            print(f"{name}: " + ", ".join(f"{key} {taken[key]:.6g}" for key in MEASURES))
+    return usual
+
+
+def peer(python, url, repeats):
+    environment = {
+        **os.environ,
+        "OPENAI_API_BASE": f"{url}/v1",
+        "RETRIEVER": "custom",
+        "RETRIEVER_ENDPOINT": f"{url}/retrieve",
+        "TOTAL_WORDS": "1500",
+        "LANGSMITH_TRACING": "false",
+        "ANONYMIZED_TELEMETRY": "False",
+        "DO_NOT_TRACK": "1",
+        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    }
+    before, script = spent(url), Path(__file__).with_name("versus_peer.py")
+    command = [Path(python).absolute(), script, TOPIC, str(repeats)]
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    each = {name: count / repeats for name, count in spent(url, before).items()}
+    return [json.loads(line) | each for line in done.stdout.splitlines()[-repeats:]]
+
+
+def report(ours, theirs):
+    print(f"{'Median':22}{'Copydesk':>10}" + f"{'Peer':>10}{'Peer/ours':>11}" * bool(theirs))
+    for key, label in MEASURES.items():
+        medians = [statistics.median(run[key] for run in side) for side in (ours, theirs) if side]
+        ratio = f"{medians[1] / medians[0]:11.2f}" if theirs else ""
+        print(f"{label:22}" + "".join(f"{median:10.2f}" for median in medians) + ratio)
+    print("Simulated latency shows the shape of a pipeline, not its prose.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", help="the Python of an environment that has gpt-researcher")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--no-scaling", action="store_true", help="only the 1,500-word job")
+    options = parser.parse_args()
+    with simulator() as url, tempfile.TemporaryDirectory() as home:
+        settings = f'[research.retrievers.web]\nkind = "tavily"\nurl = "{url}"\n'
+        Path(home, "copydesk.toml").write_text(settings)
+        os.environ.update(
+            COPYDESK_HOME=home,
+            COPYDESK_MODEL="openai:gpt-4o",
+            OPENAI_BASE_URL=f"{url}/v1",
+            OPENAI_API_KEY="simulated",
+            TAVILY_API_KEY="simulated",
+        )
+        with EmbeddedPostgres(Path(home)) as postgres:
+            ours = asyncio.run(
+                copydesk(postgres.url(), url, options.repeats, not options.no_scaling)
+            )
+        report(ours, peer(options.peer, url, options.repeats) if options.peer else [])
+
+
+if __name__ == "__main__":
+    main()

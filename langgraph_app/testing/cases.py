@@ -1,0 +1,16 @@
+"""Replays a case that `copydesk replay RUN --save FILE` wrote, from your own tests."""
+
+from pathlib import Path
+
+from langgraph_app.service.cases import Case
+from langgraph_app.service.replaying import replay
+
+
+async def assert_replays(path: Path) -> None:
+    """Fails unless the recorded calls still lead to the case's `expected` outcome."""
+    case = Case.model_validate_json(path.read_bytes())
+    outcome = await replay(case)
+    if outcome != case.expected:
+        raise AssertionError(
+            f"{path.stem} was to end as {case.expected!r}, and ended as {outcome!r}"
+        )
