@@ -74,10 +74,12 @@ class _Contest(Generic[Item]):
         if isinstance(self.claimed.item, Date) and self._event() in fresh:
             return len(self.taken) >= len(self.kept) or self.claimed.terms <= self.taken | self.kept
         if self.claimed.terms - self.match.statement.context <= self.rival.terms:
-            return len(fresh) > len(self.kept)
+            common = self.claimed.terms & self.match.terms
+            return len(fresh) > len(self.kept) and len(fresh) >= len(common)
         if self.kept:
             return len(self._telling()) > 2 * len(self.kept) + 1
-        return len(self._telling()) >= (1 if self._are_parallel() else 2)
+        enough = 1 if self._are_parallel() and len(self.theirs) <= 4 else 2
+        return len(self._telling()) >= enough
 
     def reason(self) -> str:
         words = dict.fromkeys(w.text for w in self.claimed.words if w.entry.term in self.taken)

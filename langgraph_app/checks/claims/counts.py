@@ -6,10 +6,11 @@ One is held against a claim only where the evidence has another in its place.
 import re
 from collections.abc import Iterator
 
-from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
+from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch, unanimous
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.numbers import other_time
 
 
 def check_counts(case: Case) -> Iterator[Objection]:
@@ -23,7 +24,11 @@ def _check(case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]) -
     figure = claimed.item
     alike = [m for m in case.figures if _counts_the_same(claimed, m)]
     nearby = any(m.statement is case.nearest and not (m.item.noun and figure.noun) for m in found)
-    if nearby or set(found) & set(alike) or is_derived(case, claimed):
+    if same := [m for m in found if m in alike]:
+        rivals = [m for m in alike if m not in found]
+        objections = (other_time(claimed, match, rivals) for match in same if rivals)
+        return next(unanimous(objections), None)
+    if nearby or is_derived(case, claimed):
         return None
     for rival in (m for m in alike if len(m.statement.terms & case.claim.terms) >= 2):
         reason = f"The evidence gives “{rival.item.text}”, not “{figure.text}”."
@@ -60,7 +65,8 @@ def _is_listed(case: Case, figure: Figure) -> bool:
     """Whether the writer may have counted the items of a list or the rows of a table."""
     joints = (re.findall(r",? (?:and|or) |[,;] ", s.text) for s in (case.claim, *case.ranked[:2]))
     lines = sum(not s.text.endswith(".") and bool(s.figures or s.above) for s in case.evidence)
-    return figure.kind == "count" and max(lines, *(len(j) + 1 for j in joints)) >= figure.number
+    countable = figure.kind == "count" or len(case.claim.dates) == figure.number
+    return countable and max(lines, *(len(j) + 1 for j in joints)) >= figure.number
 
 
 def _check_labels(case: Case) -> Iterator[Objection]:

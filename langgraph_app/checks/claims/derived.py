@@ -136,6 +136,7 @@ def _is_a_change(claimed: Mention[Figure], text: str) -> bool:
     figure = claimed.item
     before = claimed.statement.between(max(0, figure.start - 14), figure.start)
     moved = bool(before) and bool(before[-1].entry.poles & {CHANGE, -CHANGE})
+    moved = moved or bool(re.search(r" (?:more|fewer|additional|extra) (?!than)", figure.text))
     return moved or bool(_BY.search(text[: figure.start]) or _COMPARED.match(text, figure.end))
 
 

@@ -52,7 +52,7 @@ def _is_converse(claimed: Clause, ours: Word, source: Clause, theirs: Word) -> b
         (right - left) & (other_left - other_right),
     )
     # "A sold it to B" and "B bought it" name only one side twice.
-    return all(crossed) or (any(crossed) and not left & other_left)
+    return all(crossed) or (any(crossed) and theirs.entry.term in ("buy", "sell", "win", "lose"))
 
 
 def _sides(clause: Clause, word: Word) -> tuple[frozenset[str], frozenset[str]]:

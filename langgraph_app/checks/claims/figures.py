@@ -59,6 +59,7 @@ _LABEL = re.compile(
     r"|version|title|table|figure|page|part|route|line|zone|category|round|rule|scope|no\.|§|#) ?$"
 )
 _MEASURE = re.compile(r" (?:of )?an?(?= )")
+_MORE = re.compile(r" (?:more|fewer|additional|extra|further|new)(?= )")
 COUNT = Unit("count")
 _SHARE_FOLLOWS = re.compile(
     r" (?:of|lower|higher|less|more|the|as|were|was|said|are|is|goes)\b|[.,;]|$"
@@ -182,11 +183,17 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
         figure.number = -figure.number
     if figure.kind == "count" and figure.end == end:
         joined = re.search(r"[a-z]-$" if digits else r"\d-$", before)
-        if joined or re.match(r"[a-z]", text[end : end + 1]):
+        if joined or re.match(r"[a-z]|\([a-z]\)", text[end : end + 3]) or _numbers_an_item(found):
             return None  # Part of a name, such as 5G or COVID-19.
         if label := _LABEL.search(before):
             figure.unit, figure.noun = Unit("label"), label[1]
     return figure
+
+
+def _numbers_an_item(found: re.Match[str]) -> bool:
+    """As in "in two ways: (1) …; and (2) …"."""
+    around = found.string[max(0, found.start() - 6) : found.end() + 2]
+    return bool(re.search(r"(?:^|[:;,] |and |or )\(\d\) $", around))
 
 
 def _read_scale_and_unit(figure: Figure, text: str) -> None:
@@ -198,7 +205,8 @@ def _read_scale_and_unit(figure: Figure, text: str) -> None:
     short = _SHORT_SCALE.match(text, figure.end)
     if short and (figure.kind in CURRENCIES or short[1] in ("k", "bn", "mn")):
         figure.scale, figure.end = SHORT_SCALES[short[1]], short.end()
-    unit = unit_at(text, figure.end)
+    more = _MORE.match(text, figure.end)
+    unit = unit_at(text, more.end() if more else figure.end)
     if unit and (figure.kind == "count" or unit[0].kind in CURRENCIES):
         figure.unit, figure.end = unit
         if text.startswith(" and a half", figure.end):

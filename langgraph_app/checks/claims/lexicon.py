@@ -25,8 +25,10 @@ _IMPLIED_NEGATION = re.compile(
     r"|off|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined"
     r"|miss(?:ed|es|ing)|permanent\w*"
 )
-_RANKS = """best biggest cheapest earliest fastest fewest greatest highest largest leading
-    longest lowest oldest richest safest shortest slowest smallest strongest tallest worst youngest"""
+_RANKS = """
+    best biggest cheapest earliest fastest fewest greatest highest largest leading longest lowest
+    oldest richest safest shortest slowest smallest strongest tallest worst youngest
+"""
 _SUPERLATIVES = frozenset(_RANKS.split())
 _COMMON_ENDING = re.compile(
     r"(?:[^aiu]s|ing|ed|ly|[ts]ion|ment|ity|ness|ship|[ae]nce|ure|age|ive|ous|ful|al|ic|able|ism"

@@ -34,6 +34,7 @@ _COMPARED_WITH = re.compile(
     r"\b(?:than|ahead of|behind|unlike"
     r"|(?:half|twice|double|triple|times) (?:the|that|as|what|[A-Z]))(?![ \d$€£]*\d)"
 )
+_DATED_EVENT = re.compile(r"\b(?:\w+ly |first )?\w+ed (?:in|on) $")
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
 
@@ -196,7 +197,12 @@ def _cut(statement: Statement, left: Figure | Date, right: Figure | Date) -> int
         adjoins = found[0] != "(" and not statement.plain[found.end() : right.start].strip()
         return 1.5 * adjoins - (found.lastindex or 0)
 
-    breaks = list(_BREAK.finditer(statement.plain, left.end, right.start))
+    # The comma of "In 2017, we …" does not part the date from what it dates.
+    opens = isinstance(left, Date) and len(statement.between(0, left.start)) <= 2
+    start = left.end + (opens and statement.text.startswith(",", left.end))
+    breaks = list(_BREAK.finditer(statement.plain, start, right.start))
+    if not breaks and (event := _DATED_EVENT.search(statement.plain, start, right.start)):
+        return event.start()
     return max(breaks, key=strength).start() if breaks else right.start
 
 

@@ -84,7 +84,7 @@ def is_named(name: Name, texts: Iterable[Statement | Clause]) -> bool:
     """Whether they hold the name: in full, by its initials, spelt out, or as an adjective."""
     missing = list(name.words)
     for text in texts:
-        if len(name.words) > 1 and any(_abbreviates(word, name) for word in text.words):
+        if any(_abbreviates(word, name) for word in text.words):
             return True
         if "".join(word.entry.folded for word in name.words) in _spellings(text):
             return True
@@ -104,6 +104,8 @@ def _abbreviates(word: Word, name: Name) -> bool:
     if not word.text.isupper() or len(acronym := word.entry.folded) < 2:
         return False
     initials = "".join(part.entry.folded[0] for part in name.words)
+    if len(initials) == 1:
+        return acronym == f"do{initials}"  # "Interior" for DOI.
     # The "of" may be spelt, as in DOI, and a name that holds "and" is read as two.
     part_of_it = len(acronym) > 3 and (acronym.startswith(initials) or acronym.endswith(initials))
     return part_of_it or initials in (acronym, acronym.replace("o", ""))

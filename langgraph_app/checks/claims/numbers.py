@@ -58,7 +58,7 @@ def _misplaced(
     objections = []
     for match in found:
         objection = (
-            _other_time(claimed, match, rivals)
+            other_time(claimed, match, rivals)
             or _other_thing_counted(claimed, match, rivals)
             or _other_subject(case, claimed, match, rivals)
             or _other_end(claimed, match)
@@ -70,7 +70,7 @@ def _misplaced(
     return max(objections, key=lambda objection: objection.verdict == "weak")
 
 
-def _other_time(
+def other_time(
     claimed: Mention[Figure], match: Mention[Figure], rivals: list[Mention[Figure]]
 ) -> Objection | None:
     if not claimed.dates:
@@ -130,10 +130,19 @@ def _other_subject(
     at_that_time = [
         rival
         for rival in rivals
-        if not (rival.dates and claimed.dates)
-        or any(a.overlaps(b) for a in rival.dates for b in claimed.dates)
+        if _could_be_confused(match.item, rival.item)
+        and (
+            not (rival.dates and claimed.dates)
+            or any(a.overlaps(b) for a in rival.dates for b in claimed.dates)
+        )
     ]
     return rival_subject(case, claimed, list(case.matches), match, at_that_time)
+
+
+def _could_be_confused(a: Figure, b: Figure) -> bool:
+    """A count of 11 states is no rival to a sum of billions that lacks its currency sign."""
+    small, large = sorted((abs(a.value), abs(b.value)))
+    return a.kind != "count" or a.noun == b.noun or large <= 10_000 * small
 
 
 def _other_end(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:

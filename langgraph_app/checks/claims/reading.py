@@ -25,6 +25,7 @@ _CLAUSE = re.compile(
     r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
     r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed)\b)"
 )
+_SUBORDINATE = re.compile(r"(?:While|Although|Though|Because|If|When|Unless|Despite) [^,]+(?=,)")
 _ELLIPSIS = re.compile(
     r"[, ]*(?:but |and |though )?(?:(?:is|are|was|were|does|do|did|has|have) )?(?:not|no|never)\b"
 )
@@ -100,6 +101,8 @@ class Statement:
     @cached_property
     def clauses(self) -> list[Clause]:
         cuts = [] if self.is_row else [found.start() for found in _CLAUSE.finditer(self.plain)]
+        if opening := _SUBORDINATE.match(self.plain):
+            cuts.append(opening.end())
         clauses: list[Clause] = []
         for start, end in pairwise(sorted({0, *cuts, len(self.text)})):
             words = self.between(start, end)

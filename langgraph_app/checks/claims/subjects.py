@@ -159,7 +159,9 @@ def _is_a_name(case: Case, name: Name) -> bool:
 def _slot(statement: Statement, name: Name) -> set[tuple[str, str]]:
     """What a name does, or what stands before it. "Led by X" is the same as "X led"."""
     end = name.words[-1].end
-    before = statement.between(max(0, name.start - 40), name.start)
+    # A date or figure stands between "In" and the name in "In 2017, Canada left".
+    start = max(0, name.start - 40, statement.plain.rfind("_,", 0, name.start))
+    before = statement.between(start, name.start)
     before = [word for word in before if word.entry.folded not in _SKIPPED]
     verbs = [word.entry.term for word in before if word.entry.term]
     last = before[-1].entry.folded if before else ""

@@ -22,7 +22,8 @@ def check_dates(case: Case) -> Iterator[Objection]:
         if missing := [end for end in claimed.item.ends() if not _is_given(case, end)]:
             yield _missing(case, missing[0])
         else:
-            yield from unanimous(_misplaced(case, claimed, match) for match in found)
+            in_the_body = [match for match in found if not match.statement.is_title] or found
+            yield from unanimous(_misplaced(case, claimed, match) for match in in_the_body)
 
 
 def _is_given(case: Case, date: Date) -> bool:
