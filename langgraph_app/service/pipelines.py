@@ -8,6 +8,7 @@ from langgraph_app.core.types import Tier, Value
 from langgraph_app.service.access import Caller
 from langgraph_app.service.articles import ArticlePipeline
 from langgraph_app.service.context import Service
+from langgraph_app.service.page_pipeline import PagePipeline
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -51,7 +52,7 @@ class Pipeline(Protocol):
     def files(self, state: Any, formats: Sequence[str], quotes: bool) -> dict[str, bytes]: ...
 
 
-PIPELINES: dict[str, Pipeline] = {"article": ArticlePipeline()}
+PIPELINES: dict[str, Pipeline] = {"article": ArticlePipeline(), "page": PagePipeline()}
 """Stored runs name these keys."""
 
 

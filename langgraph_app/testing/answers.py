@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from langgraph_app.core.document import count_words
+from langgraph_app.testing.page_answers import PAGE_ANSWERS
 from langgraph_app.testing.prose import filler, framed, statements
 
 _PASSAGE = re.compile(r'<passage id="(\d+)"([^>]*)>[^\n]*\n(.*?)</passage>', re.DOTALL)
@@ -108,7 +109,7 @@ def _section(question: Question) -> dict[str, Any]:
 
 def _paragraph(question: Question) -> dict[str, Any]:
     facts = question.facts()[: question.schema["properties"]["sentences"]["maxItems"]]
-    if facts and "Sum up" not in question.text:
+    if facts and "Sum up these" not in question.text:
         return {"src": [facts[0][0]], "sentences": [text for _, text in facts]}
     return {"src": [], "sentences": [filler(question.rng, 20), filler(question.rng, 20)]}
 
@@ -167,6 +168,7 @@ ANSWERS: dict[str, Callable[[Question], Any]] = {
     "editor_review": _review,
     "seo_metadata": _seo,
     "judge_choice": _choice,
+    **PAGE_ANSWERS,
 }
 
 

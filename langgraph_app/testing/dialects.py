@@ -1,4 +1,4 @@
-"""The wire formats that the simulator speaks: OpenAI's Chat Completions and Anthropic's Messages."""
+"""The simulator's wire formats: OpenAI's Chat Completions and Anthropic's Messages."""
 
 import json
 import re
@@ -10,6 +10,12 @@ from langgraph_app.testing.script import Outcome
 
 # Anthropic's schemas have no name, so a request is known by its reply's fields.
 _TASK_BY_FIELD = {
+    "promise": "page_strategy_brief",
+    "outline": "page_structure_outline",
+    "label": "page_copy_section",
+    "looks": "page_design_looks",
+    "html": "page_design_custom",
+    "problems": "page_design_inspect",
     "sections": "planner_plan",
     "blocks": "writer_section",
     "fixes": "rewrite_sentences",

@@ -1,0 +1,25 @@
+"""What several stages of the page share."""
+
+from collections.abc import Iterable
+
+from langgraph_app.checks.page.invention import Given
+from langgraph_app.core.page import Item, Kind
+from langgraph_app.core.page_state import Inventory, PageBrief, PageState, Topic
+
+GIVEN_REQUIRES = {"brief": PageBrief, "inventory": Inventory, "instructions": tuple[str, ...]}
+PLACED: dict[Kind, Topic] = {
+    "pricing": "price",
+    "testimonials": "testimonial",
+    "contact": "contact",
+}
+"""The sections whose rows code copies from the inventory, so that no model can alter them."""
+
+
+def given_of(state: PageState) -> Given:
+    assert state.inventory
+    more = (state.brief.name, *state.brief.custom, *state.instructions)
+    return Given(state.inventory.facts, more, state.inventory.language)
+
+
+def rows_of(inventory: Inventory, facts: Iterable[int]) -> tuple[Item, ...]:
+    return tuple(dict.fromkeys(item for n in facts for item in inventory.facts[n].items))

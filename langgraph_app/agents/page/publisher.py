@@ -1,0 +1,43 @@
+"""The page's publisher: finalizes only the HTML that passed."""
+
+from langgraph_app.agents.page.grounds import GIVEN_REQUIRES, given_of
+from langgraph_app.core.agent_contracts import Contract, stage
+from langgraph_app.core.article import Revision
+from langgraph_app.core.finalizing import finalize
+from langgraph_app.core.findings import Report
+from langgraph_app.core.page import Page
+from langgraph_app.core.page_state import PageState
+from langgraph_app.core.record import Publication
+from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.trail import StageRecord
+
+CONTRACT = Contract(
+    name="publisher",
+    owner="standards",
+    purpose="Finalize the page that passed the gate, with its record.",
+    requires={
+        **GIVEN_REQUIRES,
+        "page": Page,
+        "html": str,
+        "gate": Report,
+        "trail": tuple[StageRecord, ...],
+    },
+    may_read={"revision": Revision},
+    writes={"publication": Publication},
+)
+
+
+@stage(CONTRACT)
+async def publisher(state: PageState, ports: Ports) -> None:
+    assert state.page and state.html and state.gate
+    publication = finalize(
+        state.html,
+        state.gate,
+        state.trail,
+        ports,
+        file="index.html",
+        topic=state.page.name,
+        stated=tuple(dict.fromkeys(given_of(state).evidence)),
+        revision=state.revision,
+    )
+    write_stage_output(state, "publication", publication)

@@ -1,0 +1,92 @@
+"""Names, lists and testimonials."""
+
+import re
+from collections.abc import Sequence
+
+import regex
+
+from langgraph_app.agents.page.reading.prices import capitalised
+from langgraph_app.checks.terms import STOPWORDS
+from langgraph_app.core.page import Item
+
+_CAPITAL = r"\p{Lu}[\w'’-]*"
+_PROPER = rf"{_CAPITAL}(?:(?: (?:&|and|of|the|de|la|\+))? {_CAPITAL})*"
+_NAMED = (
+    rf"\b(?i:called|named|name is|name:|business:|company:) [\"“']?({_PROPER})",
+    rf"^({_PROPER})(?:\.? (?:is|are|ist|est|es|è|\p{{Ll}}+s)\b|[:,]| [-–—]|\.?$)",
+    rf"\b(?i:we are|we['’]re|welcome to|i run|we run|i own|this is|^at|^for) ({_PROPER})",
+    rf"^(?:I am|I['’]m) ({_PROPER})",
+)
+_LIST = re.compile(
+    r"(?:\b(?:offers?|provides?|do|does|bakes?|sells?|makes?|includes?|including|teach(?:es)?|serves?"
+    r"|handles?|covers?|repairs?|fix(?:es)?|builds?|runs?|speciali[sz](?:es?|ing) in|helps? with)|:) "
+    r"((?:[^,:;.]{2,45}, ){1,11}[^,:;.]{2,45}?,? (?:and|&) [^,:;.]+)"
+)
+_TAIL = re.compile(
+    r" (?:for|in|at|to|with|from|every|each|across|throughout|that|which|on|by|using|so|all|daily)\b.*"
+)
+_SUBJECT = re.compile(
+    r"^.{0,60}?(?:\b(?:is|are|am|run|own)|['’](?:m|re)|[,:]| [-–—]) (?=(?:an?|the) )"
+    r"|^(?:We|I) (?:offer|provide|sell|make|do) |^(?i:my|our) "
+)
+_DENIES = re.compile(r"\b(?:not|never|no|except)\b|n['’]t\b", re.IGNORECASE)
+_SPEAKS = r"(?:says?|said|wrote|writes|told us|tells us|told me)"
+_TESTIMONIAL = regex.compile(
+    rf"(?:(?<=^|[.!?] )(?P<before>[^.!?\"“”]{{2,80}}?)(?P<cue>,? {_SPEAKS}[:,]?|:) )?"
+    r"[\"“](?P<quote>[^\"“”]{12,600})[\"”]"
+    rf"(?:,? ?(?:[-–—~] ?|{_SPEAKS} |\()(?P<after>(?:\b(?:Dr|Mrs?|Ms)\.|[^.!?\"“”()]){{2,80}})\)?)?\.?"
+)
+_REVIEW = re.compile(r"\b(?:testimonials?|reviews?|customers?|clients?)\b", re.IGNORECASE)
+_OWN_WORDS = re.compile(r"\b(?:motto|slogan|tagline|headline|we|i|sign|button)\b", re.IGNORECASE)
+
+
+def read_names(sentences: Sequence[str]) -> tuple[str, ...]:
+    found = (
+        match[1].rstrip("'’")
+        for pattern in _NAMED
+        for sentence in sentences[: 1 if pattern.startswith("^(\\p") else 3]
+        if (match := regex.search(pattern, sentence))
+    )
+    names = (name for name in found if re.split("['’]", name.lower())[0] not in STOPWORDS)
+    return tuple(dict.fromkeys(name for name in names if len(name) <= 60))
+
+
+def read_list(sentence: str) -> list[Item]:
+    """The entries of "we offer this, that and the other"."""
+    if _DENIES.search(sentence) or not (match := _LIST.search(sentence)):
+        return []
+    *entries, last = match[1].split(", ")
+    ending = re.split(r"(?:^| )(?:and|&) ", _TAIL.sub("", last), maxsplit=1)
+    entries = [re.sub(r"^(?:an?|the) ", "", entry) for entry in (*entries, *ending) if entry]
+    plain = all(len(e.split()) <= 4 and e.split()[0].lower() not in STOPWORDS for e in entries)
+    return [Item(title=capitalised(e)) for e in entries] if plain and len(entries) >= 3 else []
+
+
+def take_testimonials(line: str) -> tuple[list[tuple[str, Item]], str]:
+    """Each quotation that someone else is said to have spoken, and the rest of the line."""
+    found = []
+    for match in _TESTIMONIAL.finditer(line):
+        before = match["before"] or ""
+        labelled = match["cue"] == ":"
+        spoken = match["after"] or (before and (not labelled or _REVIEW.search(before)))
+        if spoken and not _OWN_WORDS.search(before):
+            speaker = match["after"] or ("" if labelled else before)
+            item = Item(title=capitalised(speaker.strip(" ,")), text=match["quote"].rstrip(", "))
+            found.append((match[0].strip(), item))
+            line = line.replace(match[0], " ")
+    return found, line
+
+
+def read_role(sentence: str) -> str:
+    """`A bakery in Leeds` from "Crumb is a bakery in Leeds, run by two sisters"."""
+    return capitalised(
+        re.split(r"[,;:(]| (?:that|which|who|where|called|named) ", _SUBJECT.sub("", sentence))[
+            0
+        ].rstrip(".!? ")
+    )
+
+
+def read_trade(sentence: str) -> str:
+    """`Bakery`, from the same. It stands in for a name that was not given."""
+    words = _TAIL.sub("", re.sub(r"^(?:An?|The|My|Our) ", "", read_role(sentence))).split()
+    return capitalised(" ".join(words[:5]) or sentence)[:60]

@@ -1,0 +1,63 @@
+"""Landing pages. The routes of runs follow, cancel, revise and export them."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi.responses import HTMLResponse
+
+from langgraph_app.api.asking import ChosenId, TheCaller, TheService
+from langgraph_app.core.page import Page
+from langgraph_app.core.page_state import Image, PageBrief
+from langgraph_app.core.types import Value
+from langgraph_app.service import pages
+from langgraph_app.storage.runs import Run
+
+router = APIRouter(prefix="/pages", tags=["pages"])
+
+
+class Rendering(Value):
+    html: str
+
+
+@router.post("", status_code=202)
+async def create_page(
+    service: TheService, caller: TheCaller, brief: PageBrief, run_id: ChosenId, response: Response
+) -> Run:
+    """Queue a landing page. Its files come from the run's export, in the format `zip`."""
+    run = await pages.create(service, caller, brief, run_id=run_id, for_workers=True)
+    response.headers["Location"] = f"/v1/runs/{run.run_id}"
+    return run
+
+
+@router.post("/images")
+async def prepare_page_image(
+    caller: TheCaller, file: UploadFile, alt: Annotated[str, Form(max_length=500)] = ""
+) -> Image:
+    """Shrink a picture and take off its metadata. Put the result in a page's `images`."""
+    from langgraph_app.delivery.page.images import prepare_image
+
+    caller.require("writer")
+    return await asyncio.to_thread(prepare_image, file.filename or "", await file.read(), alt)
+
+
+@router.post("/render")
+async def render_edited_page(caller: TheCaller, page: Page) -> Rendering:
+    """Validate an edited `page.json`, and render its `index.html`. Nothing is stored."""
+    from langgraph_app.delivery.page.rendering import render_page
+
+    caller.require("writer")
+    return Rendering(html=await asyncio.to_thread(render_page, page))
+
+
+@router.get("/{run_id}")
+async def read_page(service: TheService, caller: TheCaller, run_id: str) -> Page:
+    """What `page.json` holds."""
+    return await pages.page_of(service, caller, run_id)
+
+
+@router.get("/{run_id}/preview", response_class=HTMLResponse)
+async def preview_page(service: TheService, caller: TheCaller, run_id: str) -> HTMLResponse:
+    """The page as one sandboxed document, with its fonts and images inside."""
+    html = await pages.preview(service, caller, run_id)
+    return HTMLResponse(html, headers=pages.PREVIEW_HEADERS)

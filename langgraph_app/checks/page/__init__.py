@@ -1,0 +1,1 @@
+"""What a landing page is held to."""

@@ -1,0 +1,1 @@
+"""Renders a landing page."""

@@ -1,0 +1,48 @@
+"""Icons, from the Lucide set. Any of its names may stand in `page.json`."""
+
+import re
+import zipfile
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+from markupsafe import Markup
+
+from langgraph_app.checks.terms import terms
+
+PLAIN = "circle-check"
+
+
+@cache
+def _archive() -> zipfile.ZipFile:
+    return zipfile.ZipFile(BytesIO(files("lucide").joinpath("lucide.zip").read_bytes()))
+
+
+@cache
+def all_icons() -> frozenset[str]:
+    return frozenset(name.removesuffix(".svg") for name in _archive().namelist())
+
+
+@cache
+def offered() -> dict[str, frozenset[str]]:
+    """The icons that a model chooses among, each with the words that it stands for."""
+    lines = files(__package__).joinpath("icons.txt").read_text(encoding="utf-8").splitlines()
+    return {name: frozenset(terms(words)) for name, words in (line.split(":") for line in lines)}
+
+
+def icons_for(text: str) -> list[str]:
+    """The icons that suit a text, best first. Its earlier words weigh more."""
+    scores: Counter[str] = Counter()
+    for place, term in enumerate(terms(text)):
+        for name, words in offered().items():
+            if term in words:
+                scores[name] += 1000 // (place + 2) + 1
+    return [name for name, _ in scores.most_common()]
+
+
+@cache
+def icon_svg(name: str) -> Markup:
+    drawing = _archive().read(f"{name}.svg").decode()
+    shapes = re.sub(r"\s+", " ", drawing[drawing.index(">") + 1 :]).strip()
+    return Markup(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}')

@@ -1,0 +1,48 @@
+"""The landing page's graph."""
+
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import START, StateGraph
+
+from langgraph_app.agents.page.assembly import assembly
+from langgraph_app.agents.page.copy import copy
+from langgraph_app.agents.page.design import design
+from langgraph_app.agents.page.inspection import inspection_helper
+from langgraph_app.agents.page.inventory import inventory
+from langgraph_app.agents.page.publisher import publisher
+from langgraph_app.agents.page.quality_gate import quality_gate
+from langgraph_app.agents.page.strategy import strategy
+from langgraph_app.agents.page.structure import structure
+from langgraph_app.core.article import Revision
+from langgraph_app.core.page_state import PageInput, PageState
+from langgraph_app.graph.builder import Graph
+from langgraph_app.graph.checking import check_contracts
+from langgraph_app.graph.nodes import Provide, add_stage
+
+
+def build_page_graph(
+    provide: Provide, checkpointer: BaseCheckpointSaver[Any] | None = None
+) -> Graph:
+    builder = StateGraph(PageState, input_schema=PageInput)
+    builder.add_edge(START, "inventory")
+    # Checkpoints name these nodes, so renaming one would strand the runs paused in it.
+    for stage in (inventory, strategy, structure, copy, design, assembly, quality_gate, publisher):
+        helpers = (inspection_helper,) if stage is quality_gate else ()
+        add_stage(builder, stage, helpers=helpers, provide=provide)
+    check_contracts(builder, given=["brief"])
+    return builder.compile(checkpointer=checkpointer, name="copydesk-page")
+
+
+async def seed_page_revision(
+    graph: Graph, config: RunnableConfig, parent: PageState, revision: Revision
+) -> None:
+    """Start a new thread at the copy, holding all that a published run decided."""
+    kept = ("brief", "inventory", "strategy", "slots", "copy", "design")
+    values = {name: getattr(parent, name) for name in kept} | {
+        "revision": revision,
+        "instructions": (*parent.instructions, revision.instruction),
+        "parent_page": parent.page,
+    }
+    await graph.aupdate_state(config, values, as_node="structure")
