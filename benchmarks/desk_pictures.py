@@ -11,7 +11,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from langgraph_app.core.brief import Brief
 from langgraph_app.service import driving, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
@@ -112,8 +111,8 @@ async def edit_and_release(camera):
 async def the_rest(camera, service, simulator, url):
     simulator.script.rules.clear()
     await write(service, fernway.brief(topic="Charging electric vans at the depot"))
-    simulator.script.fault("invented_figure", times=None)
-    failed = await write(service, Brief(topic="Keeping drivers safe", tier="quick", words=120))
+    simulator.script.fault("refusal", "seo", "editor", times=None)
+    failed = await write(service, fernway.brief(topic="Training drivers for electric vans"))
     pages = {"failure": f"runs/{failed.run_id}", "library": "", "stages": "stages", "missing": "x"}
     for name, path in pages.items():
         await camera.page.goto(f"{url}/desk/{path}")

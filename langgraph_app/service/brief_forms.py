@@ -21,6 +21,15 @@ from langgraph_app.service.context import Service
 from langgraph_app.storage.runs import Run
 
 _NOT_AN_ADDRESS = "Begin each address with https://, and add a file under Files."
+_PLAIN_WORDS = {
+    "missing": "Fill this in.",
+    "int_parsing": "Give a whole number.",
+    "greater_than_equal": "Give {ge:,} or more.",
+    "less_than_equal": "Give {le:,} or fewer.",
+    "string_too_short": "Write at least {min_length:,} characters.",
+    "string_too_long": "Keep it to {max_length:,} characters.",
+    "string_pattern_mismatch": "Give a language, such as English or pt-BR.",
+}
 
 
 @dataclass
@@ -52,8 +61,8 @@ class BriefForm:
 
     def refuse_each(self, error: ValidationError) -> None:
         for item in error.errors():
-            missing = item["type"] == "missing"
-            self.refuse(str(item["loc"][0]), "Fill this in." if missing else f"{item['msg']}.")
+            plain = _PLAIN_WORDS.get(item["type"], "").format(**item.get("ctx", {}))
+            self.refuse(str(item["loc"][0]), plain or f"{item['msg']}.")
 
     @contextmanager
     def blaming(self, name: str, remedy: str | None = None) -> Iterator[None]:

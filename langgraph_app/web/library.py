@@ -9,6 +9,7 @@ from langgraph_app.service import glances, results, runs
 from langgraph_app.storage.runs import Status
 from langgraph_app.web.guarding import TheVisit
 from langgraph_app.web.rendering import page
+from langgraph_app.web.route import stages_of
 
 router = APIRouter()
 
@@ -25,10 +26,12 @@ async def library(
 
 @router.get("/stages")
 async def stages(visit: TheVisit, days: Annotated[int, Query(ge=1, le=3650)] = 30) -> Response:
+    order = {name: n for n, name in enumerate(stages_of("article"))}
+    found = await results.stage_statistics(visit.service, visit.caller, days)
     return page(
         visit.request,
         "stages",
         days=days,
-        stages=await results.stage_statistics(visit.service, visit.caller, days),
+        stages=sorted(found, key=lambda row: order.get(row.stage, len(order))),
         troubles=await glances.troubles(visit.service, visit.caller, days),
     )

@@ -12,17 +12,17 @@ from langgraph_app.core.evidence import Passage, Source
 from langgraph_app.core.findings import Claim, Finding, Part
 
 STANDINGS = {
-    "blocked": "Fails the gate",
+    "blocked": "Blocked",
     "unsupported": "Unsupported",
     "weak": "Weak",
     "judged": "Passed by a model",
-    "uncited": "Cites nothing",
+    "uncited": "Uncited",
     "vouched": "Vouched for",
     "supported": "Supported",
 }
 """Weakest first."""
 _DOUBTFUL = ("blocked", "unsupported", "weak", "judged")
-_CONTEXT = 280
+_CONTEXT = 160
 """Characters shown on each side of a quote. The whole passage is one more click away."""
 
 

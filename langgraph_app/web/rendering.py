@@ -19,6 +19,7 @@ from langgraph_app.web.guarding import csrf_token
 _NAMES = {
     "call_writer": "Assignments",
     "seo": "SEO",
+    "raw_html": "Raw HTML",
     "human_review": "Review",
     "awaiting_review": "Needs review",
     "wordpress": "WordPress",

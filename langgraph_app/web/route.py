@@ -16,8 +16,12 @@ class Step:
     visits: int
 
 
+def stages_of(pipeline: str) -> list[str]:
+    return [name for name in graph_of(pipeline).nodes if not name.startswith("__")]
+
+
 def steps_of(run: Run, under_way: str = "") -> list[Step]:
-    stages = [name for name in graph_of(run.pipeline).nodes if not name.startswith("__")]
+    stages = stages_of(run.pipeline)
     failed = run.error.stage if run.error else None
     current = under_way if run.status == "running" else None
     reached = [n for n, stage in enumerate(stages) if stage in (*run.route, current, failed)]

@@ -17,14 +17,14 @@ SECTIONS = [
         ("second largest", "The question was pressing, because fuel had become the delivery service's second largest cost, after wages."),
         ("", "Here is what a small fleet can borrow."),
     ]]),
-    ("Cheaper by the mile", "running costs maintenance purchase price payback", [[
+    ("Cheaper by the mile", "running costs maintenance", [[
         ("19 cents", "The electric vans cost 19 cents a mile to run, against 34 cents for the diesel vans."),
         ("$32,400", "Over the year, that saved Fernway $32,400 in running costs."),
-        ("oil changes", "Mechanics saw less of them too, with no oil to change and brakes that last."),
-        ("3 days", "Each electric van spent 3 days in the workshop, while each diesel van spent 8."),
+        ("at night", "Most of the saving came from buying electricity at night, when it is cheapest."),
     ], [
-        ("$11,000", "The catch is the purchase price: an electric van cost $11,000 more to buy than a diesel van of the same size."),
-        ("four years", "At the current rate of saving, each van repays that difference in about four years."),
+        ("oil changes", "Mechanics saw less of them too, with no oil to change and brakes that last."),
+        ("3 days", "Each electric van spent 3 days in the workshop, while each diesel van spent 8 days there."),
+        ("", "Check your own night tariff before you trust anyone else's sums."),
     ]]),
     ("Winter shortens the day", "range in winter cold weather dispatchers deliveries on time", [[
         ("biggest problem", "Cold weather was the pilot's biggest problem."),
@@ -37,14 +37,14 @@ SECTIONS = [
         ("96%", "The electric vans delivered 96% of orders on time, while the diesel vans delivered 95%."),
         ("", "Plan your routes for the coldest week, not the average one."),
     ]]),
-    ("Call the power company first", "grid connection overnight charging public chargers depot", [[
+    ("Call the power company first", "grid connection overnight charging depot", [[
         ("stronger connection", "Before the chargers could be used, the depot needed a stronger connection to the power grid."),
         ("five months", "The upgrade took five months and delayed the pilot's start."),
         ("depot manager", "The depot manager's advice to other fleets is to contact the power company before ordering any vans."),
     ], [
         ("after midnight", "Drivers now plug in at the end of a shift, and a timer starts the charging after midnight."),
         ("six hours", "A full charge takes about six hours, so every van is ready for the first morning route."),
-        ("three times", "Public fast chargers cost about three times as much as depot charging, so Fernway uses them only as a backup."),
+        ("12 chargers", "In all, Fernway installed 12 chargers at the depot, one for each electric van."),
     ]]),
     ("What to take from it", "what happens next", [[
         ("", "Start with the routes that are short and predictable, and keep diesel for the longest ones."),

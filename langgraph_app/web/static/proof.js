@@ -27,7 +27,14 @@ function show(key) {
   const row = rows.get(key);
   row.classList.add("seen");
   row.closest("ol").scrollTop = row.offsetTop - row.offsetHeight;
-  document.querySelector(".cards").scrollTop = 0;
+  bringQuoteIntoView();
+}
+
+function bringQuoteIntoView() {
+  const cards = document.querySelector(".cards");
+  const { offsetTop = 0, offsetHeight = 0 } = chosenEvidence().querySelector("mark") ?? {};
+  const roomForActions = 64;
+  cards.scrollTop = Math.min(offsetTop, offsetTop + offsetHeight + roomForActions - cards.clientHeight);
 }
 
 function choose(key) {
@@ -90,4 +97,5 @@ byId("use-keys").addEventListener("change", ({ target }) => {
   localStorage.setItem("keys-off", target.checked ? "" : "yes");
 });
 for (const key of weakestFirst) mark(key, false);
-if (weakestFirst.length) show(weakestFirst[0]);
+const doubtful = document.querySelector("[data-doubtful]")?.dataset.choose;
+if (weakestFirst.length) show(doubtful ?? changed[0] ?? weakestFirst[0]);

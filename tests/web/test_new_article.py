@@ -1,0 +1,80 @@
+import re
+from html import unescape
+
+import pytest
+
+from langgraph_app.service import glances, runs
+
+GOOD = {"topic": "Rooftop beekeeping", "template": "blog-post", "tier": "standard"}
+
+
+def errors_in(answer):
+    found = re.findall(r'<div id="(\w+)-help">\s*<p class="error">(.*?)</p>', answer.text, re.S)
+    return {name: unescape(message) for name, message in found}
+
+
+def run_id_of(answer):
+    assert answer.status_code == 303, errors_in(answer)
+    return answer.headers["location"].rpartition("/")[2]
+
+
+@pytest.mark.parametrize(
+    ("fields", "name", "words"),
+    [
+        ({"topic": " "}, "topic", "Fill this in"),
+        ({"topic": "x" * 1001}, "topic", "1,000 characters"),
+        ({"words": "many"}, "words", "whole number"),
+        ({"words": "3"}, "words", "20 or more"),
+        ({"words": "900", "platform": "x"}, "words", "cannot fit"),
+        ({"language": "Elvish"}, "language", "not a known language"),
+        ({"template": "sonnet"}, "template", "no template named"),
+        ({"template": "press-release"}, "inputs", "organization"),
+        ({"template": "white-paper", "tier": "quick", "details": "x"}, "tier", "Choose"),
+        ({"sources": "notes/hives.md"}, "sources", "https://"),
+        ({"kept": "notes/hives.md"}, "sources", "path on the server"),
+    ],
+)
+async def test_each_mistake_stands_beside_its_field(service, operator, person, fields, name, words):
+    answer = await (await person("writer")).send_form("/new", "/new", **GOOD | fields)
+    errors = errors_in(answer)
+    assert (answer.status_code, list(errors)) == (422, [name])
+    assert words in errors[name] and "--" not in errors[name]
+    assert not (await runs.library(service, operator)).runs
+
+
+async def test_a_bad_file_is_named_and_the_good_ones_are_kept(
+    service, operator, person, hive_notes
+):
+    writer = await person("writer")
+    files = [("files", ("hives.md", hive_notes.read_bytes())), ("files", ("scan.pdf", b"no PDF"))]
+    refused = await writer.send_form("/new", "/new", files, **GOOD, details="Keep it <b>calm</b>")
+    assert "scan.pdf" in errors_in(refused)["files"]
+    assert "Keep it &lt;b&gt;calm" in refused.text
+
+    (kept,) = re.findall(r'name="kept" value="([^"]+)" checked', refused.text)
+    started = await writer.send_form("/new", "/new", **GOOD, kept=kept, words="1,200 words")
+    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    assert (brief.sources, brief.words) == ((kept,), 1200)
+
+
+async def test_only_the_chosen_templates_inputs_are_taken(service, operator, person):
+    typed = {"input.press-release.organization": "Alder Street", "input.case-study.customer": "X"}
+    fields = GOOD | typed | {"template": "press-release", "details": "It opens a roof."}
+    started = await (await person()).send_form("/new", "/new", **fields, disclosures="A, b.\r\nC.")
+    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    assert (brief.inputs, brief.disclosures) == ({"organization": "Alder Street"}, ("A, b.", "C."))
+
+
+async def test_a_form_sent_twice_starts_one_run(person):
+    writer = await person("writer")
+    form = await writer.hidden("/new") | GOOD
+    once, twice = [run_id_of(await writer.post("/new", data=form)) for _ in range(2)]
+    changed = run_id_of(await writer.post("/new", data=form | {"topic": "Honey"}))
+    assert once == twice != changed
+
+
+async def test_an_earlier_brief_fills_the_form_without_the_servers_paths(person, waiting):
+    shown = await (await person()).get(f"/new?like={waiting}")
+    assert 'value="What Fernway Grocers learned' in shown.text
+    assert 'value="premium" checked' in shown.text
+    assert "examples" not in shown.text and "Add them here again" in errors_in(shown)["files"]

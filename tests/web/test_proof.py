@@ -1,0 +1,91 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from langgraph_app.core.article import Article
+from langgraph_app.core.document import Block, Document, Place, Section, Sentence
+from langgraph_app.core.findings import Claim, Finding
+from langgraph_app.web.changes import changes_between
+from langgraph_app.web.proof import Evidence, Excerpt, Proof, in_context
+
+WORDS = st.lists(st.text("ab.*(", min_size=1, max_size=9), min_size=1, max_size=90).map(" ".join)
+
+
+def article_of(*blocks, heading=""):
+    section = Section(heading=heading, blocks=blocks)
+    return Article(made_from="", document=Document(sections=(section,)))
+
+
+def paragraph(*texts, passages=()):
+    return Block(sentences=tuple(Sentence(text=text, passages=passages) for text in texts))
+
+
+def at(n):
+    return Place(section=0, block=0, sentence=n)
+
+
+def test_the_weakest_come_first_and_a_changed_one_before_its_equals():
+    claims = [
+        Claim(text="0", place=at(0), verdict="supported"),
+        Claim(text="1", place=at(1), verdict="supported"),
+        Claim(text="3", place=at(3), verdict="supported", settled_by="model"),
+        Claim(text="4", place=at(4), verdict="weak"),
+        Claim(text="5", place=at(5), verdict="unsupported", vouched_by="Rae"),
+        Claim(text="6", place=at(6), verdict="supported"),
+    ]
+    on_a_sentence = Finding(check="banned_term", message="No.", place=at(6))
+    on_a_section = Finding(check="length", message="Short.", place=Place(section=0))
+    evidence = Evidence(claims, [on_a_sentence, on_a_section], (), ())
+    proof = Proof(article_of(paragraph(*"0123456"), heading="H"), None, evidence, {"0-0-1"})
+    assert [(s.text, s.standing) for s in proof.weakest_first] == [
+        ("6", "blocked"),
+        ("4", "weak"),
+        ("3", "judged"),
+        ("2", "uncited"),
+        ("5", "vouched"),
+        ("1", "supported"),
+        ("0", "supported"),
+    ]
+    assert proof.general == [on_a_section]
+
+
+@given(WORDS, WORDS, WORDS)
+def test_an_excerpt_is_the_passages_own_words(before, quote, after):
+    passage = f"{before} {quote} {after}".replace(" ", "\n", 100)
+    excerpt = in_context(quote, passage)
+    assert excerpt.quote.split() == quote.split()
+    assert (
+        excerpt.before.removeprefix("… ") + excerpt.quote + excerpt.after.removesuffix(" …")
+        in passage
+    )
+
+
+def test_a_quote_from_elsewhere_is_given_no_context():
+    assert in_context("In the title", "Other words.") == Excerpt("", "In the title", "")
+
+
+@given(st.lists(WORDS, max_size=5), st.lists(WORDS, max_size=5), WORDS)
+def test_no_change_goes_unshown(old, new, shared):
+    before, after = (article_of(paragraph(shared, *texts)) for texts in (old, new))
+    changes = changes_between(before, after)
+    marked = {key for change in changes for key in change.keys}
+    assert bool(changes) == (old != new)
+    assert all(f"0-0-{n}" in marked for n, text in enumerate(new, 1) if text not in (*old, shared))
+
+
+def test_changes_to_words_citations_and_code_are_shown():
+    old = article_of(paragraph("It cost 19 cents a mile."), Block(kind="code", code="x = 1"))
+    new = article_of(paragraph("It cost 12 cents a mile."), old.document.sections[0].blocks[1])
+    (change,) = changes_between(old, new)
+    assert change.pieces == [
+        ("same", "It cost"),
+        ("del", "19"),
+        ("ins", "12"),
+        ("same", "cents a mile."),
+    ]
+
+    recoded = article_of(old.document.sections[0].blocks[0], Block(kind="code", code="x = 2"))
+    assert [change.keys for change in changes_between(old, recoded)] == [["0-1"]]
+    (change,) = changes_between(
+        article_of(paragraph("A.")), article_of(paragraph("A.", passages=(2,)))
+    )
+    assert change.citations_only
