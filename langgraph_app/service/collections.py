@@ -22,7 +22,7 @@ from langgraph_app.storage.collections import CollectionInfo, Member
 from langgraph_app.storage.database import Database
 
 _DOCUMENTS_A_RUN = 40
-_DOCUMENTS_A_SEARCH = 12
+_DOCUMENTS_A_SEARCH = 8
 
 
 async def list_collections(database: Database, *, workspace: str) -> list[CollectionInfo]:

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any
 
 from langgraph_app.research.elements import (
@@ -120,7 +120,9 @@ def _table(grid: list[list[str]], caption: str) -> Table:
     if not _has_two_headers(grid):
         return Table.from_grid(grid, int(len(grid) > 1 and _width(grid[0]) > 2), caption)
     # A merged cell is saved once, in the first of the columns that it spans.
-    groups: list[str] = list(accumulate(grid[0], lambda before, cell: cell or before))
+    groups = list(grid[0])
+    for at in range(1, width):
+        groups[at] = groups[at] or groups[at - 1]
     return Table.from_grid([groups, [cell.strip("-") for cell in grid[1]], *grid[2:]], 2, caption)
 
 
