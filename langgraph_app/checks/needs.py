@@ -46,8 +46,12 @@ _IDIOM = re.compile(
     r"|an? (?:hundred|thousand|million|dozen) (?:times|things|ways|words))",
     re.IGNORECASE,
 )
-_PROMISE = re.compile(r"\bby (?:\w+ ){0,2}\d|% (?:more|less|fewer|\w+er)\b|\d ?(?:x|times)\b|llion")
+_PROMISE = re.compile(
+    r"\bby (?:\w+ ){0,2}\d|% (?:more|less|fewer|\w+er)\b|\d ?(?:x|times)\b|llion|\.\d+ ?(?:%|per)"
+)
 _BYLINE = re.compile(r"(?:By [A-Z]|Written by|Published|Posted|(?:Last u|U)pdated)[^%$]{0,70}[^.]")
+_TAIL = re.compile(r", (?!(?:and|or|then)\b)|\(| (?:as|like|where|who) ")
+_TAKES = re.compile(r"\b(?:in|within|takes?|took|last(?:s|ed)) $")
 _MODAL = re.compile(r"\b(?:can|could|may|might|should|would|if)\b", re.IGNORECASE)
 _HAPPENED = re.compile(r" (?:was|has|had|\w+ed)\b")
 _NAMED = re.compile(r"\b[A-Z]\w+ $")
@@ -110,7 +114,9 @@ def _need(statement: Statement) -> Need:
     figures = [figure for figure in statement.figures if _is_a_statistic(figure, statement)]
     if not statement.is_row and is_advice(text):
         # "Save 20% of your pay" is advice. "Use it to cut costs by 40%" promises a result.
-        return "figure" if figures and _PROMISE.search(text) else "none"
+        tail = _TAIL.search(_ADVICE.sub(lambda opening: " " * len(opening[0]), text, count=1))
+        asserted = any(f.kind != "time" and tail and f.start > tail.start() for f in figures)
+        return "figure" if asserted or (figures and _PROMISE.search(text)) else "none"
     if text.endswith("?"):
         # A question can still pass a figure off as fact: "Why did sales fall 40%?"
         return "figure" if figures and not _MODAL.search(text) else "none"
@@ -120,10 +126,14 @@ def _need(statement: Statement) -> Need:
 
 
 def _is_a_statistic(figure: Figure, statement: Statement) -> bool:
+    if figure.kind == "time":
+        measured = figure.bound or _TAKES.search(
+            statement.text, max(0, figure.start - 8), figure.start
+        )
+        stated = not figure.incidental or (figure.number > 1 and bool(measured))
+        return stated and not _MODAL.search(statement.text)
     if figure.incidental:
         return False
-    if figure.kind == "time":
-        return figure.form == "digits" and not _MODAL.search(statement.text)
     if figure.kind == "count" and figure.scale == 1:
         numbers_a_name = _NAMED.search(statement.text, max(1, figure.start - 20), figure.start)
         small = figure.value <= 10 and figure.step == 1

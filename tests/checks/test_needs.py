@@ -14,6 +14,9 @@ NEEDS = {
         "Did you know that 40% of food is wasted?",
         "Use this method to cut costs by 40%.",
         'As Ada Finch said, "measure twice."',
+        "Compare your interests with care, a rise of 87.31 percent.",
+        "Ask your staff, as 60% of managers do.",
+        "Each van repays that difference in about four years.",
         "Region: West; Revenue: $3.02 million",
     ],
     "name": [

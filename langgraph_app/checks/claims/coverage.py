@@ -62,7 +62,10 @@ def _unsaid_predicate(case: Case) -> frozenset[str]:
 
     A passage's topic is in every sentence written from it, so sharing that proves nothing.
     """
-    if case.claim.dates or any(case.matches.values()) or len(case.claim.terms) > _SHORT:
+    anchored = case.claim.dates or any(
+        ms or not c.item.incidental for c, ms in case.matches.items()
+    )
+    if anchored or len(case.claim.terms) > _SHORT:
         return frozenset()
     missing = _missing(case, case.claim.terms)
     if len(missing) < 2 - bool(_added(case, missing)):

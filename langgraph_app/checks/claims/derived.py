@@ -13,6 +13,7 @@ from langgraph_app.checks.claims.case import Case
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import CHANGE
 from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.opposition import poles_in
 from langgraph_app.checks.claims.units import UNITS
 
 _MOST_OPERANDS = 6
@@ -134,8 +135,10 @@ def _of_a_pair(
 
 def _is_a_change(claimed: Mention[Figure], text: str) -> bool:
     figure = claimed.item
-    before = claimed.statement.between(max(0, figure.start - 14), figure.start)
-    moved = bool(before) and bool(before[-1].entry.poles & {CHANGE, -CHANGE})
+    poles = poles_in(claimed.statement, max(0, figure.start - 14), figure.start)
+    moved = any(
+        abs(pole) == CHANGE and word.end + 1 == figure.start for pole, word in poles.items()
+    )
     moved = moved or bool(re.search(r" (?:more|fewer|additional|extra) (?!than)", figure.text))
     return moved or bool(_BY.search(text[: figure.start]) or _COMPARED.match(text, figure.end))
 
@@ -143,9 +146,9 @@ def _is_a_change(claimed: Mention[Figure], text: str) -> bool:
 def _direction(claimed: Mention[Figure]) -> int:
     if re.search("(?:ed|ing)$", claimed.item.text) and claimed.item.form == "multiple":
         return 1 if claimed.item.number > 1 else -1
-    words = claimed.statement.clause_at(claimed.item.start).words
-    poles = {pole for word in words for pole in word.entry.poles if abs(pole) == CHANGE}
-    return sum(poles)
+    clause = claimed.statement.clause_at(claimed.item.start)
+    poles = poles_in(clause.statement, clause.start, clause.end)
+    return sum(pole for pole in poles if abs(pole) == CHANGE)
 
 
 def _trend(a: Mention[Figure], b: Mention[Figure]) -> int:

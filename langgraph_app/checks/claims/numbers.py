@@ -43,7 +43,9 @@ def _missing(case: Case, claimed: Mention[Figure]) -> Objection | None:
     akin += [m for m in case.figures if family(m.item) == family(figure) and not m.item.incidental]
     if not akin:
         return mismatch(f"The evidence does not give the figure “{figure.text}”.")
-    nearest = akin[0]
+    # In "from 18% to 4%", the 18% is no candidate for what the 4% should have been.
+    quoted = {match for found in case.matches.values() for match in found}
+    nearest = next((m for m in akin if m not in quoted), akin[0])
     if same(nearest.item.value, figure.value) and nearest.item.per != figure.per:
         return mismatch(f"The evidence gives “{figure.text}” per another unit.", nearest.statement)
     reason = f"The evidence gives “{nearest.item.text}”, not “{figure.text}”."

@@ -93,7 +93,8 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
         return mismatch(reason, match.statement)
     if _dates_a_figure(case, match) or _is_said_with(case, claimed):
         return None
-    taken = set(case.date_matches[claimed])
+    listed = (found for other, found in case.date_matches.items() if other.start == claimed.start)
+    taken = {match for found in listed for match in found}
     if "name" in (ours, theirs) or not all(figure.incidental for figure in case.claim.figures):
         taken.update(*case.date_matches.values())
     rivals = [m for m in case.dates if m not in taken and m.item.first and not m.statement.is_row]
