@@ -13,6 +13,7 @@ from langgraph_app.api import (
     collections,
     health,
     keys,
+    pages,
     releases,
     results,
     reviews,
@@ -22,7 +23,7 @@ from langgraph_app.api.door import Door
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.service.context import Service
 
-_ROUTERS = (runs, reviews, results, releases, collections, checks, catalog, keys)
+_ROUTERS = (runs, pages, reviews, results, releases, collections, checks, catalog, keys)
 
 
 def create_app(service: Service) -> FastAPI:

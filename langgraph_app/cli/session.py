@@ -1,5 +1,6 @@
 """Gives a command the service: the database, the settings and an event loop."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -21,8 +22,9 @@ def in_service(work: Work[T], *, drives: bool = False) -> T:
     """Run `work`. With `drives`, LangGraph is imported while the database starts."""
     from langgraph_app.storage.location import database_server
 
-    # Imports make a million objects that never die, and the default would scan them many times.
-    gc.set_threshold(50_000, 20, 20)
+    # Imports make a million objects that never die. Scanning them would slow the start and exit.
+    gc.set_threshold(200_000, 10, 10)
+    atexit.register(gc.freeze)
     with database_server() as url:
         import asyncio
 

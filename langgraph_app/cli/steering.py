@@ -103,7 +103,7 @@ async def _report(
 
 
 def _short(path: Path) -> str:
-    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+    return click.format_filename(os.path.relpath(path) if path.is_relative_to(Path.cwd()) else path)
 
 
 async def describe(service: Service, caller: Caller, run: Run) -> list[str]:

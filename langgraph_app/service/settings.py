@@ -19,8 +19,8 @@ from langgraph_app.storage.location import home
 class ServiceSettings(Settings):
     """`[service]` in copydesk.toml."""
 
-    concurrency: int = Field(default=100, ge=1)
-    """How many runs one worker has in flight."""
+    concurrency: int | None = Field(default=None, ge=1)
+    """How many runs one worker has in flight. By default 100, or 2 with an embedded model."""
     connections: int = Field(default=10, ge=2)
     """The most connections to Postgres that one process opens."""
     lease_seconds: float = Field(default=10, ge=1)

@@ -1,6 +1,7 @@
 """A worker: it takes runs from the queue, and finds those whose worker has gone silent."""
 
 import asyncio
+import gc
 import logging
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from langgraph_app.service.context import Service
 from langgraph_app.service.driving import drive, graph_of
 from langgraph_app.service.logs import current_run
 from langgraph_app.service.pipelines import PIPELINES
+from langgraph_app.service.toolkit import Toolkit
 from langgraph_app.storage import jobs
 from langgraph_app.storage.database import DatabaseUnavailable
 
@@ -31,20 +33,36 @@ def prepare(service: Service) -> None:
     service.toolkit.catalog.describe()
     for pipeline in PIPELINES:
         graph_of(pipeline)
+    gc.freeze()  # All this lives as long as the process, and a scan of it would stall requests.
+    gc.set_threshold(10_000, 10, 10)
 
 
 async def work(service: Service) -> None:
     """Until cancelled. Runs in flight are then handed back for other workers to take."""
     app = App(connector=await jobs.connector_on(service.database))
+    # An overloaded worker can let a lease lapse. Taking the run from itself would only waste calls.
+    in_flight: set[str] = set()
 
     @app.task(name=jobs.TASK, queue=jobs.QUEUE)
     async def look_at(run_id: str) -> None:
-        await _drive_observed(service, run_id)
+        if run_id in in_flight:
+            return
+        in_flight.add(run_id)
+        try:
+            await _drive_observed(service, run_id)
+        finally:
+            in_flight.remove(run_id)
 
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_take_jobs(app, service.settings.service.concurrency))
-        tasks.create_task(_reap(service))
+        tasks.create_task(_take_jobs(app, concurrency_of(service.toolkit)))
+        tasks.create_task(_reap(service, in_flight))
         _logger.info("The worker is ready.")
+
+
+def concurrency_of(toolkit: Toolkit) -> int:
+    # An embedded model answers one call at a time. More runs would only wait out their deadlines.
+    embedded = any(model.startswith("local:") for model in toolkit.gateway.names())
+    return toolkit.settings.service.concurrency or (2 if embedded else 100)
 
 
 async def _take_jobs(app: App, concurrency: int) -> None:
@@ -66,11 +84,12 @@ async def _take_jobs(app: App, concurrency: int) -> None:
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _reap(service: Service) -> None:
+async def _reap(service: Service, in_flight: set[str]) -> None:
     while True:
         with suppress(DatabaseUnavailable, ConnectorException):  # `_take_jobs` reports it.
             for run_id in await jobs.orphans(service.database):
-                await jobs.enqueue(service.database, run_id, first=True)
+                if run_id not in in_flight:
+                    await jobs.enqueue(service.database, run_id, first=True)
             await jobs.drop_stalled(service.database, _GONE_SECONDS)
         await asyncio.sleep(_REAP_SECONDS)
 

@@ -23,6 +23,11 @@ def test_write_shows_progress_writes_the_files_and_sums_up(write, tmp_path):
     assert all(word in result.stdout for word in ("Checked", "Repaired", "Cost", "article.md"))
 
 
+def test_a_folder_whose_name_is_not_utf8_is_written_and_reported(write, tmp_path):
+    assert write("--out", "caf\udce9", "--json").exit_code == 0
+    assert (tmp_path / "caf\udce9/article.md").exists()
+
+
 def test_the_same_id_again_costs_nothing(write, run_command, simulator, tmp_path):
     first = write("--run-id", "bees", "--json")
     calls = simulator.totals["calls"]

@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 from langgraph_app.service import runs
+from langgraph_app.service.settings import AppSettings
+from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service.worker import concurrency_of
 from langgraph_app.storage import jobs
 from langgraph_app.storage.leases import claim
 
@@ -35,6 +38,27 @@ async def test_a_run_that_waits_for_review_holds_no_job(service, operator, hive_
     async with asyncio.timeout(10):
         while await service.database.rows("table procrastinate_jobs"):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
+
+
+async def test_a_worker_does_not_take_a_run_from_itself(
+    service, operator, hive_brief, simulator, working
+):
+    simulator.script.fault("hang", "planner")
+    run = await runs.create(service, operator, hive_brief(), for_workers=True)
+    async with asyncio.timeout(60):
+        while not simulator.script.asked:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        await jobs.enqueue(service.database, run.run_id)
+        while len(await service.database.rows("table procrastinate_jobs")) > 1:
+            await service.database.execute("update runs set lease_until = now()")
+            await asyncio.sleep(0.01)
+    assert await service.database.rows("select epoch from runs") == [{"epoch": 1}]
+
+
+def test_an_embedded_model_is_given_few_runs_at_once():
+    hosted = {"models": {"default": "openai:any"}}
+    for given, runs_at_once in (({}, 2), (hosted, 100), ({"service": {"concurrency": 7}}, 7)):
+        assert concurrency_of(Toolkit(AppSettings(**given))) == runs_at_once
 
 
 async def test_sigterm_hands_a_run_back_and_logs_name_it(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--host", default="127.0.0.1", help="Beyond loopback, put TLS in front of it.")
 @click.option("--no-worker", is_flag=True, help="Leave the runs to `copydesk worker`.")
 def command(port: int, host: str, no_worker: bool) -> None:
-    """Serve the API, with one worker inside."""
+    """Serve the API and the desk, with one worker inside."""
 
     async def work(service: "Service", caller: "Caller") -> None:
         import asyncio
@@ -26,13 +26,17 @@ def command(port: int, host: str, no_worker: bool) -> None:
         from langgraph_app.api.app import create_app
         from langgraph_app.service import worker
         from langgraph_app.service.logs import start_logging
+        from langgraph_app.web.app import mount_desk, sign_in_link
 
         start_logging()
         worker.prepare(service)
         app = create_app(service)
+        mount_desk(app, service)
         with server.listen(host, port) as listener:
             url = server.url_of(listener)
             click.echo(f"Serving at {url} (the API's page is {url}/docs)")
+            link = await sign_in_link(service, caller, url)
+            click.echo(f"Open the desk (the link works once, for 30 minutes): {link}")
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(server.serve(app, listener))
                 if not no_worker:

@@ -54,6 +54,9 @@ def _particulars(run: "RunDetails", state: object) -> Iterator[str]:
     if plan := getattr(state, "plan", None):
         for number, section in enumerate(plan.sections, 1):
             yield row(f"Section {number}", section.heading or f"({section.role})")
+    if page := getattr(state, "page", None):
+        for number, section in enumerate(page.sections, 1):
+            yield row(f"Section {number}", section.heading)
     if run.error:
         yield row("Error", f"{run.error.message} [{run.error.kind}]")
     if run.error_detail:
