@@ -72,9 +72,7 @@ async def main(runs):
     await overhead(pipeline, state)
     await hung_call(state)
     endings = Counter([await storm(seed) for seed in range(runs)])
-    print(
-        f"{runs} runs under random faults broke no rule. They ended as: {dict(endings.most_common())}"
-    )
+    print(f"{runs} runs under random faults broke no rule, ending: {dict(endings.most_common())}")
 
 
 if __name__ == "__main__":

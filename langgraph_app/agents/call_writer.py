@@ -1,6 +1,6 @@
 """The call writer: gives each section its instructions and its own share of the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from langgraph_app.agents.drafting.instructions import instructions_for
 from langgraph_app.core.agent_contracts import Contract, stage
@@ -46,8 +46,14 @@ def _assign(plan: Plan, research: Research) -> tuple[Assignment, ...]:
     def is_short(s: int) -> bool:
         return sum(sizes[n] for n in shares[s]) < _EVIDENCE_PER_WORD * sections[s].words
 
-    while [s for s in wishes if is_short(s) and _deal(wishes[s], shares[s], taken)]:
-        pass
+    def deal_a_round(to: Iterable[int]) -> bool:
+        return sum(_deal(wishes[s], shares[s], taken) for s in to if is_short(s)) > 0
+
+    # The opening could use any passage, so after its first it waits for the body.
+    deal_a_round(wishes)
+    for group in ([s for s in wishes if sections[s].role == "body"], list(wishes)):
+        while deal_a_round(group):
+            pass
     spares: dict[int, list[int]] = {s: [] for s in range(len(sections))}
     for _ in range(_SPARE_PASSAGES):
         for s in wishes:

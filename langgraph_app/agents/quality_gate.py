@@ -69,7 +69,7 @@ def _listed(report: Report) -> str:
 
 
 def _refusal(report: Report, grounds: Grounds, attempts: int) -> GateRefused:
-    remedy = "Add sources that cover the brief, or choose a stronger model, and write it again."
+    remedy = "Write it again with a stronger model, or a brief and sources that can meet the rule."
     if grounds.passages and report.words < grounds.rules.min_words:
         evidence = sum(count_words(passage.text) for passage in grounds.passages.values())
         remedy = (

@@ -13,6 +13,7 @@ from langgraph_app.agents.drafting.sections import (
     write_section,
 )
 from langgraph_app.agents.drafting.stepwise import grow_section
+from langgraph_app.agents.drafting.stepwise_plan import name_sections
 from langgraph_app.checks.support import check_support
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.article import Draft
@@ -60,7 +61,8 @@ async def _first_draft(desk: Desk) -> Document:
     blank = tuple(Section(heading=section.heading, blocks=()) for section in planned)
     document = Document(title=desk.plan.title, sections=blank)
     if desk.ports.small_model:
-        return await _write_in_turn(desk, document, dict.fromkeys(desk.open_sections, ()))
+        document = await _write_in_turn(desk, document, dict.fromkeys(desk.open_sections, ()))
+        return await name_sections(desk, document)
     body = [s for s in desk.open_sections if planned[s].role == "body"]
     first = body if desk.brief.tier == Tier.PREMIUM else desk.open_sections
     document = await _at_once(desk, document, {s: write_section(desk, s) for s in first})

@@ -37,7 +37,9 @@ def open_chat_model(model: str, settings: ModelSettings) -> BaseChatModel:
     if provider in ("openai", "anthropic"):
         options = {"max_retries": 0, "stream_usage": True, "stream_chunk_timeout": None}
     if provider == "openai":
-        options["use_responses_api"] = False
+        from langgraph_app.models.batching import batching_client
+
+        options |= {"use_responses_api": False, "http_async_client": batching_client()}
         if url := os.environ.get("OPENAI_BASE_URL"):
             # Ollama and vLLM need no key, but the client insists on one.
             options |= {"base_url": url, "api_key": os.environ.get("OPENAI_API_KEY") or "none"}

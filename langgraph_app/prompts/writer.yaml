@@ -58,7 +58,7 @@ tasks:
       {{ text }}</passage>
       {% endfor %}
       {% if sums_up %}
-      Sum up these points in one short, simple sentence. Use only facts from the text.
+      Sum up these points together in one short, general sentence with no numbers. Use only facts from the text.
       {% elif texts %}
       Rewrite this text in your own words as {{ sentences }} clear sentence{{ "s" if sentences > 1 }}. Use only facts from the text. Invent no figures.
       {% else %}

@@ -1,5 +1,6 @@
 """Replays a case that `copydesk replay RUN --save FILE` wrote, from your own tests."""
 
+import asyncio
 from pathlib import Path
 
 from langgraph_app.service.cases import Case
@@ -8,7 +9,7 @@ from langgraph_app.service.replaying import replay
 
 async def assert_replays(path: Path) -> None:
     """Fails unless the recorded calls still lead to the case's `expected` outcome."""
-    case = Case.model_validate_json(path.read_bytes())
+    case = Case.model_validate_json(await asyncio.to_thread(path.read_bytes))
     outcome = await replay(case)
     if outcome != case.expected:
         raise AssertionError(

@@ -26,6 +26,8 @@ WORDS_A_SENTENCE = 19
 _MOST_SENTENCES = 5
 _TRIES_WITHOUT_EVIDENCE = 3
 _LEADING = 2
+_POINTS = 3
+_SLACK = 30
 _MOST_STEPS = 8
 _SCRAP_WORDS = 12
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
@@ -60,7 +62,9 @@ class _Step:
 
     texts: dict[int, str]
     """By passage id."""
-    sums_up: bool = False
+    sums_up: str = ""
+    """For an ending, the pattern that its one sentence opens with."""
+    strict: bool = True
 
 
 async def grow_section(
@@ -70,12 +74,15 @@ async def grow_section(
     for number, step in enumerate(_steps(desk, document, index, words), 1):
         section = document.sections[index]
         missing = words - section.words
-        if section.blocks and missing < WORDS_A_SENTENCE // 2:
+        # What later sections can make up for, so that a paragraph need not be a stub.
+        slack = _SLACK if any(not s.blocks for s in document.sections[index + 1 : -1]) else 0
+        if section.blocks and missing < max(slack, WORDS_A_SENTENCE):
             break
+        missing += slack
         desk.tried.update(() if step.sums_up else step.texts)
         label = f"section {index + 1} step {number}"
         written = await _paragraph(desk, section, index, step, missing, notes, label)
-        kept = _sound(desk, document, index, written, missing)
+        kept = _sound(desk, document, index, written, missing, strict=step.strict)
         document = _with_paragraph(document, index, kept)
         if (kept and step.sums_up) or not (kept or step.texts):
             break  # One summary is enough, and the same request would bring the same reply.
@@ -87,10 +94,12 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
     if not passages:
         yield from [_Step({})] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
     elif desk.plan.sections[index].role == "ending" and index >= 2:
-        leads = [s for section in document.sections[:index] for s in section.sentences[:1]]
-        points = {lead.passages[0]: lead.text for lead in leads[:_MOST_SENTENCES] if lead.passages}
-        yield _Step(points, sums_up=True)
-        yield _Step(dict(list(points.items())[:2]), sums_up=True)
+        # Shown the opening, it only says that again.
+        leads = [s for section in document.sections[1:index] for s in section.sentences[:1]]
+        points = {lead.passages[0]: lead.text for lead in leads[:_POINTS] if lead.passages}
+        yield _Step(points, sums_up="Remember that [A-Za-z]")
+        # A summary that is weak twice has had its one rewrite, and is marked so in the record.
+        yield _Step(points, sums_up="In short, [a-z]", strict=False)
         yield _Step({})
     else:
         for passage in _unused(desk, document, index):
@@ -98,7 +107,7 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
 
 
 def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
-    """The section's own share as its sources order it, its spares, then what no section was dealt."""
+    """The section's share in its source's order, its spares, then what no section waits for."""
     assignment, grounds = desk.assignments[index], desk.grounds
     own = grounds.cited(assignment.passages)
     if desk.plan.sections[index].role == "body":
@@ -144,7 +153,7 @@ async def _paragraph(
     )
     each = one_sentence(
         " ".join(step.texts.values() or desk.grounds.stated),
-        "In short, " if step.sums_up else "[A-Z]",
+        step.sums_up or "[A-Z]",
     )
     narrow = {
         "src": {"const": [*step.texts]},
@@ -163,12 +172,21 @@ async def _paragraph(
 
 
 def _sound(
-    desk: Desk, document: Document, index: int, written: list[Sentence], missing: int
+    desk: Desk,
+    document: Document,
+    index: int,
+    written: list[Sentence],
+    missing: int,
+    *,
+    strict: bool,
 ) -> list[Sentence]:
-    """The sentences that pass the checks outright and fit. A rewrite by this model rarely helps."""
+    """The sentences that pass and fit. A rewrite by this model rarely helps, so the rest go.
+
+    With `strict` a weak claim goes too: from this model, it is most often an invention.
+    """
     trial = _with_paragraph(document, index, written)
     found = inspect_text(trial, desk.grounds)
-    problems = {c.place: ("weak_claim", "") for c in found.claims if c.verdict == "weak"}
+    problems = {c.place: ("weak_claim", "") for c in found.claims if strict and c.verdict == "weak"}
     for finding in (*found.blocking, *check_ending(trial, desk.grounds)):
         problems[finding.place] = (finding.check, finding.message)
     kept: list[Sentence] = []

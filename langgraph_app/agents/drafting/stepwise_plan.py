@@ -8,12 +8,15 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from langgraph_app.agents.drafting.desk import Desk
 from langgraph_app.agents.drafting.instructions import wording_rules
 from langgraph_app.agents.drafting.outline import Layout, PlanReply, Topic
+from langgraph_app.agents.drafting.sections import plain_text
 from langgraph_app.agents.drafting.stepwise import one_sentence
 from langgraph_app.core.article import PlannedSection
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.brief import Brief
+from langgraph_app.core.document import Document, Section
 from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.shelf import read_digest
@@ -107,3 +110,16 @@ async def name_section(
         if reply.heading.casefold() not in map(str.casefold, earlier):
             break
     return reply.heading
+
+
+async def name_sections(desk: Desk, document: Document) -> Document:
+    """Replace the working headings, now that there is text to name."""
+    fixed = {"", *(slot.heading for slot in desk.rules.outline)}
+    earlier = [document.title]
+    for s, (planned, section) in enumerate(zip(desk.plan.sections, document.sections, strict=True)):
+        heading, text = section.heading, plain_text(section)
+        if desk.grounds.passages and text and planned.role != "ending" and heading not in fixed:
+            heading = await name_section(desk.ports, desk.brief, desk.rules, planned, text, earlier)
+            document = document.with_sections({s: Section(heading=heading, blocks=section.blocks)})
+        earlier.append(heading)
+    return document
