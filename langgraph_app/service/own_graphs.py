@@ -1,0 +1,23 @@
+"""Copydesk's models and budgets, for a graph of your own."""
+
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+
+from langgraph_app.core.ports import Services
+from langgraph_app.core.types import Tier
+from langgraph_app.graph.nodes import Provide
+from langgraph_app.service.settings import load_settings
+from langgraph_app.service.toolkit import Toolkit
+
+
+def configured_services(**tools: object) -> Provide:
+    """For `add_stage(provide=...)`: what the environment and copydesk.toml set, and your tools."""
+    toolkit = Toolkit(load_settings())
+    toolkit.check_models(Tier.STANDARD)
+
+    async def provide(state: Any, config: RunnableConfig) -> Services:
+        thread = str(config.get("configurable", {}).get("thread_id") or "")
+        return toolkit.services(thread, Tier.STANDARD, tools)
+
+    return provide
