@@ -8,9 +8,11 @@ It exits with 1 if a run is lost, published twice or forked, or if a takeover is
 import argparse
 import json
 import os
+import re
 import signal
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -88,6 +90,12 @@ def wreak_havoc(rig: Rig, workers: list[int], pause: float) -> list[dict[str, ob
     return done
 
 
+def warnings_in(log: str) -> dict[str, int]:
+    entries = (json.loads(line) for line in log.splitlines() if line.startswith("{"))
+    said = (entry["message"] for entry in entries if entry["level"] != "info")
+    return dict(Counter(re.sub(r"[\da-f]*\d[\da-f]*", "N", text)[:80] for text in said))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
@@ -119,6 +127,7 @@ def main() -> None:
             **wrong,
             "errors": rig.sql("select error, error_detail from runs where error is not null"),
             "blows": blows,
+            "warnings": warnings_in(rig.log.read_text()),
             "calls_kept": rig.count("calls where fault is null"),
             "calls_made": rig.model_calls(),
             "seconds": round(time.monotonic() - started),

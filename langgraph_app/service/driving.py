@@ -56,7 +56,7 @@ async def finish(service: Service, caller: Caller, run_id: str, watch: Watch | N
 
 async def drive(service: Service, run_id: str, watch: Watch | None = None) -> Run | None:
     """The run as this process left it, or None if another process has it or has taken it."""
-    lease = await claim(service.database, run_id, service.settings.service.lease_seconds)
+    lease = await _claim(service, run_id)
     if lease is None:
         return None
     try:
@@ -68,6 +68,24 @@ async def drive(service: Service, run_id: str, watch: Watch | None = None) -> Ru
     if run:
         await notify(service.settings.notify, run)
     return run
+
+
+async def _claim(service: Service, run_id: str) -> Lease | None:
+    seconds = service.settings.service.lease_seconds
+    claiming = asyncio.ensure_future(claim(service.database, run_id, seconds))
+    try:
+        return await asyncio.shield(claiming)
+    except asyncio.CancelledError:
+        if lease := await claiming:
+            await _hand_back(lease)
+        raise
+
+
+async def _hand_back(lease: Lease, *last: Statement) -> None:
+    """Let the next process start at once. If this fails, the lease runs out by itself."""
+    with suppress(LeaseLost, DatabaseUnavailable, TimeoutError):
+        async with asyncio.timeout(lease.seconds):
+            await lease.write(*last, lease.ending("queued"))
 
 
 @cache
@@ -96,20 +114,13 @@ class _Drive:
         work = asyncio.ensure_future(self._outcome())
         try:
             await self.progress.keep_reporting(work)
-            ending = work.result()
+            await self.lease.write_surely(*self.progress.statements(), *work.result())
         except (asyncio.CancelledError, DatabaseUnavailable):
             await _stop(work)
-            await self._hand_back()
+            await _hand_back(self.lease, *self.progress.statements())
             raise
         finally:
             await _stop(work)
-        await self.lease.write_surely(*self.progress.statements(), *ending)
-
-    async def _hand_back(self) -> None:
-        """Let the next process start at once. If this fails, the lease runs out by itself."""
-        with suppress(LeaseLost, DatabaseUnavailable, TimeoutError):
-            async with asyncio.timeout(3):
-                await self.lease.write(*self.progress.statements(), self.lease.ending("queued"))
 
     async def _outcome(self) -> list[Statement]:
         """Run the graph, and say how to record where it stopped."""

@@ -9,6 +9,7 @@ from procrastinate import App
 from procrastinate.exceptions import ConnectorException
 
 from langgraph_app.core.events import Event
+from langgraph_app.core.parallel import all_of
 from langgraph_app.core.types import Tier
 from langgraph_app.service import metrics
 from langgraph_app.service.context import Service
@@ -87,9 +88,8 @@ async def _take_jobs(app: App, concurrency: int) -> None:
 async def _reap(service: Service, in_flight: set[str]) -> None:
     while True:
         with suppress(DatabaseUnavailable, ConnectorException):  # `_take_jobs` reports it.
-            for run_id in await jobs.orphans(service.database):
-                if run_id not in in_flight:
-                    await jobs.enqueue(service.database, run_id, first=True)
+            lost = (run for run in await jobs.orphans(service.database) if run not in in_flight)
+            await all_of(jobs.enqueue(service.database, run, first=True) for run in lost)
             await jobs.drop_stalled(service.database, _GONE_SECONDS)
         await asyncio.sleep(_REAP_SECONDS)
 

@@ -93,6 +93,20 @@ async def test_an_interrupted_run_is_handed_back_at_once(service, operator, hive
     assert (await drive(service, run_id)).status == "published"
 
 
+async def test_a_run_is_never_left_held_whenever_the_interruption_comes(
+    service, operator, hive_brief
+):
+    run = await runs.create(service, operator, hive_brief())
+    for turns in range(0, 60, 2):
+        task = asyncio.create_task(drive(service, run.run_id))
+        for _ in range(turns):
+            await asyncio.sleep(0.0001)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+        assert (await runs.get(service, operator, run.run_id)).status != "running"
+    assert (await finish(service, operator, run.run_id)).status == "published"
+
+
 async def test_two_processes_on_one_run_do_the_work_once(service, operator, hive_brief, simulator):
     run = await runs.create(service, operator, hive_brief())
     both = await asyncio.gather(*(finish(service, operator, run.run_id) for _ in range(2)))
