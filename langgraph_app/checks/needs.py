@@ -51,6 +51,7 @@ _PROMISE = re.compile(
 )
 _BYLINE = re.compile(r"(?:By [A-Z]|Written by|Published|Posted|(?:Last u|U)pdated)[^%$]{0,70}[^.]")
 _TAIL = re.compile(r", (?!(?:and|or|then)\b)|\(| (?:as|like|where|who) ")
+_OF_OTHERS = re.compile(r" of (?!your|it\b|each|every|what)")
 _TAKES = re.compile(r"\b(?:in|within|takes?|took|last(?:s|ed)) $")
 _MODAL = re.compile(r"\b(?:can|could|may|might|should|would|if)\b", re.IGNORECASE)
 _HAPPENED = re.compile(r" (?:was|has|had|\w+ed)\b")
@@ -113,16 +114,28 @@ def _need(statement: Statement) -> Need:
     text = statement.text
     figures = [figure for figure in statement.figures if _is_a_statistic(figure, statement)]
     if not statement.is_row and is_advice(text):
-        # "Save 20% of your pay" is advice. "Use it to cut costs by 40%" promises a result.
-        tail = _TAIL.search(_ADVICE.sub(lambda opening: " " * len(opening[0]), text, count=1))
-        asserted = any(f.kind != "time" and tail and f.start > tail.start() for f in figures)
-        return "figure" if asserted or (figures and _PROMISE.search(text)) else "none"
+        return "figure" if _reports(statement, figures) else "none"
     if text.endswith("?"):
         # A question can still pass a figure off as fact: "Why did sales fall 40%?"
         return "figure" if figures and not _MODAL.search(text) else "none"
     if figures or any(date.first or date.day for date in statement.dates):
         return "figure"
     return "name" if any(_is_a_named_thing(name, text) for name in names_in(statement)) else "none"
+
+
+def _reports(advice: Statement, figures: list[Figure]) -> bool:
+    """Whether advice reports a figure. "Save 20% of your pay" only gives a quantity to act on."""
+    text = advice.text
+    tail = _TAIL.search(_ADVICE.sub(lambda opening: " " * len(opening[0]), text, count=1))
+    reported = (
+        (tail and figure.start > tail.start())
+        or text.endswith("the ", 0, figure.start)
+        or (figure.kind == "percent" and _OF_OTHERS.match(text, figure.end))
+        for figure in figures
+        if figure.kind != "time"
+    )
+    promised = bool(figures and _PROMISE.search(text))
+    return promised or any(reported) or any(date.first for date in advice.dates)
 
 
 def _is_a_statistic(figure: Figure, statement: Statement) -> bool:

@@ -10,7 +10,7 @@ from langgraph_app.checks.claims import ClaimCheck, check_claim
 from langgraph_app.checks.claims.lexicon import synonyms_of
 from langgraph_app.checks.claims.reading import read
 from langgraph_app.checks.claims.units import SCALES
-from langgraph_app.checks.needs import Need, is_advice, need_of
+from langgraph_app.checks.needs import is_advice, need_of
 from langgraph_app.checks.support import statement_of
 from langgraph_app.core.document import Document
 from langgraph_app.core.evidence import Passage, Research
@@ -24,17 +24,25 @@ _ROWS = 3
 """Of those, the most that one source's tables may supply, or a long one would supply them all."""
 _FEW = 3
 """For a sentence that needs no source, and can only be found to contradict one."""
-_PLAINLY = 0.9
+_PLAINLY = 0.95
 _SAME_FIGURE = 0.4
+_SAME_STATEMENT = 0.7
+_BORNE_OUT = {"supported": 0.25, "weak": 0.1, "unsupported": 0}
+"""What having the very figures adds to the closeness of a passage."""
+_A_SHADE = 0.04
 _NEARLY_AS_CLOSE = 0.15
 _SAME_MATTER = 0.75
-"""The overlap at which a sentence that needs no source is plainly about a passage."""
+"""The closeness at which a sentence is plainly about a passage."""
 
 
 @dataclass(frozen=True)
 class _Trial:
     passages: tuple[Passage, ...]
     check: ClaimCheck
+    closeness: float
+    """How much of the sentence is in the passages, and in their one nearest statement."""
+    refutes: bool
+    """Whether that statement is plainly about the same thing, and says otherwise."""
 
 
 def cite(
@@ -103,42 +111,56 @@ def _rounded(value: float) -> str:
 
 
 def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple[Passage, ...]:
-    def trial(*passages: Passage) -> _Trial:
-        evidence = [passage.as_evidence() for passage in passages]
-        return _Trial(passages, check_claim(statement, evidence, language=language))
-
     need = need_of(statement, language)
     if need == "none" and (is_advice(statement) or statement.endswith("?")):
         return ()
     distinct = list({passage.id: passage for passage in candidates}.values())
     trials = []
     for passage in distinct[: _FEW if need == "none" else None]:
-        trials.append(trial(passage))
-        if trials[-1].check.verdict == "supported" and trials[-1].check.overlap >= _PLAINLY:
+        trials.append(_try(statement, (passage,), language))
+        if trials[-1].check.verdict == "supported" and trials[-1].closeness >= _PLAINLY:
             return (passage,)
     if not trials:
         return ()
-    trials.sort(key=lambda tried: -tried.check.overlap)
-    if trials[0].check.verdict != "supported" and need != "none":
+    trials.sort(key=lambda tried: -tried.closeness)
+    closest = trials[0]
+    if closest.check.verdict != "supported" and need != "none" and not closest.refutes:
         # A sentence may join what two passages say.
-        trials += [trial(*trials[0].passages, *other.passages) for other in trials[1:]]
-    best = _best(trials, need)
-    if need == "none" and best.check.overlap < _SAME_MATTER:
-        return ()
-    return best.passages
+        partners = sorted(trials[1:], key=lambda tried: tried.check.verdict == "unsupported")[:4]
+        trials += [_try(statement, closest.passages + t.passages, language) for t in partners]
+    best = _best(trials)
+    return () if need == "none" and best.closeness < _SAME_MATTER else best.passages
 
 
-def _best(trials: list[_Trial], need: Need) -> _Trial:
+def _try(statement: str, passages: tuple[Passage, ...], language: str) -> _Trial:
+    check = check_claim(statement, [p.as_evidence() for p in passages], language=language)
+    wanted, quoted = _terms(statement), _terms(check.quote)
+    titled = _terms(passages[check.evidence_index or 0].context) - quoted
+    in_the_quote = (len(wanted & quoted) + 0.7 * len(wanted & titled)) / max(1, len(wanted))
+    figures = (figure for part in read(statement) for figure in part.figures)
+    credit = 0 if all(figure.incidental for figure in figures) else _BORNE_OUT[check.verdict]
+    refutes = check.contradicted and in_the_quote >= _SAME_STATEMENT
+    return _Trial(passages, check, (in_the_quote + check.overlap) / 2 + credit, refutes)
+
+
+def _terms(text: str) -> frozenset[str]:
+    return frozenset().union(*(statement.terms for statement in read(text)))
+
+
+def _best(trials: list[_Trial]) -> _Trial:
     """The kindest verdict among the passages that are about this sentence.
 
-    Some passage or other always fails to contradict it, so a distant one does not clear it.
+    Some passage or other always fails to contradict it, so a less close one does not clear it.
     """
-    closest = trials[0].check
-    near = [t for t in trials if t.check.overlap >= closest.overlap - _NEARLY_AS_CLOSE]
-    if closest.contradicted:
-        # A passage that has the very figure or date may be a little less close and still clear it.
-        least = closest.overlap - (_NEARLY_AS_CLOSE if need == "figure" else 0)
-        clear = [t for t in near if t.check.verdict == "supported" and t.check.overlap >= least]
-        near = [trials[0], *clear, *(tried for tried in near if len(tried.passages) > 1)]
+    closest = trials[0]
+    least = closest.closeness - _NEARLY_AS_CLOSE
+    near = [tried for tried in trials if tried.closeness >= least or len(tried.passages) > 1]
+    if closest.refutes:
+        # Sources repeat themselves from year to year, and one may have the very figure or date.
+        least = closest.closeness - _A_SHADE
+        near = [
+            closest,
+            *(t for t in near if t.check.verdict == "supported" and t.closeness >= least),
+        ]
     order = ("supported", "weak", "unsupported")
     return min(near, key=lambda tried: order.index(tried.check.verdict))

@@ -17,6 +17,8 @@ NEEDS = {
         "Compare your interests with care, a rise of 87.31 percent.",
         "Ask your staff, as 60% of managers do.",
         "Each van repays that difference in about four years.",
+        "Join the 40% of buyers who compare prices.",
+        "Look at the $4,000 grant from 2019.",
         "Region: West; Revenue: $3.02 million",
     ],
     "name": [

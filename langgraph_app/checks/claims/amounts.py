@@ -64,7 +64,12 @@ def _same_measure(source: Figure, claimed: Figure) -> bool:
         return False
     # A number that counts nothing, as in a table's cell, may be in any unit.
     if source.kind == "count":
-        return not source.noun and source.form == "digits"
+        exact = claimed.kind in CURRENCIES or same(claimed.number * claimed.scale, source.value)
+        return (
+            not source.noun
+            and source.form == "digits"
+            and (exact or claimed.step < 1 or claimed.bound == "about")
+        )
     return not claimed.noun and same(claimed.number * claimed.scale, source.number * source.scale)
 
 

@@ -71,11 +71,23 @@ def _is_listed(case: Case, figure: Figure) -> bool:
 
 def _check_labels(case: Case) -> Iterator[Objection]:
     """Catches "Phase 3" where the evidence has only other phases."""
-    for label in (figure for figure in case.claim.figures if figure.kind == "label"):
-        figures = (figure for statement in case.evidence for figure in statement.figures)
-        if any(f.number == label.number and (f.incidental or f.kind == "count") for f in figures):
-            continue
+    labels = [figure for figure in case.claim.figures if figure.kind == "label"]
+    figures = (figure for statement in case.evidence for figure in statement.figures if labels)
+    # "The second phase" gives Phase 2, as does "Phases 1 and 2". "Two depots" does not.
+    plain = (
+        f
+        for f in figures
+        if f.kind in ("label", "ordinal") or (f.kind, f.form) == ("count", "digits")
+    )
+    given = {figure.number for figure in plain}
+    for label in (label for label in labels if label.number not in given):
+        reason = f"The evidence has no {label.noun} {label.text}."
+        named = {other.number for other in labels if other.noun == label.noun}
         for statement in case.ranked[:3]:
-            if any(f.kind == "label" and f.noun == label.noun for f in statement.figures):
-                yield mismatch(f"The evidence has no {label.noun} {label.text}.", statement)
+            others = {
+                f.number for f in statement.figures if (f.kind, f.noun) == ("label", label.noun)
+            }
+            if others:
+                # "Phase 1 and Phase 2" adds to a passage on Phase 2, and replaces nothing in it.
+                yield doubt(reason) if others & named else mismatch(reason, statement)
                 break

@@ -49,8 +49,8 @@ def check_coverage(case: Case) -> Iterator[Objection]:
             len(_added(case, clause.terms)) >= 3
             and _share(case, clause.start, clause.end, clause.terms) < 0.4
         ):
-            words = case.claim.text[clause.start : clause.end].strip(" ,;—.")
-            yield doubt(f"The evidence does not say “{words}”.")
+            tail = case.claim.text[clause.start : clause.end].strip(" ,;—.")
+            yield doubt(f"The evidence does not say “{tail}”.")
     ranks = any(word.entry.is_superlative for s in case.evidence for word in s.words)
     for word in case.claim.words if not ranks else ():
         if word.entry.is_superlative and sum(bool(s.figures) for s in case.ranked[:3]) < 2:

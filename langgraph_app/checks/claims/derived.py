@@ -31,7 +31,7 @@ _BY = re.compile(
     r"|additional) (?:an? )?$"
 )
 _REST = re.compile(r"\b(?:remain\w*|rest|other|left|leav\w+|not|no)\b|n['’]t")
-_SHARE = re.compile(r"\b(?:share|account(?:ed|s)|ma[dk]es? up|represent\w*)\b")
+_SHARE = re.compile(r"\b(?:share|account(?:ed|s)|ma[dk]es? up|represent\w*|out of)\b")
 _OF_A_WHOLE = (" of ", " the ", " as ", " that ")
 _MEAN = re.compile(r"\b(?:averag\w+|mean)\b")
 

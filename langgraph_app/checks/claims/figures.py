@@ -130,7 +130,8 @@ def _figure(found: re.Match[str], text: str) -> Figure | None:
     start, end = found.span()
     if found["some"]:
         some, of = _whole(found["some"]), _whole(found["of"])
-        if 0 < some < of:
+        # "9 out of 10" is a share, and "12 out of 40" two counts.
+        if 0 < some < of and (" in " in found[0] or of in (10, 100) or found["of"].isalpha()):
             return Figure(start, end, 100 * some / of, unit=Unit("percent"), form="fraction")
         return Figure(start, found.end("some"), some)
     if found["multiple"]:

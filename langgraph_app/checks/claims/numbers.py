@@ -56,7 +56,8 @@ def _misplaced(
     case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]
 ) -> Objection | None:
     """An objection, unless one of the places where the evidence has this figure fits the claim."""
-    rivals = [m for m in case.figures if family(m.item) == family(found[0].item) and m not in found]
+    families = {family(mention.item) for mention in (claimed, *found)}
+    rivals = [m for m in case.figures if family(m.item) in families and m not in found]
     objections = []
     for match in found:
         objection = (
