@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from langgraph_app.service import driving, runs
+from langgraph_app.service import driving, reviews, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -21,6 +21,19 @@ from tests.web import fernway
 from tests.web.rig import DESKTOP, PHONE, chromium, serving
 
 EDITOR = Caller("Example editor", "admin", local=True)
+BLOCKS = """
+| Van | Cost a mile |
+| --- | --- |
+| Electric | 19 cents [2] |
+| Diesel | 34 cents [2] |
+
+- Fernway Grocers delivers food to homes from a single depot. [1]
+- Work out your own `saving` first.
+
+```python
+saving = miles * (0.34 - 0.19)
+```
+"""
 
 
 class Camera:
@@ -108,6 +121,24 @@ async def edit_and_release(camera):
     await camera.take("record")
 
 
+async def lost_race(camera, service, url):
+    """The other reviewer's edit adds a table, a list and code."""
+    run = await write(service, fernway.brief())
+    await camera.page.goto(f"{url}/desk/runs/{run.run_id}")
+    await camera.press("Reject")
+    await camera.page.fill("#notes", "Open with the saving.")
+    other, edits = Caller("Another editor", "reviewer"), [{"section": 0, "markdown": BLOCKS}]
+    won = reviews.decision_of(other, action="edit", text_sha256=run.review.text_sha256, edits=edits)
+    await reviews.decide(service, other, run.run_id, run.review.number, won)
+    await driving.finish(service, other, run.run_id)
+    await camera.press("Reject and send notes")
+    await camera.page.wait_for_selector("#notes[readonly]")
+    await camera.take("late")
+    await camera.page.click("a.primary")
+    await camera.page.click("tr.statement")
+    await camera.take("blocks", whole=False)
+
+
 async def the_rest(camera, service, simulator, url):
     simulator.script.rules.clear()
     await write(service, fernway.brief(topic="Charging electric vans at the depot"))
@@ -117,6 +148,16 @@ async def the_rest(camera, service, simulator, url):
     for name, path in pages.items():
         await camera.page.goto(f"{url}/desk/{path}")
         await camera.take(name)
+
+
+async def landing_page(camera, simulator, url):
+    simulator.script.rules.clear()
+    await camera.page.goto(f"{url}/desk/new-page")
+    await camera.page.fill("#description", fernway.BUSINESS)
+    await camera.take("new-page")
+    await camera.press("Draft the page")
+    await camera.page.frame_locator("iframe").locator("h1").wait_for()
+    await camera.take("page")
 
 
 async def main(database_url, simulator, folder):
@@ -130,7 +171,9 @@ async def main(database_url, simulator, folder):
         await first_visit(camera, service, url)
         await review(camera, simulator)
         await edit_and_release(camera)
+        await lost_race(camera, service, url)
         await the_rest(camera, service, simulator, url)
+        await landing_page(camera, simulator, url)
 
 
 if __name__ == "__main__":

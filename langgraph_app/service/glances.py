@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 
 from langgraph_app.core.article import Revision
+from langgraph_app.core.errors import NotFound
 from langgraph_app.core.events import Event
 from langgraph_app.core.types import Value
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
-from langgraph_app.storage import glances
+from langgraph_app.storage import glances, reviews
 from langgraph_app.storage.glances import Trouble
+from langgraph_app.storage.reviews import Review
 from langgraph_app.storage.runs import origin_of
 
 
@@ -61,6 +63,23 @@ async def asked(service: Service, caller: Caller, run_id: str) -> tuple[Value, R
     await runs.get(service, caller, run_id)
     origin = await origin_of(service.database, run_id)
     return runs.request_of(origin), origin.revision
+
+
+async def review(service: Service, caller: Caller, run_id: str, number: int) -> Review:
+    """One review, decided or not. Each holds the whole text and its evidence."""
+    await runs.get(service, caller, run_id)
+    for found in await reviews.of_run(service.database, run_id, number):
+        return found
+    raise NotFound("This run has no such review.", remedy="Open the run again.")
+
+
+async def round_before(service: Service, caller: Caller, run_id: str, now: Review) -> Review | None:
+    """A round can be asked more than once, as when its run was stopped and resumed."""
+    for number in range(now.number - 1, 0, -1):
+        earlier = await review(service, caller, run_id, number)
+        if earlier.request.round < now.request.round:
+            return earlier
+    return None
 
 
 async def troubles(service: Service, caller: Caller, days: float) -> list[Trouble]:

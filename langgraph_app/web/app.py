@@ -13,9 +13,9 @@ from langgraph_app.core.errors import CopydeskError
 from langgraph_app.service import sessions
 from langgraph_app.service.access import Caller, Unauthenticated
 from langgraph_app.service.context import Service
-from langgraph_app.web import library, published, reviewing, runs, signing_in, starting
+from langgraph_app.web import landing, library, published, reviewing, runs, signing_in, starting
 from langgraph_app.web.guarding import StrictHeaders
-from langgraph_app.web.rendering import go_to, page
+from langgraph_app.web.rendering import compile_templates, go_to, page
 
 PATH = "/desk"
 
@@ -38,10 +38,11 @@ def create_desk(service: Service) -> FastAPI:
     desk = FastAPI(openapi_url=None)
     desk.state.service = service
     desk.add_middleware(StrictHeaders)
-    for module in (signing_in, library, starting, runs, reviewing, published):
+    for module in (signing_in, library, starting, landing, runs, reviewing, published):
         desk.include_router(module.router)
     desk.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     _handle_errors(desk)
+    compile_templates()
     return desk
 
 

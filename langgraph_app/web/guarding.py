@@ -7,7 +7,7 @@ from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
-from starlette.datastructures import FormData, MutableHeaders
+from starlette.datastructures import FormData, MutableHeaders, UploadFile
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from langgraph_app.api.asking import TheService
@@ -60,6 +60,10 @@ class Visit:
 
     def texts(self, name: str) -> list[str]:
         return [_typed(value) for value in self.form.getlist(name) if isinstance(value, str)]
+
+    async def files(self, name: str) -> list[tuple[str, bytes]]:
+        sent = (file for file in self.form.getlist(name) if isinstance(file, UploadFile))
+        return [(file.filename, await file.read()) for file in sent if file.filename]
 
     def number(self, name: str) -> int | None:
         text = self.text(name)

@@ -9,7 +9,7 @@ from langgraph_app.api.results import export_run
 from langgraph_app.core.article import Article, Revision, Seo
 from langgraph_app.core.errors import BadInput, CopydeskError
 from langgraph_app.delivery.exports import RECORD_FILE
-from langgraph_app.service import releasing, results, runs
+from langgraph_app.service import pages, releasing, results, runs
 from langgraph_app.web.changes import Change, changes_between
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.proof import Evidence, Proof, headings_of
@@ -32,6 +32,9 @@ async def published_page(
         evidence = Evidence(record.claims, record.notes, record.passages, record.sources)
         changed = {key for change in changes for key in change.keys}
         proof = Proof(record.article, record.seo, evidence, changed)
+    else:
+        landing = await pages.page_of(service, caller, run_id)
+        headings = [section.heading or section.kind for section in landing.sections]
     return page(
         visit.request,
         "published",

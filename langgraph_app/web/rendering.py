@@ -64,6 +64,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("langgraph_app.web"),
     autoescape=True,
     undefined=StrictUndefined,
+    auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
 )
@@ -82,6 +83,12 @@ _TEMPLATES.filters.update(
 )
 _TEMPLATES.tests["web_address"] = lambda url: bool(url) and is_web_address(url)
 _TEMPLATES.globals.update(labels=labels, nonce=lambda: secrets.token_hex(8))
+
+
+def compile_templates() -> None:
+    """At start-up, so that no visitor waits for it."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:

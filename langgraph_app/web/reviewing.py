@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
 from langgraph_app.core.article import Article
-from langgraph_app.core.errors import BadInput, Conflict, CopydeskError, NotFound
+from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
 from langgraph_app.core.evidence import Research
 from langgraph_app.core.markdown import render_section
 from langgraph_app.core.review import ReviewRequest
@@ -43,8 +43,7 @@ class Typed:
 @router.post("/review")
 async def decide(visit: TheVisit, run_id: str) -> Response:
     visit.caller.require("reviewer")
-    history = await reviews.history(visit.service, visit.caller, run_id)
-    shown = _numbered(history, visit.number("review"))
+    shown = await glances.review(visit.service, visit.caller, run_id, visit.number("review") or 0)
     typed = _typed(visit, shown.request.article)
     try:
         await _send(visit, run_id, shown, typed)
@@ -63,10 +62,10 @@ async def review_page(
     typed: Typed | None = None,
     error: CopydeskError | None = None,
 ) -> Response:
-    history = await reviews.history(visit.service, visit.caller, run.run_id)
-    request = _numbered(history, number).request
+    review = await glances.review(visit.service, visit.caller, run.run_id, number)
+    request = review.request
     brief, revision = await glances.asked(visit.service, visit.caller, run.run_id)
-    last = next((r for r in reversed(history) if r.request.round < request.round), None)
+    last = await glances.round_before(visit.service, visit.caller, run.run_id, review)
     if last:
         changes = changes_between(
             last.request.article, request.article, last.request.seo, request.seo
@@ -91,12 +90,6 @@ async def review_page(
         typed=typed or Typed("", "", None, {}, {}),
         error=error,
     )
-
-
-def _numbered(history: list[Review], number: int | None) -> Review:
-    if review := next((review for review in history if review.number == number), None):
-        return review
-    raise NotFound("This run has no such review.", remedy="Open the run again.")
 
 
 def _evidence(request: ReviewRequest) -> Evidence:
@@ -151,5 +144,5 @@ def _gap(typed: Typed) -> str:
 
 async def _too_late(visit: Visit, run_id: str, number: int, typed: Typed) -> Response:
     run = await runs.get(visit.service, visit.caller, run_id)
-    review = _numbered(await reviews.history(visit.service, visit.caller, run_id), number)
+    review = await glances.review(visit.service, visit.caller, run_id, number)
     return page(visit.request, "late", 409, run=run, review=review, typed=typed)

@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Response
-from starlette.datastructures import UploadFile
 
 from langgraph_app.core.brief import Brief
 from langgraph_app.research.readers import READERS
@@ -33,14 +32,9 @@ async def new_article(visit: TheVisit, like: str = "") -> Response:
 @router.post("/new")
 async def start_article(visit: TheVisit) -> Response:
     form = BriefForm(_values(visit), visit.texts("kept"), visit.texts("required"))
-    files = await uploads(visit, "files")
+    files = await visit.files("files")
     run = await brief_forms.submit(visit.service, visit.caller, form, files, visit.text("nonce"))
     return go_to(visit.request, f"/runs/{run.run_id}") if run else await _form(visit, form, 422)
-
-
-async def uploads(visit: Visit, name: str) -> list[tuple[str, bytes]]:
-    sent = (file for file in visit.form.getlist(name) if isinstance(file, UploadFile))
-    return [(file.filename, await file.read()) for file in sent if file.filename]
 
 
 def _values(visit: Visit) -> dict[str, Any]:

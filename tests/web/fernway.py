@@ -58,6 +58,12 @@ DESCRIPTION = (
     "Lessons on running costs, winter range and charging for managers of small delivery fleets."
 )
 
+BUSINESS = (
+    "Fernway Grocers delivers fresh food to homes across the city, for busy families. "
+    "We pack every order on the morning of its delivery. A weekly vegetable box costs $24. "
+    "Write to hello@fernway.example to order."
+)
+
 
 def brief(**fields):
     given = {

@@ -3,14 +3,14 @@ import re
 import pytest
 
 from langgraph_app.service import access, runs, sessions
-from langgraph_app.web import library, published, reviewing, signing_in, starting
+from langgraph_app.web import landing, library, published, reviewing, signing_in, starting
 from langgraph_app.web import runs as run_pages
 from langgraph_app.web.app import sign_in_link
 from langgraph_app.web.guarding import COOKIE
 
 ROUTES = [
     (method, route.path)
-    for module in (library, published, reviewing, run_pages, signing_in, starting)
+    for module in (landing, library, published, reviewing, run_pages, signing_in, starting)
     for route in module.router.routes
     for method in route.methods
     if route.path not in ("/sign-in", "/enter")

@@ -144,6 +144,8 @@ async def test_an_edit_that_fails_comes_back_and_can_be_vouched_for(
 
 async def test_notes_outlive_a_lost_race(waiting, tab):
     slow, quick = [await tab(f"/runs/{waiting}", name=name) for name in ("Rae", "Sol")]
+    await press(slow, "Edit section 1")
+    await slow.get_by_label("Text of section 1").fill("A new opening.")
     for page, notes in ((slow, "Name the depot."), (quick, "Tighten it.")):
         await press(page, "Reject")
         await page.get_by_label("What should change").fill(notes)
@@ -157,6 +159,8 @@ async def test_notes_outlive_a_lost_race(waiting, tab):
     await audit(slow)
     await slow.get_by_role("link", name="Read the text that now waits").click()
     await expect(slow.locator("#notes")).to_have_value("Name the depot.")
+    await expect(slow.get_by_label("Your unsent edits")).to_have_value("A new opening.")
+    await expect(slow.locator("#markdown-0")).to_have_value(re.compile("^In 2025"))
 
 
 async def test_markup_from_people_and_sources_stays_text(write_run, hive_notes, tab):
@@ -212,3 +216,25 @@ async def test_every_page_passes_axe(service, operator, simulator, waiting, writ
     await press(page, "Stop the run")
     await expect(page.get_by_text("This run was stopped.")).to_be_visible()
     await audit(page)
+
+
+async def test_a_landing_page_is_drafted_and_previewed_in_a_sandbox(tab):
+    page = await tab("/new-page")
+    await press(page, "Draft the page")
+    await expect(page.locator(".error")).to_contain_text("Describe the business")
+    await audit(page)
+    await page.get_by_label("Description").fill(fernway.BUSINESS)
+    await press(page, "Draft the page")
+
+    await expect(page.frame_locator("iframe").locator("body")).to_contain_text("$24")
+    await expect(page.locator("iframe")).to_have_attribute("sandbox", "")
+    opened_alone = await page.request.get(page.frames[1].url)
+    assert opened_alone.headers["content-security-policy"].startswith("sandbox;")
+    await page.locator("iframe").evaluate("frame => frame.remove()")  # No script runs in it.
+    await audit(page)
+
+    await press(page, "Revise")
+    await page.get_by_label("What should change").fill("Make it shorter.")
+    await press(page, "Write a new version")
+    await expect(page.get_by_role("link", name="Version 1")).to_be_visible()
+    await expect(page.frame_locator("iframe").locator("body")).to_contain_text("$24")

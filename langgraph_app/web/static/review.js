@@ -50,8 +50,12 @@ function restore() {
     byId("notes").value = kept.notes;
     byId("section").value = kept.section;
   }
-  // Laid over a newer text, an old edit would undo someone else's work.
-  if (kept.text !== shownText) return;
+  if (kept.text !== shownText) {
+    // Laid over a newer text, an old edit would undo someone else's work. It is only shown.
+    byId("unsent").hidden = !kept.edits.length;
+    byId("unsent").lastElementChild.value = kept.edits.map(([, value]) => value).join("\n\n");
+    return;
+  }
   for (const box of all("[name=vouch]")) box.checked ||= kept.vouches.includes(box.value);
   for (const [id, value] of kept.edits) {
     byId(id).value = value;

@@ -1,9 +1,12 @@
+import io
 import re
 from html import unescape
 
 import pytest
+from PIL import Image
 
 from langgraph_app.service import glances, runs
+from tests.web import fernway
 
 GOOD = {"topic": "Rooftop beekeeping", "template": "blog-post", "tier": "standard"}
 
@@ -78,3 +81,18 @@ async def test_an_earlier_brief_fills_the_form_without_the_servers_paths(person,
     assert 'value="What Fernway Grocers learned' in shown.text
     assert 'value="premium" checked' in shown.text
     assert "examples" not in shown.text and "Add them here again" in errors_in(shown)["files"]
+
+
+async def test_a_landing_pages_mistakes_stand_beside_their_fields(service, operator, person):
+    picture, writer = io.BytesIO(), await person("writer")
+    Image.new("RGB", (40, 30)).save(picture, "PNG")
+    good, bad = ("images", ("green-van.png", picture.getvalue())), ("images", ("a.png", b"text"))
+    typed = {"description": fernway.BUSINESS, "domains": "not a host", "language": "Elvish"}
+    errors = errors_in(await writer.send_form("/new-page", "/new-page", [good, bad], **typed))
+    assert sorted(errors) == ["domains", "images", "language"]
+    assert "a.png is not an image" in errors["images"]
+
+    started = await writer.send_form("/new-page", "/new-page", [good], description=fernway.BUSINESS)
+    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    assert [image.alt for image in brief.images] == ["Green van"]
+    assert "weekly vegetable box" in (await writer.get(f"/new-page?like={run_id_of(started)}")).text

@@ -1,0 +1,111 @@
+"""How long the desk takes to answer, with a long article and a large library.
+
+    python -m benchmarks.desk [WORDS [RUNS]]
+
+The article is the simulator's, from a generated source. The library's runs are copies of its row.
+"""
+
+import asyncio
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+from langgraph_app.core.brief import Brief
+from langgraph_app.service import driving, reviews, runs
+from langgraph_app.service.access import Caller
+from langgraph_app.service.context import open_service
+from langgraph_app.storage.embedded import EmbeddedPostgres
+from langgraph_app.testing.prose import filler
+from langgraph_app.testing.simulator import Simulator
+from langgraph_app.web.app import sign_in_link
+from tests.web.rig import serving
+
+EDITOR = Caller("benchmark", "admin", local=True)
+REQUESTS = 30
+
+
+def write_source(path, words):
+    rng = random.Random(7)
+    parts = [
+        f"## Depot {n}\n\nDepot {n} runs {rng.randint(5, 90)} delivery vans. "
+        + " ".join(filler(rng, 18) for _ in range(6))
+        for n in range(words // 50)
+    ]
+    path.write_text("# Delivery vans at our depots\n\n" + "\n\n".join(parts))
+    return str(path)
+
+
+async def awaiting_review(service, run_id):
+    run = await driving.finish(service, EDITOR, run_id)
+    if not run.review:
+        sys.exit(f"The run is {run.status}: {run.error}")
+    return run
+
+
+async def reject(service, run):
+    said = {"action": "reject", "notes": "Write it all again."}
+    decision = reviews.decision_of(EDITOR, text_sha256=run.review.text_sha256, **said)
+    await reviews.decide(service, EDITOR, run.run_id, run.review.number, decision)
+    return await awaiting_review(service, run.run_id)
+
+
+async def fill_library(service, count):
+    await service.database.execute(
+        """
+        insert into runs (id, root_id, workspace, pipeline, title, words, input, created_by, status,
+                          route, cost, seconds, for_workers)
+        select 'r' || n, 'r' || n, workspace, pipeline, 'Delivery vans at depot' || n,
+               array_to_tsvector(array['delivery', 'vans', 'depot' || n]), input, created_by,
+               'published', route, cost, seconds, false
+        from runs, generate_series(1, %s) as n
+        """,
+        [count],
+    )
+
+
+async def measure(client, name, path):
+    times, cpu = [], time.process_time()
+    for _ in range(REQUESTS):
+        started = time.perf_counter()
+        answer = (await client.get(path)).raise_for_status()
+        times.append(1000 * (time.perf_counter() - started))
+    cpu = 1000 * (time.process_time() - cpu) / REQUESTS
+    print(
+        f"{name:40} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms, "
+        f"CPU {cpu:4.0f} ms, {len(answer.content) / 1000:4.0f} kB"
+    )
+
+
+async def main(database_url, source, words, count):
+    async with open_service(database_url) as service, serving(service, worker=False) as url:
+        brief = Brief(topic="Delivery vans", tier="premium", words=words, sources=[source])
+        run = await awaiting_review(service, (await runs.create(service, EDITOR, brief)).run_id)
+        written = (await reviews.waiting(service, EDITOR, run.run_id)).request.report.words
+        await fill_library(service, count)
+        async with httpx.AsyncClient(base_url=f"{url}/desk", timeout=60) as client:
+            await client.get(await sign_in_link(service, EDITOR, url))
+            await measure(client, f"Library of {count:,} runs", "/")
+            await measure(client, "  a search that all match", "/?search=delivery")
+            await measure(client, "  a search that one matches", f"/?search=depot{count - 1}")
+            await measure(client, "  its last page", "/?before=40")
+            await measure(client, f"Review of {written:,} words", f"/runs/{run.run_id}")
+            await reject(service, run)
+            await measure(client, "  round 2, every section written again", f"/runs/{run.run_id}")
+
+
+if __name__ == "__main__":
+    given = [int(argument) for argument in sys.argv[1:]]
+    words, count = given + [5_000, 10_000][len(given) :]
+    with tempfile.TemporaryDirectory() as home, Simulator().running() as simulator:
+        os.environ.update(
+            COPYDESK_HOME=home, COPYDESK_MODEL="openai:simulated", OPENAI_BASE_URL=simulator.url
+        )
+        with EmbeddedPostgres(Path(home)) as postgres:
+            source = write_source(Path(home, "depots.md"), words)
+            asyncio.run(main(postgres.url(), source, words, count))
