@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-_EXPORTS = ("article.html", "article.docx", "article.pdf")
+_EXPORTS = {"article.html", "article.docx", "article.pdf"}
 
 
 def check_folder(folder: Path) -> None:
@@ -31,7 +31,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
             for number, data in enumerate(new.values()):
                 Path(staging, str(number)).write_bytes(data)
             # An export of an older text must not be left to pass for this one's.
-            older = _EXPORTS if "article.md" in new else ()
+            older = _EXPORTS - files.keys() if "article.md" in new else set()
             _set_aside(folder, [n for n in {*new, *older} if os.path.lexists(folder / n)])
             for number, name in enumerate(new):
                 _move(Path(staging, str(number)), folder / name)

@@ -64,11 +64,16 @@ class EmbeddedPostgres:
                     self._keeper.wait(_STOP_SECONDS)
 
     def _start_keeper(self) -> None:
-        if self._keeper or self._keeper_pid():
-            return
+        with (self.folder / "keeper.lock").open("a") as lock:
+            if not self._keeper and keeper.try_lock(lock):
+                lock.truncate(0)
+                self._keeper = self._spawn(lock.fileno())
+
+    def _spawn(self, lock: int) -> "subprocess.Popen[bytes]":
         with (self.folder / "server.log").open("w") as log:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", keeper.__file__, self.folder, _binaries()],
+            return subprocess.Popen(
+                [sys.executable, "-I", "-S", keeper.__file__, self.folder, _binaries(), str(lock)],
+                pass_fds=[lock],
                 cwd="/",
                 env={name: value for name, value in os.environ.items() if "LIBRARY_PATH" in name},
                 stdin=subprocess.DEVNULL,
@@ -94,7 +99,8 @@ class EmbeddedPostgres:
             lines = (self.folder / "data" / "postmaster.pid").read_text().splitlines()
         except FileNotFoundError:
             return None
-        return lines[4] if lines[7:] and lines[7].strip() == "ready" else None
+        ready = lines[7:] and lines[7].strip() == "ready"
+        return lines[4] if ready and keeper.answers(Path(lines[4])) else None
 
     def _last_words(self) -> str:
         log = self.folder / "server.log"

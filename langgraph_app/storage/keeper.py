@@ -4,7 +4,7 @@ It is started as a script, and imports only the standard library so that it star
 file locks, which the kernel frees even after `kill -9`, say who is alive:
 
 - `users.lock`: shared by every user. The keeper stops the server when it can take it alone.
-- `keeper.lock`: held by the keeper, whose process id it contains.
+- `keeper.lock`: held by the keeper from before it starts, and contains its process id.
 - `server.lock`: inherited by every process of the server.
 """
 
@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import IO, Any
 
 ROLE = "copydesk"
-SOCKET = "socket/.s.PGSQL.5432"
+_SOCKET = ".s.PGSQL.5432"
 _UNLISTED_UID = 64_989
 """Postgres refuses to run as root. No account has this id, so no other program shares it."""
 
@@ -35,6 +35,11 @@ def try_lock(file: IO[str], mode: int = fcntl.LOCK_EX) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def answers(socket_folder: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(socket_folder / _SOCKET)) == 0
 
 
 class Server:
@@ -50,10 +55,13 @@ class Server:
         note = self.folder / "runtime"
         with suppress(FileNotFoundError):
             before = Path(note.read_text())
-            if before.is_absolute() and before.lstat().st_uid == os.geteuid():
+            ours = before.is_absolute() and before.lstat().st_uid == os.geteuid()
+            # A copy of a folder that is in use names the original's socket.
+            if ours and (before / "home").samefile(self.folder) and (before / "socket").exists():
                 return before
         runtime = Path(tempfile.mkdtemp(prefix="copydesk-", dir="/tmp"))
         (runtime / "socket").mkdir(mode=0o700)
+        (runtime / "home").symlink_to(self.folder)
         if self.is_root:
             runtime.chmod(0o711)
         note.write_text(str(runtime))
@@ -119,7 +127,7 @@ class Server:
                 time.sleep(0.05)
             # No process of the last server is left, whatever process these files now name.
             (self.data / "postmaster.pid").unlink(missing_ok=True)
-            (self.runtime / f"{SOCKET}.lock").unlink(missing_ok=True)
+            (self.runtime / "socket" / f"{_SOCKET}.lock").unlink(missing_ok=True)
             return self._launch(
                 "postgres",
                 self.data,
@@ -133,9 +141,9 @@ class Server:
 
     def _stop_orphan(self) -> None:
         """Stop a server whose keeper was killed. That it answers shows its process id is live."""
-        with socket.socket(socket.AF_UNIX) as probe, suppress(OSError):
-            probe.connect(str(self.runtime / SOCKET))
-            os.kill(int((self.data / "postmaster.pid").read_text().split()[0]), signal.SIGINT)
+        if answers(self.runtime / "socket"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                os.kill(int((self.data / "postmaster.pid").read_text().split()[0]), signal.SIGINT)
 
 
 def _open_to_all(path: Path) -> bool:
@@ -164,16 +172,15 @@ def _serve(server: Server, unused: threading.Event) -> None:
     postgres.wait()
 
 
-def main(folder: Path, binaries: Path) -> None:
+def main(folder: Path, binaries: Path, keeper_lock: int) -> None:
     unused = threading.Event()
-    with (folder / "users.lock").open("a") as users, (folder / "keeper.lock").open("w") as alive:
+    with (folder / "users.lock").open("a") as users, open(keeper_lock, "a") as alive:
 
         def wait_for_last_user() -> None:
             fcntl.flock(users, fcntl.LOCK_EX)
             unused.set()
 
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=unused.set).start())
-        fcntl.flock(alive, fcntl.LOCK_EX)
         print(os.getpid(), file=alive, flush=True)
         threading.Thread(target=wait_for_last_user, daemon=True).start()
         server = Server(folder, binaries)
@@ -184,4 +191,4 @@ def main(folder: Path, binaries: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))

@@ -1,3 +1,9 @@
+import tempfile
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
 from langgraph_app.cli.files import check_folder, write_files
 
 
@@ -21,6 +27,19 @@ def test_nothing_of_the_users_is_lost_and_no_stale_export_stays(tmp_path, capsys
         "previous-1/article.pdf": "old",
         "previous-2/article.md": "new",
     }
+
+
+NAMES = st.sampled_from(["article.md", "article.html", "assurance.json", "images/figure.png"])
+
+
+@given(st.lists(st.dictionaries(NAMES, st.text("ab", max_size=2)), max_size=6))
+def test_whatever_is_written_stays_somewhere_and_the_last_is_in_place(writes):
+    with tempfile.TemporaryDirectory() as folder:
+        for files in writes:
+            write_files(Path(folder), {name: text.encode() for name, text in files.items()})
+            assert files.items() <= contents(Path(folder)).items()
+        kept = {(Path(name).name, text) for name, text in contents(Path(folder)).items()}
+    assert kept == {(Path(name).name, text) for files in writes for name, text in files.items()}
 
 
 def test_a_link_is_not_written_through(tmp_path):

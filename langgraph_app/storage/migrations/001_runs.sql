@@ -40,6 +40,7 @@ create table runs (
 create index runs_by_age on runs (workspace, number);
 create index runs_by_status on runs (status, workspace, number);
 create index runs_by_words on runs using gin (words);
+create index runs_to_prune on runs (status) where not pruned;
 
 -- The state as it was when the run last stopped. It outlives the checkpoints.
 create table run_results (

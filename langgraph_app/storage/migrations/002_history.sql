@@ -38,6 +38,7 @@ create table stages (
     unique (run_id, position)
 );
 
-create index stages_by_age on stages (workspace, created_at);
+create index stages_by_age on stages (workspace, created_at)
+    include (stage, position, failure, seconds, calls, tokens, dollars, repairs);
 create index stages_in_trouble on stages (workspace, created_at)
     where failure is not null or repairs > 0 or faults > 0;
