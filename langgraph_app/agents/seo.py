@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from langgraph_app.agents.drafting.desk import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
 from langgraph_app.agents.drafting.instructions import wording_rules
-from langgraph_app.agents.drafting.stepwise import stands_alone
+from langgraph_app.agents.drafting.sifting import stands_alone
 from langgraph_app.checks.gate import inspect_seo
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.seo import slugify

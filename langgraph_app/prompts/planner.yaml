@@ -42,7 +42,7 @@ tasks:
     user: |
       {% if text %}
       <draft>{{ text }}</draft>
-      Give one heading of two to five words, with no numbers, for the whole of this text.
+      What is the subject of this text? Answer with a heading of two to four words.
       {% else %}
       An article on <brief>{{ topic }}</brief> has these headings so far:
       {% for heading in earlier %}

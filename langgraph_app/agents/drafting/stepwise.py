@@ -13,28 +13,23 @@ from pydantic import BaseModel
 from langgraph_app.agents.drafting.desk import Desk
 from langgraph_app.agents.drafting.replies import Item, sentences_of
 from langgraph_app.agents.drafting.sections import plain_text, show_progress
-from langgraph_app.checks.gate import inspect_text
+from langgraph_app.agents.drafting.sifting import sift, stands_alone, with_paragraph
 from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.support import check_ending
+from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
-from langgraph_app.core.document import Block, Document, Place, Section, Sentence, count_words
+from langgraph_app.core.document import Document, Section, Sentence, count_words
 from langgraph_app.core.evidence import Passage
-from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt
 
 WORDS_A_SENTENCE = 19
 _MOST_SENTENCES = 5
 _TRIES_WITHOUT_EVIDENCE = 3
-_LEADING = 2
 _POINTS = 3
 _SLACK = 30
 _MOST_STEPS = 8
 _SCRAP_WORDS = 12
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
-_LEANS_BACK = re.compile(
-    r"(?:This|These|That|Those|It|Its|They|Their|He|She|Such|However|Additionally|Also|But"
-    r"|Furthermore|Moreover|Therefore|Thus|Similarly|As a result|For example|In addition)\b"
-)
+_LEAST_NEW = 0.35
 
 
 def one_sentence(source: str = "", opening: str = "[A-Z]") -> dict[str, str]:
@@ -45,10 +40,6 @@ def one_sentence(source: str = "", opening: str = "[A-Z]") -> dict[str, str]:
     dotted = sorted(set(_DOTTED.findall(source)))
     inside = "|".join([r'[^"\\.!?]', *(text.replace(".", r"\.") for text in dotted)])
     return {"pattern": f"^{opening}({inside}){{15,}}[.?]$"}
-
-
-def stands_alone(sentence: str) -> bool:
-    return not _LEANS_BACK.match(sentence)
 
 
 class ParagraphReply(BaseModel):
@@ -82,11 +73,31 @@ async def grow_section(
         desk.tried.update(() if step.sums_up else step.texts)
         label = f"section {index + 1} step {number}"
         written = await _paragraph(desk, section, index, step, missing, notes, label)
-        kept = _sound(desk, document, index, written, missing, strict=step.strict)
-        document = _with_paragraph(document, index, kept)
+        kept = sift(desk, document, index, written, missing, strict=step.strict)
+        document = with_paragraph(document, index, kept)
         if (kept and step.sums_up) or not (kept or step.texts):
             break  # One summary is enough, and the same request would bring the same reply.
-    return document
+    return _in_source_order(desk, document, index)
+
+
+def _in_source_order(desk: Desk, document: Document, index: int) -> Document:
+    """Paragraphs come in order of relevance, and read better in the order of their source."""
+    section = document.sections[index]
+    leads = [
+        desk.grounds.cited(s.passages) for block in section.blocks for s in block.sentences[:1]
+    ]
+    if (
+        len(leads) < len(section.blocks)
+        or not all(leads)
+        or desk.plan.sections[index].role != "body"
+    ):
+        return document
+    sources = [lead[0].source for lead in leads]
+    order = sorted(
+        range(len(leads)), key=lambda b: (sources.index(sources[b]), leads[b][0].position)
+    )
+    blocks = tuple(section.blocks[b] for b in order)
+    return document.with_sections({index: Section(heading=section.heading, blocks=blocks)})
 
 
 def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_Step]:
@@ -95,8 +106,8 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
         yield from [_Step({})] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
     elif desk.plan.sections[index].role == "ending" and index >= 2:
         # Shown the opening, it only says that again.
-        leads = [s for section in document.sections[1:index] for s in section.sentences[:1]]
-        points = {lead.passages[0]: lead.text for lead in leads[:_POINTS] if lead.passages}
+        leads = [_point_of(section) for section in document.sections[1:index]]
+        points = {lead.passages[0]: lead.text for lead in list(filter(None, leads))[:_POINTS]}
         yield _Step(points, sums_up="Remember that [A-Za-z]")
         # A summary that is weak twice has had its one rewrite, and is marked so in the record.
         yield _Step(points, sums_up="In short, [a-z]", strict=False)
@@ -106,22 +117,32 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
             yield _Step({passage.id: passage.text})
 
 
+def _point_of(section: Section) -> Sentence | None:
+    """A sentence to sum up from. One without figures if there is one, as it would garble those."""
+    usable = [s for s in section.sentences if s.passages and stands_alone(s.text)]
+    return min(usable, key=lambda s: any(map(str.isdigit, s.text)), default=None)
+
+
 def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
-    """The section's share in its source's order, its spares, then what no section waits for."""
+    """The section's share, its spares, then what no section waits for."""
     assignment, grounds = desk.assignments[index], desk.grounds
     own = grounds.cited(assignment.passages)
-    if desk.plan.sections[index].role == "body":
-        best, rest = own[:_LEADING], own[_LEADING:]
-        own = [*sorted(best, key=lambda p: (p.source != best[0].source, p.position)), *rest]
     waiting = {
         n for a in desk.assignments if not document.sections[a.section].blocks for n in a.passages
     }
     others = [passage for passage in grounds.passages.values() if passage.id not in waiting]
     used = {n for _, _, sentence in document.walk() for n in sentence.passages} | desk.tried
     offered = dict.fromkeys((*own, *grounds.cited(assignment.spare), *others))
-    # From a scrap it invents, and it misreads rows of figures, so it turns to those last.
+    said = set(terms(" ".join(map(plain_text, document.sections)), desk.rules.language))
+
+    def is_last_resort(passage: Passage) -> bool:
+        """Rows of figures, which it misreads, and what has mostly been said already."""
+        own = set(terms(passage.text, desk.rules.language))
+        return passage.tabular or len(own - said) < _LEAST_NEW * len(own)
+
+    # From a scrap, it invents.
     usable = [p for p in offered if p.id not in used and count_words(p.text) >= _SCRAP_WORDS]
-    return sorted(usable, key=lambda p: p.tabular)[:_MOST_STEPS]
+    return sorted(usable, key=is_last_resort)[:_MOST_STEPS]
 
 
 async def _paragraph(
@@ -169,47 +190,3 @@ async def _paragraph(
     )
     items = [Item(src=reply.src, text=text) for text in reply.sentences]
     return [sentence for item in items for sentence in sentences_of(item, "paragraph", language)]
-
-
-def _sound(
-    desk: Desk,
-    document: Document,
-    index: int,
-    written: list[Sentence],
-    missing: int,
-    *,
-    strict: bool,
-) -> list[Sentence]:
-    """The sentences that pass and fit. A rewrite by this model rarely helps, so the rest go.
-
-    With `strict` a weak claim goes too: from this model, it is most often an invention.
-    """
-    trial = _with_paragraph(document, index, written)
-    found = inspect_text(trial, desk.grounds)
-    problems = {c.place: ("weak_claim", "") for c in found.claims if strict and c.verdict == "weak"}
-    for finding in (*found.blocking, *check_ending(trial, desk.grounds)):
-        problems[finding.place] = (finding.check, finding.message)
-    kept: list[Sentence] = []
-    block, follows = len(document.sections[index].blocks), True
-    for n, sentence in enumerate(written):
-        problem = problems.get(Place(section=index, block=block, sentence=n))
-        size = count_words(sentence.text)
-        if not (follows and n) and not stands_alone(sentence.text):
-            problem = problem or ("dangling", "It leans on a sentence that is not there.")
-        if size > 2 * missing and (kept or block):
-            problem = problem or ("length", "The section is full.")
-        if follows := problem is None:
-            kept.append(sentence)
-            missing -= size
-        elif problem:
-            fault, detail = problem
-            desk.ports.repaired(
-                Repair(action="cut", fault=fault, detail=detail, before=sentence.text)
-            )
-    return kept
-
-
-def _with_paragraph(document: Document, index: int, sentences: list[Sentence]) -> Document:
-    section = document.sections[index]
-    blocks = (*section.blocks, Block(sentences=tuple(sentences))) if sentences else section.blocks
-    return document.with_sections({index: Section(heading=section.heading, blocks=blocks)})

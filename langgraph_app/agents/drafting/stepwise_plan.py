@@ -4,6 +4,7 @@ So the digest's lines are dealt out to the sections in the sources' own order, a
 Such a section has only a working heading until it is written, and is then named from its text.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -13,17 +14,20 @@ from langgraph_app.agents.drafting.instructions import wording_rules
 from langgraph_app.agents.drafting.outline import Layout, PlanReply, Topic
 from langgraph_app.agents.drafting.sections import plain_text
 from langgraph_app.agents.drafting.stepwise import one_sentence
+from langgraph_app.checks.terms import terms
 from langgraph_app.core.article import PlannedSection
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document, Section
+from langgraph_app.core.document import Document, Section, count_words
 from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.shelf import read_digest
 from langgraph_app.core.types import Line
 from langgraph_app.prompts.loader import render_prompt
 
-_DIGEST_PER_WORD = 0.5
+_DIGEST_PER_WORD = 0.8
+_WORDS_A_LINE = 55
+_HEADING_WORDS = 8
 _LINES_FOR_THE_TITLE = 2
 _ENDINGS = ["The takeaway", "What to remember"]
 
@@ -42,6 +46,8 @@ def _phrase(rules: Rules, taken: Sequence[str] = ()) -> dict[str, str]:
 async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules, layout: Layout) -> PlanReply:
     digest = await read_digest(ports, 30 + int(_DIGEST_PER_WORD * rules.words))
     lines = [line.removeprefix("- ") for line in digest.split("\n") if line.startswith("- ")]
+    # The best source comes first. Going on to others before it is used up leads off the topic.
+    lines = lines[: max(len(layout), rules.words // _WORDS_A_LINE)]
     reply = await _title(ports, brief, rules, lines[:_LINES_FOR_THE_TITLE])
     topics: list[Topic] = []
     for (slot, section), own in zip(layout, _dealt(lines, layout), strict=True):
@@ -49,7 +55,7 @@ async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules, layout: Layout
         if slot.heading is None or (slot.heading and slot.repeats):
             earlier = [reply.title, *filter(None, (topic.heading for topic in topics))]
             working = " ".join(own[0].partition(": ")[0].split()[:6]) if own else ""
-            heading = working or await name_section(ports, brief, rules, section, "", earlier)
+            heading = working or await _heading(ports, brief, rules, section, "", earlier)
         topics.append(Topic(heading=heading, query=" ".join(own) or brief.topic))
     return reply.model_copy(update={"sections": topics})
 
@@ -85,7 +91,7 @@ async def _title(ports: Ports, brief: Brief, rules: Rules, lines: list[str]) -> 
     return await ports.ask(Ask(prompt, PlanReply, "title", 80, narrow=narrow))
 
 
-async def name_section(
+async def _heading(
     ports: Ports,
     brief: Brief,
     rules: Rules,
@@ -119,7 +125,30 @@ async def name_sections(desk: Desk, document: Document) -> Document:
     for s, (planned, section) in enumerate(zip(desk.plan.sections, document.sections, strict=True)):
         heading, text = section.heading, plain_text(section)
         if desk.grounds.passages and text and planned.role != "ending" and heading not in fixed:
-            heading = await name_section(desk.ports, desk.brief, desk.rules, planned, text, earlier)
+            heading = _borrowed(desk, section, earlier) or await _written(desk, s, text, earlier)
             document = document.with_sections({s: Section(heading=heading, blocks=section.blocks)})
         earlier.append(heading)
     return document
+
+
+def _borrowed(desk: Desk, section: Section, earlier: list[str]) -> str:
+    """The source's own heading over most of the section's evidence. The model's are worse."""
+    words: Counter[str] = Counter()
+    for sentence in section.sentences:
+        for passage in desk.grounds.cited(sentence.passages):
+            for heading in passage.context.split(" > ")[1:][-1:]:
+                words[heading] += count_words(sentence.text)
+    return next((h for h, _ in words.most_common() if _will_do(h, earlier)), "")
+
+
+async def _written(desk: Desk, index: int, text: str, earlier: list[str]) -> str:
+    """The model's heading if it keeps to the text's words. Otherwise the section goes without."""
+    planned, language = desk.plan.sections[index], desk.rules.language
+    heading = await _heading(desk.ports, desk.brief, desk.rules, planned, text, earlier)
+    faithful = len({*terms(heading, language)} - {*terms(text, language)}) <= 1
+    return heading if faithful and _will_do(heading, earlier) else ""
+
+
+def _will_do(heading: str, earlier: list[str]) -> bool:
+    new = heading.casefold() not in map(str.casefold, earlier)
+    return new and count_words(heading) <= _HEADING_WORDS
