@@ -54,8 +54,11 @@ def published(record: AssuranceRecord) -> Iterator[str]:
     yield from _rows("Weak", [claim.text for claim in weak])
     vouched = [claim for claim in record.claims if claim.vouched_by]
     yield from _rows("Vouched", [f"{claim.vouched_by}: {claim.text}" for claim in vouched])
+    skipped: dict[str, list[str]] = {}
+    for item in record.checks_not_run:
+        skipped.setdefault(item.reason, []).append(item.check)
     yield from _rows(
-        "Not checked", [f"{item.check}: {item.reason}" for item in record.checks_not_run]
+        "Not checked", [f"{', '.join(names)}: {why}" for why, names in skipped.items()]
     )
     failed = [query for query in record.queries if query.status == "failed"]
     yield from _rows("Research", [f"Partial. {query.detail or query.text}" for query in failed])
