@@ -45,5 +45,5 @@ async def assembly(state: PageState, ports: Ports) -> None:
 def _linked(hero: Section, others: Sequence[Section]) -> Section:
     """The button leads to the contact details, or else to what follows."""
     targets = [section for section in others if section.kind == "contact"] or others
-    change = {"href": f"#{targets[0].id}"} if targets else {"action": ""}
+    change = {"href": hero.href or f"#{targets[0].id}"} if targets else {"action": ""}
     return hero.model_copy(update=change)

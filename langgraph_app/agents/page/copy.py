@@ -88,7 +88,7 @@ class _Writer:
     async def _whole(self, slot: Slot, earlier: Section | None, instruction: str) -> Section:
         # Placed rows go to the model only in a revision, where the owner may be changing one.
         itemised = slot.kind in _WRITTEN_ITEMS or bool(earlier and slot.kind in PLACED)
-        parent = earlier and CopyReply.model_validate(earlier.model_dump())
+        parent = CopyReply.model_validate(earlier.model_dump()) if earlier else None
         unasked = {
             "action": slot.kind != "hero",
             "items": not itemised,

@@ -31,7 +31,7 @@ async def propose_custom(
     earlier: Custom | None,
     instruction: str,
 ) -> Custom:
-    parent = earlier and CustomReply.model_validate(earlier.model_dump())
+    parent = CustomReply.model_validate(earlier.model_dump()) if earlier else None
     prompt = render_prompt(
         "page_design",
         "custom",

@@ -19,7 +19,7 @@ from langgraph_app.core.page_state import Copy, Design, PageState, Slot, Strateg
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.delivery.page.icons import icons_for, offered
-from langgraph_app.delivery.page.palettes import SUITS, palette_named, palettes_for
+from langgraph_app.delivery.page.palettes import MANNERS, SUITS, palette_named, palettes_for
 from langgraph_app.prompts.loader import render_prompt
 
 CONTRACT = Contract(
@@ -112,17 +112,19 @@ async def _choose(
 async def _choose_simply(
     state: PageState, sections: Sequence[Section], pictures: Sequence[Picture], ports: Ports
 ) -> DesignReply:
-    """A small model chooses among the few options that suit the trade. Code does the counting."""
+    """A small model gets only the options that suit the trade, since of many it takes the first."""
     assert state.inventory and state.strategy
     if state.design and state.revision:
         earlier = state.design.sections[state.revision.section].layout
         return DesignReply(looks=plain_looks(sections, pictures, {sections[0].id: earlier}))
     trade = " ".join(state.inventory.facts[n].text for n in state.inventory.on("offer")[:2])
-    suited = palettes_for(" ".join(state.inventory.wishes)) or palettes_for(trade) or list(SUITS)
+    by_trade = palettes_for(trade) or list(SUITS)
+    suited = palettes_for(" ".join(state.inventory.wishes)) or by_trade
     options = {
         "palette": suited,
         "emblem": icons_for(trade.replace(state.strategy.name, "", 1))[:1] or ["star"],
-        "hero": list(LAYOUTS["hero"]),
+        "typeface": list(dict.fromkeys(MANNERS[name][0] for name in by_trade)),
+        "hero": list(dict.fromkeys(MANNERS[name][1] for name in by_trade)),
     }
     prompt = render_prompt(
         "page_design",

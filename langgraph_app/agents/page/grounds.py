@@ -13,6 +13,7 @@ PLACED: dict[Kind, Topic] = {
     "contact": "contact",
 }
 """The sections whose rows code copies from the inventory, so that no model can alter them."""
+_ORDER = {"phone": 1, "mail": 2, "globe": 3, "map-pin": 4, "clock": 5}
 
 
 def given_of(state: PageState) -> Given:
@@ -22,4 +23,5 @@ def given_of(state: PageState) -> Given:
 
 
 def rows_of(inventory: Inventory, facts: Iterable[int]) -> tuple[Item, ...]:
-    return tuple(dict.fromkeys(item for n in facts for item in inventory.facts[n].items))
+    rows = dict.fromkeys(item for n in facts for item in inventory.facts[n].items)
+    return tuple(sorted(rows, key=lambda item: _ORDER.get(item.icon, 0)))

@@ -27,7 +27,7 @@ CONTRACT = Contract(
     next_steps=("strategy",),
 )
 _BULLET = re.compile(r"^(?:[-*•·]|#+|\d{1,2}[.)])\s+")
-_WRAPPED = re.compile(r"(?<=[^\n]{50}[^\s.!?:\d])[ \t]*\n(?=[a-z])")
+_WRAPPED = re.compile(r"(?<=[^\n]{50}[^\s.!?:\d])[ \t]*\r?\n(?=[a-z])")
 _REQUEST = re.compile(
     r"^(?:please |can you |(?:i|we)(?: want| need| would like|['’]d like) )?"
     r"(?:(?:make|create|build|write|design|draft)(?: me| us)? )?(?:an? )?(?:[\w-]+ ){0,2}?"
@@ -38,15 +38,18 @@ _WISH = re.compile(
     r"^(?:please )?(?:(?:do not|don['’]t|never) (?:mention|say|include|use|show|list|put)"
     r"|(?:make|keep) (?:it|the (?:page|site|tone|design))|(?:tone|style|colou?rs?) ?:"
     r"|ignore (?:all|any|the|previous)|(?:add|include) an? [\w -]*section)"
-    r"|\b(?:the|this) (?:landing )?(?:page|site|tone|design) (?:should|must|needs to|to (?:be|feel|look))\b"
+    r"|\b(?:the|this) (?:landing )?(?:page|site|tone|design) "
+    r"(?:should|must|needs to|to (?:be|feel|look))\b"
     r"|\bbrand colou?rs?\b|\buse (?:\w+ ){1,4}colou?rs\b|#[0-9a-f]{6}\b",
     re.IGNORECASE,
 )
 _TOPICS: dict[Topic, re.Pattern[str]] = {
     "step": re.compile(r"^(?:First|Then|Next|Finally|After that|Step \d)\b(?!-| (?:aid|time))"),
     "story": re.compile(
-        r"\b(?:founded|founder|established|since (?:19|20)\d\d|(?:opened|started|began)\b.*\d{4}"
-        r"|family[- ](?:run|owned)|run by|owned by|owner|years of|\w+ years|our (?:story|mission))\b",
+        r"\b(?:founded|founder|established|since (?:19|20)\d\d"
+        r"|(?:opened|started|began)\b.*\d{4}"
+        r"|family[- ](?:run|owned)|run by|owned by|owner|years of|\w+ years"
+        r"|our (?:story|mission))\b",
         re.IGNORECASE,
     ),
     "audience": re.compile(
@@ -80,7 +83,8 @@ def take_inventory(brief: PageBrief) -> Inventory:
         facts += [Fact(text=text, topic="testimonial", items=(item,)) for text, item in quoted]
     facts = list(dict.fromkeys(facts))
     _check_size(facts)
-    names = (brief.name,) if brief.name else read_names([fact.text for fact in facts])
+    # A later sentence may begin with anyone's name.
+    names = (brief.name,) if brief.name else read_names(facts[0].text)
     gaps = tuple(_gaps(facts, names, covers(language)))
     return Inventory(
         language=language, names=names, facts=tuple(facts), wishes=tuple(wishes), gaps=gaps

@@ -74,6 +74,6 @@ def _fitting(section: Section, sections: Sequence[Section]) -> str:
 def _icons(section: Section) -> Iterator[str]:
     used = set()
     for item in section.items if section.kind in ICONIC else ():
-        suited = icons_for(f"{item.title} {item.text}")
-        used.add(icon := next((name for name in suited if name not in used), PLAIN))
+        suited = icons_for(f"{item.title} {item.text}") or [PLAIN]
+        used.add(icon := next((name for name in suited if name not in used), suited[0]))
         yield icon

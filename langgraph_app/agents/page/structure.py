@@ -119,10 +119,10 @@ async def _chosen(
     brief: PageBrief, inventory: Inventory, strategy: Strategy, ports: Ports
 ) -> list[Entry]:
     """A small model loses track of numbered facts, so it chooses among outlines that are sound."""
-    middle = [*_by_topic(inventory), *(Entry(kind="custom", purpose=w) for w in brief.custom)]
+    hero, *middle = _by_topic(inventory)
+    middle += [Entry(kind="custom", purpose=wish) for wish in brief.custom]
     middle += [Entry(kind=kind) for kind in _required(inventory) if kind != "contact"]
     last = [Entry(kind="contact")] if inventory.on("contact") else []
-    hero = Entry(kind="hero", facts=list(inventory.on("offer")[:1]))
     orders = {
         ", ".join(entry.kind for entry in order): order
         for late in ((), ("about",), ("about", "testimonials"))
@@ -146,9 +146,11 @@ def _by_topic(inventory: Inventory) -> Iterator[Entry]:
     steps = inventory.on("step") if len(inventory.on("step")) > 1 else ()
     about = list(inventory.on("story", "audience"))
     features = [n for n in inventory.on("offer", "step") if n not in (opening, *lists, *steps)]
-    if len(features) == 1:
-        about, features = sorted(about + features), []
+    hero = sorted({opening, *lists})
+    if len(features) == 1:  # Too few for a section.
+        (about if lists else hero).append(features.pop())
     shares: dict[Kind, Sequence[int]] = {
+        "hero": hero,
         "offer": lists,
         "features": features,
         "steps": steps,

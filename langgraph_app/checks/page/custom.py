@@ -34,6 +34,8 @@ _PLAIN = frozenset(
     stroke-linecap stroke-linejoin stroke-dasharray fill-rule text-anchor focusable
     """.split()
 ) | frozenset(_READ_OUT)
+_HOLDERS = "<main><section><div><div>"
+"""The elements that page.html.jinja puts round a custom section."""
 _SCRIPTS = {"script", "iframe", "object", "embed", "frame", "frameset", "applet"}
 
 
@@ -85,7 +87,7 @@ def _html_faults(html: str, root: str, approved: Approved) -> Iterator[Fault]:
     # Parsed where it will stand, and followed by a mark that it cannot forge. Markup that closes
     # its holder, or leaves something open, moves or swallows that mark.
     mark = sha256(html)
-    tree = LexborHTMLParser(f"<!doctype html><main><section>{html}</section><p>{mark}</p></main>")
+    tree = LexborHTMLParser(f"<!doctype html>{_HOLDERS}{html}<p>{mark}</p>")
     built = [(node.tag or "", list(node.attributes.items())) for node in tree.css("main *")]
     # A browser drops a misplaced tag or a repeated attribute. Those are refused as well.
     for tag in (*built, *_Tags.of(html)):
@@ -102,12 +104,12 @@ def _children(node: LexborNode | None) -> list[LexborNode]:
 
 
 def _has_one_root(tree: LexborHTMLParser, root: str, mark: str) -> bool:
-    body = _children(tree.body)
-    main = _children(body[0]) if len(body) == 1 else []
-    if len(main) != 2 or main[1].html != f"<p>{mark}</p>":
+    held = _children(tree.body)
+    for _ in range(_HOLDERS.count("<")):
+        held = _children(held[0]) if len(held) == 1 else []
+    if [node.tag for node in held] != ["div", "p"] or held[1].html != f"<p>{mark}</p>":
         return False
-    roots = [(node.tag, node.id if node.tag == "div" else None) for node in _children(main[0])]
-    return roots == [("div", root)] and len(tree.css(f'[id="{root}"]')) == 1
+    return held[0].id == root and len(tree.css(f'[id="{root}"]')) == 1
 
 
 def _tag_faults(tag: Tag, root: str, approved: Approved) -> Iterator[Fault]:

@@ -22,10 +22,11 @@ from langgraph_app.core.page_state import Fact
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _MONEY = re.compile(rf"[$£€¥₹]\s?{_NUMBER.pattern}|{_NUMBER.pattern}\s?[%€]")
+_TIME = re.compile(r"\b(\d\d?)(?:[:.]\d\d)? ?([ap])\.?m\b", re.IGNORECASE)
 _QUOTED = re.compile(r'[“"«„]([^“”"«»]{12,})[”"»“]')
 _OPENS = re.compile(r"(?:^|[.!?:]\s)\W*$")
 _DOMAIN = re.compile(r"\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|uk|app|example)\b", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:not|no|never|don['’]t|doesn['’]t|aren['’]t|isn['’]t)\b[^,;.]*", re.I)
+DENIAL = re.compile(r"\b(?:not|no|never|without|cannot|\w+n['’]t)\b[^,;.\n]*", re.IGNORECASE)
 # Each is something that a customer could hold the owner to.
 _PROMISES = frozenset(
     stem(word)
@@ -60,7 +61,9 @@ def _numbers(text: str) -> set[str]:
 
 
 def _amounts(text: str) -> set[str]:
-    return {re.sub(r"\s|\.00$|,(?=\d{3}\b)", "", amount) for amount in _MONEY.findall(text)}
+    """Numbers whose sign matters as much as their digits: money, shares and times of day."""
+    amounts = {re.sub(r"\s|\.00$|,(?=\d{3}\b)", "", amount) for amount in _MONEY.findall(text)}
+    return amounts | {f"{time}{half.lower()}m" for time, half in _TIME.findall(text)}
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ class Given:
     @cached_property
     def affirmed(self) -> frozenset[str]:
         """Without what stands only in a denial, as in "we do not deliver"."""
-        return frozenset(stem(fold(w)) for w in _WORD.findall(_DENIAL.sub("", self.text)))
+        return frozenset(stem(fold(w)) for w in _WORD.findall(DENIAL.sub("", self.text)))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -187,7 +190,7 @@ def _names(sentence: str, given: Given) -> Iterator[Fault]:
 
 def _promises(sentence: str, given: Given) -> Iterator[Fault]:
     stated = _HARMLESS.sub("", sentence)
-    affirmed = _WORD.findall(_DENIAL.sub("", stated))
+    affirmed = _WORD.findall(DENIAL.sub("", stated))
     for word in _WORD.findall(stated):
         known = given.affirmed if word in affirmed else given.stems
         if (root := stem(fold(word))) in _PROMISES and root not in known:

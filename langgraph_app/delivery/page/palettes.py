@@ -47,6 +47,19 @@ _PALETTES = {
     ),
 }
 SUITS = {name: suits for name, (suits, _) in _PALETTES.items()}
+MANNERS = {
+    "terracotta": ("warm", "split"),
+    "forest": ("warm", "bold"),
+    "ocean": ("modern", "bold"),
+    "teal": ("modern", "split"),
+    "indigo": ("technical", "bold"),
+    "rose": ("elegant", "split"),
+    "navy": ("elegant", "centered"),
+    "plum": ("elegant", "centered"),
+    "ember": ("technical", "bold"),
+    "honey": ("warm", "split"),
+}
+"""The typeface and hero layout that go with each palette's trades."""
 
 
 def palette_named(name: str) -> Palette:

@@ -20,7 +20,10 @@ _OTHER_NUMBER = re.compile(
 )
 _DATES = re.compile(r"\d{4} ?- ?(?:19|20)\d\d|\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}|.*\.00\b.*")
 _DAY = r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:days?)?\b)"
-_PLACE = rf"(?!{_DAY}|(?:Call|Phone|Tel|Email|Open|We|I)\b)(?:[A-Z][\w'’-]*|\d\w*[A-Z]{{2}}\b|\d{{4,5}}\b|#\d+)"
+_PLACE = (
+    rf"(?!{_DAY}|(?:Call|Phone|Tel|Email|Open|We|I)\b)"
+    r"(?:[A-Z][\w'’-]*|\d\w*[A-Z]{2}\b|\d{4,5}\b|#\d+)"
+)
 _STREET = re.compile(
     r"(?:\b(?:Unit|Suite|Shop|Flat|Studio) \w+,? )?\b\d+[A-Za-z]?(?:[-/]\d+)?,? "
     r"(?:(?:[A-Z][\w'’.-]*|\d+(?:st|nd|rd|th)) ){1,4}"
@@ -31,7 +34,8 @@ _STREET = re.compile(
 )
 _LABELLED = re.compile(r"^(?:address|location|adresse|dirección|indirizzo) ?: *(.*[^.])", re.I)
 _FOUND_AT = re.compile(
-    rf"\b(?i:find us|visit us|located|we are|we['’]re) (?:at|on) ({_PLACE}(?:,? (?:{_PLACE}|\d+\b))+)"
+    rf"\b(?i:find us|visit us|located|we are|we['’]re) (?:at|on) "
+    rf"({_PLACE}(?:,? (?:{_PLACE}|\d+\b))+)"
 )
 _HOURS = re.compile(
     rf"(?i:(?:(?:our|the) )?(?:opening |office |business )?hours\W*(?:are )?)(.*)"

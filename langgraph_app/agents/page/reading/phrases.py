@@ -1,7 +1,6 @@
 """Names, lists and testimonials."""
 
 import re
-from collections.abc import Sequence
 
 import regex
 
@@ -11,19 +10,25 @@ from langgraph_app.core.page import Item
 
 _CAPITAL = r"\p{Lu}[\w'’-]*"
 _PROPER = rf"{_CAPITAL}(?:(?: (?:&|and|of|the|de|la|\+))? {_CAPITAL})*"
+_DOES = (
+    "is|are|has|does|offers|provides|makes|sells|helps|builds|bakes|serves|teaches|runs|lets|gives"
+    "|speciali[sz]es|designs|creates|delivers|installs|turns|brings|roasts|ist|est|es|è|é"
+)
 _NAMED = (
     rf"\b(?i:called|named|name is|name:|business:|company:) [\"“']?({_PROPER})",
-    rf"^({_PROPER})(?:\.? (?:is|are|ist|est|es|è|\p{{Ll}}+s)\b|[:,]| [-–—]|\.?$)",
+    rf"^({_PROPER})(?:\.? (?:{_DOES})\b|:|, (?:an?|the) | [-–—]|\.?$)",
     rf"\b(?i:we are|we['’]re|welcome to|i run|we run|i own|this is|^at|^for) ({_PROPER})",
     rf"^(?:I am|I['’]m) ({_PROPER})",
 )
 _LIST = re.compile(
-    r"(?:\b(?:offers?|provides?|do|does|bakes?|sells?|makes?|includes?|including|teach(?:es)?|serves?"
-    r"|handles?|covers?|repairs?|fix(?:es)?|builds?|runs?|speciali[sz](?:es?|ing) in|helps? with)|:) "
+    r"(?:\b(?:offers?|provides?|do|does|bakes?|sells?|makes?|includes?|including"
+    r"|teach(?:es)?|serves?|handles?|covers?|repairs?|fix(?:es)?|builds?|runs?"
+    r"|speciali[sz](?:es?|ing) in|helps? with)|:) "
     r"((?:[^,:;.]{2,45}, ){1,11}[^,:;.]{2,45}?,? (?:and|&) [^,:;.]+)"
 )
 _TAIL = re.compile(
-    r" (?:for|in|at|to|with|from|every|each|across|throughout|that|which|on|by|using|so|all|daily)\b.*"
+    r" (?:for|in|at|to|with|from|every|each|across|throughout|that|which|on|by"
+    r"|using|so|all|daily)\b.*"
 )
 _SUBJECT = re.compile(
     r"^.{0,60}?(?:\b(?:is|are|am|run|own)|['’](?:m|re)|[,:]| [-–—]) (?=(?:an?|the) )"
@@ -34,18 +39,16 @@ _SPEAKS = r"(?:says?|said|wrote|writes|told us|tells us|told me)"
 _TESTIMONIAL = regex.compile(
     rf"(?:(?<=^|[.!?] )(?P<before>[^.!?\"“”]{{2,80}}?)(?P<cue>,? {_SPEAKS}[:,]?|:) )?"
     r"[\"“](?P<quote>[^\"“”]{12,600})[\"”]"
-    rf"(?:,? ?(?:[-–—~] ?|{_SPEAKS} |\()(?P<after>(?:\b(?:Dr|Mrs?|Ms)\.|[^.!?\"“”()]){{2,80}})\)?)?\.?"
+    rf"(?:,? ?(?:[-–—~] ?|{_SPEAKS} |\()"
+    rf"(?P<after>(?:\b(?:Dr|Mrs?|Ms)\.|[^.!?\"“”()]){{2,80}})\)?)?\.?"
 )
 _REVIEW = re.compile(r"\b(?:testimonials?|reviews?|customers?|clients?)\b", re.IGNORECASE)
 _OWN_WORDS = re.compile(r"\b(?:motto|slogan|tagline|headline|we|i|sign|button)\b", re.IGNORECASE)
 
 
-def read_names(sentences: Sequence[str]) -> tuple[str, ...]:
+def read_names(sentence: str) -> tuple[str, ...]:
     found = (
-        match[1].rstrip("'’")
-        for pattern in _NAMED
-        for sentence in sentences[: 1 if pattern.startswith("^(\\p") else 3]
-        if (match := regex.search(pattern, sentence))
+        match[1].rstrip("'’") for pattern in _NAMED if (match := regex.search(pattern, sentence))
     )
     names = (name for name in found if re.split("['’]", name.lower())[0] not in STOPWORDS)
     return tuple(dict.fromkeys(name for name in names if len(name) <= 60))

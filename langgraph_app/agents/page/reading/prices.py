@@ -1,6 +1,7 @@
 """Prices. A sentence becomes rows only if all of it is understood. If not, it is shown whole."""
 
 import re
+from itertools import pairwise
 
 from langgraph_app.core.page import Item
 
@@ -18,8 +19,8 @@ _NOT_A_PRICE = re.compile(
     re.IGNORECASE,
 )
 _UNIT = (
-    r"(?: ?/ ?\w+| (?:per|an?) (?:hour|day|night|week|month|year|person|head|user|seat|session|class"
-    r"|lesson|visit|child|dog|slice|dozen|box|bag|kilo|kg)\b| each\b| monthly\b)*"
+    r"(?: ?/ ?\w+| (?:per|an?) (?:hour|day|night|week|month|year|person|head|user|seat"
+    r"|session|class|lesson|visit|child|dog|slice|dozen|box|bag|kilo|kg)\b| each\b| monthly\b)*"
 )
 _ROW = re.compile(
     r"(?P<title>[^:$£€]{2,60}?)"
@@ -51,7 +52,7 @@ def _clauses(sentence: str) -> list[str]:
     """One for each amount. Where two joins could part a pair, no guess is made."""
     amounts = list(_MONEY.finditer(sentence))
     clauses, start = [], 0
-    for before, after in zip(amounts, amounts[1:], strict=False):
+    for before, after in pairwise(amounts):
         joins = list(_JOINS.finditer(sentence, before.end(), after.start()))
         commas = [join for join in joins if join[0][0] in ",;"]
         if len(chosen := commas or joins) != 1:
