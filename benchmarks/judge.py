@@ -53,9 +53,7 @@ async def main(questions):
     services = await desk.configured_services()(None, {})
     await desk.run_with_contract(judge, desk.ContractState(), services)
     for label, marks in right.items():
-        print(
-            f"Labelled {'supported' if label else 'not supported'}: {sum(marks)} of {len(marks)} right"
-        )
+        print(f"Labelled {label}: {sum(marks)} of {len(marks)} right")
     print(f"Balanced accuracy {sum(sum(m) / len(m) for m in right.values()) / 2:.0%}")
 
 

@@ -47,10 +47,7 @@ async def editor(state: EnrichedContentState, ports: Ports) -> None:
         desk = desk.with_judgements(review.judgements)
         found = inspect_document(document, desk.grounds)
 
-    reworded = [*(state.edit.reworded if state.edit else ())]
-    if not judged and desk.plan.sections[-1].role == "ending":
-        # A small model's summary was written twice already, and a third time it only repeats.
-        reworded += [sentence.text for sentence in document.sections[-1].sentences]
+    reworded = state.edit.reworded if state.edit else ()
     weak = [finding for finding in weak_findings(found.claims) if finding.text not in reworded]
     faults = [*filter(is_narrow, found.blocking), *review.flow, *weak]
     if faults:

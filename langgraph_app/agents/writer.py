@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Iterable, Mapping, Sequence
 
 from langgraph_app.agents.drafting import fitting
 from langgraph_app.agents.drafting.desk import DESK_MAY_READ, DESK_REQUIRES, Desk
+from langgraph_app.agents.drafting.regrouping import can_regroup, regroup
 from langgraph_app.agents.drafting.rewriting import is_narrow, rewrite, weak_findings
 from langgraph_app.agents.drafting.sections import (
     extend_section,
@@ -13,10 +14,9 @@ from langgraph_app.agents.drafting.sections import (
     write_section,
 )
 from langgraph_app.agents.drafting.stepwise import grow_section
-from langgraph_app.agents.drafting.stepwise_plan import name_sections
 from langgraph_app.checks.support import check_support
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Draft
+from langgraph_app.core.article import Assignment, Draft, Plan
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.document import Document, Section
 from langgraph_app.core.events import Event
@@ -37,11 +37,12 @@ CONTRACT = Contract(
     requires=DESK_REQUIRES,
     may_read={**DESK_MAY_READ, "draft": Draft, "gate": Report, "trail": tuple[StageRecord, ...]},
     writes={"draft": Draft},
+    may_write={"plan": Plan, "assignments": tuple[Assignment, ...]},
     next_steps=("editor", "formatter"),
     budget=Budget(seconds=900, calls=1000, tokens=2_000_000),
     max_visits=70,
 )
-_SUMMARY_WORDS = 30
+_ADVICE_WORDS = 20
 Notes = Mapping[int, Sequence[str]]
 
 
@@ -50,6 +51,10 @@ async def writer(state: EnrichedContentState, ports: Ports) -> None:
     desk = Desk.of(state, ports)
     if state.draft is None:
         document = await _first_draft(desk)
+        if ports.small_model and can_regroup(desk, document):
+            document, plan, assignments = await regroup(desk, document)
+            write_stage_output(state, "plan", plan)
+            write_stage_output(state, "assignments", assignments)
     else:
         document = await _next_draft(desk, latest_body(state.draft, state.edit), state)
     number = state.draft.number + 1 if state.draft else 1
@@ -61,8 +66,7 @@ async def _first_draft(desk: Desk) -> Document:
     blank = tuple(Section(heading=section.heading, blocks=()) for section in planned)
     document = Document(title=desk.plan.title, sections=blank)
     if desk.ports.small_model:
-        document = await _write_in_turn(desk, document, dict.fromkeys(desk.open_sections, ()))
-        return await name_sections(desk, document)
+        return await _write_in_turn(desk, document, dict.fromkeys(desk.open_sections, ()))
     body = [s for s in desk.open_sections if planned[s].role == "body"]
     first = body if desk.brief.tier == Tier.PREMIUM else desk.open_sections
     document = await _at_once(desk, document, {s: write_section(desk, s) for s in first})
@@ -166,7 +170,7 @@ async def _at_once(
 async def _write_in_turn(desk: Desk, document: Document, notes: Notes) -> Document:
     """For a small model. Each section takes up what those before it left of the length."""
     budgets = [
-        min(section.words, _SUMMARY_WORDS) if section.role == "ending" else section.words
+        min(section.words, _ADVICE_WORDS) if section.role == "ending" else section.words
         for section in desk.plan.sections
     ]
     for turn, s in enumerate(order := sorted(notes)):

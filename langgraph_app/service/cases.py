@@ -68,7 +68,9 @@ class _RecordedShelf:
     async def digest(self, words: int, outside: Found | None = None) -> str:
         return ""
 
-    async def select(self, queries: Sequence[str], outside: Found | None = None) -> Research:
+    async def select(
+        self, queries: Sequence[str], outside: Found | None = None, words: int = 0
+    ) -> Research:
         return self.research
 
 

@@ -29,22 +29,22 @@ def with_paragraph(document: Document, index: int, sentences: list[Sentence]) ->
 
 
 def sift(
-    desk: Desk, document: Document, index: int, written: list[Sentence], room: int, *, strict: bool
+    desk: Desk, document: Document, index: int, written: list[Sentence], room: int
 ) -> list[Sentence]:
     """Those that pass the checks and fit in `room` words. Each of the others is recorded as cut.
 
-    With `strict` a doubtful one goes too: from this model, it is most often an invention.
+    A doubtful one goes too: from this model, it is most often an invention.
     """
     trial = with_paragraph(document, index, written)
     found = inspect_text(trial, desk.grounds)
-    problems = {c.place: ("weak_claim", "") for c in found.claims if strict and c.verdict == "weak"}
+    problems = {c.place: ("weak_claim", "") for c in found.claims if c.verdict == "weak"}
     for finding in (*found.blocking, *check_ending(trial, desk.grounds)):
         problems[finding.place] = (finding.check, finding.message)
     kept: list[Sentence] = []
     block, follows = len(document.sections[index].blocks), False
     for n, sentence in enumerate(written):
         problem = problems.get(Place(section=index, block=block, sentence=n))
-        problem = problem or _strays(desk, sentence, strict=strict)
+        problem = problem or _strays(desk, sentence)
         if not (follows or stands_alone(sentence.text)):
             problem = problem or ("dangling", "It leans on a sentence that is not there.")
         if count_words(sentence.text) > 2 * room and (kept or block):
@@ -61,7 +61,7 @@ def sift(
     return kept
 
 
-def _strays(desk: Desk, sentence: Sentence, *, strict: bool) -> Problem | None:
+def _strays(desk: Desk, sentence: Sentence) -> Problem | None:
     """The gate allows for a strong model's paraphrase and arithmetic. This one manages neither."""
     if not (passages := desk.grounds.cited(sentence.passages)):
         return None
@@ -70,6 +70,6 @@ def _strays(desk: Desk, sentence: Sentence, *, strict: bool) -> Problem | None:
     if added := [t for t in _NAME_OR_FIGURE.findall(sentence.text) if t.lower() not in known]:
         return "invention", f'Its passage does not have "{added[0]}".'
     own = set(terms(sentence.text, language))
-    if strict and len(own - set(terms(source, language))) > max(2, _MOST_NEW * len(own)):
+    if len(own - set(terms(source, language))) > max(2, _MOST_NEW * len(own)):
         return "invention", "It says more than its passage does."
     return None

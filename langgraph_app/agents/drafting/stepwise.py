@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from langgraph_app.agents.drafting.desk import Desk
 from langgraph_app.agents.drafting.replies import Item, sentences_of
 from langgraph_app.agents.drafting.sections import plain_text, show_progress
-from langgraph_app.agents.drafting.sifting import sift, stands_alone, with_paragraph
+from langgraph_app.agents.drafting.sifting import sift, with_paragraph
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
@@ -25,6 +25,7 @@ WORDS_A_SENTENCE = 19
 _MOST_SENTENCES = 5
 _TRIES_WITHOUT_EVIDENCE = 3
 _POINTS = 3
+_ADVISES = "(Consider|Look at|Start with|Think about) "
 _SLACK = 30
 _MOST_STEPS = 8
 _SCRAP_WORDS = 12
@@ -49,13 +50,11 @@ class ParagraphReply(BaseModel):
 
 @dataclass(frozen=True)
 class _Step:
-    """What one paragraph is written from. With no texts, that is the brief."""
+    """What one paragraph is written from. With neither, that is the brief."""
 
-    texts: dict[int, str]
-    """By passage id."""
-    sums_up: str = ""
-    """For an ending, the pattern that its one sentence opens with."""
-    strict: bool = True
+    passage: Passage | None = None
+    points: tuple[str, ...] = ()
+    """For an ending, sentences of the body to draw a line of advice from."""
 
 
 async def grow_section(
@@ -70,34 +69,14 @@ async def grow_section(
         if section.blocks and missing < max(slack, WORDS_A_SENTENCE):
             break
         missing += slack
-        desk.tried.update(() if step.sums_up else step.texts)
+        desk.tried.update([step.passage.id] if step.passage else [])
         label = f"section {index + 1} step {number}"
         written = await _paragraph(desk, section, index, step, missing, notes, label)
-        kept = sift(desk, document, index, written, missing, strict=step.strict)
+        kept = sift(desk, document, index, written, missing)
         document = with_paragraph(document, index, kept)
-        if (kept and step.sums_up) or not (kept or step.texts):
-            break  # One summary is enough, and the same request would bring the same reply.
-    return _in_source_order(desk, document, index)
-
-
-def _in_source_order(desk: Desk, document: Document, index: int) -> Document:
-    """Paragraphs come in order of relevance, and read better in the order of their source."""
-    section = document.sections[index]
-    leads = [
-        desk.grounds.cited(s.passages) for block in section.blocks for s in block.sentences[:1]
-    ]
-    if (
-        len(leads) < len(section.blocks)
-        or not all(leads)
-        or desk.plan.sections[index].role != "body"
-    ):
-        return document
-    sources = [lead[0].source for lead in leads]
-    order = sorted(
-        range(len(leads)), key=lambda b: (sources.index(sources[b]), leads[b][0].position)
-    )
-    blocks = tuple(section.blocks[b] for b in order)
-    return document.with_sections({index: Section(heading=section.heading, blocks=blocks)})
+        if not step.passage and bool(kept) == bool(step.points):
+            break  # One line of advice is enough, and the brief would bring the same reply again.
+    return document
 
 
 def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_Step]:
@@ -105,22 +84,11 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
     if not passages:
         yield from [_Step({})] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
     elif desk.plan.sections[index].role == "ending" and index >= 2:
-        # Shown the opening, it only says that again.
-        leads = [_point_of(section) for section in document.sections[1:index]]
-        points = {lead.passages[0]: lead.text for lead in list(filter(None, leads))[:_POINTS]}
-        yield _Step(points, sums_up="Remember that [A-Za-z]")
-        # A summary that is weak twice has had its one rewrite, and is marked so in the record.
-        yield _Step(points, sums_up="In short, [a-z]", strict=False)
-        yield _Step({})
+        leads = [s.text for section in document.sections[:index] for s in section.sentences[:1]]
+        yield _Step(points=tuple(leads[1 : 1 + _POINTS]))
+        yield _Step(points=(desk.brief.topic,))
     else:
-        for passage in _unused(desk, document, index):
-            yield _Step({passage.id: passage.text})
-
-
-def _point_of(section: Section) -> Sentence | None:
-    """A sentence to sum up from. One without figures if there is one, as it would garble those."""
-    usable = [s for s in section.sentences if s.passages and stands_alone(s.text)]
-    return min(usable, key=lambda s: any(map(str.isdigit, s.text)), default=None)
+        yield from map(_Step, _unused(desk, document, index))
 
 
 def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
@@ -156,8 +124,9 @@ async def _paragraph(
 ) -> list[Sentence]:
     language, so_far = desk.rules.language, plain_text(section)
     count = max(1, min(_MOST_SENTENCES, -(-missing // WORDS_A_SENTENCE)))
-    for text in step.texts.values():
-        count = min(count, 1 if step.sums_up else len(split_sentences(text, language)))
+    if step.passage:
+        count = min(count, len(split_sentences(step.passage.text, language)))
+    count = 1 if step.points else count
     prompt = render_prompt(
         "writer",
         "paragraph",
@@ -166,18 +135,15 @@ async def _paragraph(
         stated=desk.grounds.stated,
         plan=desk.plan,
         section=desk.plan.sections[index],
-        texts=step.texts,
-        sums_up=step.sums_up,
+        passage=step.passage,
+        points=step.points,
         sentences=count,
         so_far=so_far,
         notes=notes,
     )
-    each = one_sentence(
-        " ".join(step.texts.values() or desk.grounds.stated),
-        step.sums_up or "[A-Z]",
-    )
+    each = one_sentence(prompt.user, _ADVISES if step.points else "[A-Z]")
     narrow = {
-        "src": {"const": [*step.texts]},
+        "src": {"const": [step.passage.id] if step.passage else []},
         "sentences": {
             "minItems": count,
             "maxItems": count,

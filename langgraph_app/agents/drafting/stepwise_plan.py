@@ -1,24 +1,18 @@
 """How a small model plans. Asked for a whole outline, it gives every section the same subject.
 
 So the digest's lines are dealt out to the sections in the sources' own order, as their queries.
-Such a section has only a working heading until it is written, and is then named from its text.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from langgraph_app.agents.drafting.desk import Desk
 from langgraph_app.agents.drafting.instructions import wording_rules
 from langgraph_app.agents.drafting.outline import Layout, PlanReply, Topic
-from langgraph_app.agents.drafting.sections import plain_text
 from langgraph_app.agents.drafting.stepwise import one_sentence
-from langgraph_app.checks.terms import terms
 from langgraph_app.core.article import PlannedSection
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document, Section, count_words
 from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.shelf import read_digest
@@ -29,7 +23,8 @@ _DIGEST_PER_WORD = 0.8
 _WORDS_A_LINE = 55
 _HEADING_WORDS = 8
 _LINES_FOR_THE_TITLE = 2
-_ENDINGS = ["The takeaway", "What to remember"]
+_ENDING = "What to do next"
+"""Its ending is a line of advice: a summary by this model runs facts together."""
 
 
 class HeadingReply(BaseModel):
@@ -54,10 +49,20 @@ async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules, layout: Layout
         heading = section.heading
         if slot.heading is None or (slot.heading and slot.repeats):
             earlier = [reply.title, *filter(None, (topic.heading for topic in topics))]
-            working = " ".join(own[0].partition(": ")[0].split()[:6]) if own else ""
-            heading = working or await _heading(ports, brief, rules, section, "", earlier)
+            heading = _known_heading(rules, section, own, earlier) or await write_heading(
+                ports, brief, rules, earlier=earlier, purpose=section.purpose
+            )
         topics.append(Topic(heading=heading, query=" ".join(own) or brief.topic))
     return reply.model_copy(update={"sections": topics})
+
+
+def _known_heading(
+    rules: Rules, section: PlannedSection, lines: list[str], earlier: list[str]
+) -> str:
+    if section.role == "ending" and rules.language.startswith("en"):
+        return _ENDING
+    headings = (line.partition(": ")[0] for line in lines)
+    return next((h for h in headings if len(h.split()) <= _HEADING_WORDS and h not in earlier), "")
 
 
 def _dealt(lines: list[str], layout: Layout) -> list[list[str]]:
@@ -91,64 +96,28 @@ async def _title(ports: Ports, brief: Brief, rules: Rules, lines: list[str]) -> 
     return await ports.ask(Ask(prompt, PlanReply, "title", 80, narrow=narrow))
 
 
-async def _heading(
+async def write_heading(
     ports: Ports,
     brief: Brief,
     rules: Rules,
-    section: PlannedSection,
-    text: str,
-    earlier: list[str],
+    *,
+    earlier: Sequence[str],
+    text: str = "",
+    purpose: str = "",
 ) -> str:
+    """For `text`, or without it for a section that is still to be written."""
     prompt = render_prompt(
         "planner",
         "heading",
         rules=wording_rules(rules),
         topic=brief.topic,
-        purpose=section.purpose,
+        purpose=purpose,
         text=text,
         earlier=earlier,
     )
-    closes = section.role == "ending" and rules.language.startswith("en")
     for taken in ((), earlier):
-        shape = {"enum": _ENDINGS} if closes else _phrase(rules, taken)
-        label = f"heading {len(earlier)}{' again' * bool(taken)}"
-        reply = await ports.ask(Ask(prompt, HeadingReply, label, 20, narrow={"heading": shape}))
+        label, narrow = f"heading {len(earlier)}{' again' * bool(taken)}", _phrase(rules, taken)
+        reply = await ports.ask(Ask(prompt, HeadingReply, label, 20, narrow={"heading": narrow}))
         if reply.heading.casefold() not in map(str.casefold, earlier):
             break
     return reply.heading
-
-
-async def name_sections(desk: Desk, document: Document) -> Document:
-    """Replace the working headings, now that there is text to name."""
-    fixed = {"", *(slot.heading for slot in desk.rules.outline)}
-    earlier = [document.title]
-    for s, (planned, section) in enumerate(zip(desk.plan.sections, document.sections, strict=True)):
-        heading, text = section.heading, plain_text(section)
-        if desk.grounds.passages and text and planned.role != "ending" and heading not in fixed:
-            heading = _borrowed(desk, section, earlier) or await _written(desk, s, text, earlier)
-            document = document.with_sections({s: Section(heading=heading, blocks=section.blocks)})
-        earlier.append(heading)
-    return document
-
-
-def _borrowed(desk: Desk, section: Section, earlier: list[str]) -> str:
-    """The source's own heading over most of the section's evidence. The model's are worse."""
-    words: Counter[str] = Counter()
-    for sentence in section.sentences:
-        for passage in desk.grounds.cited(sentence.passages):
-            for heading in passage.context.split(" > ")[1:][-1:]:
-                words[heading] += count_words(sentence.text)
-    return next((h for h, _ in words.most_common() if _will_do(h, earlier)), "")
-
-
-async def _written(desk: Desk, index: int, text: str, earlier: list[str]) -> str:
-    """The model's heading if it keeps to the text's words. Otherwise the section goes without."""
-    planned, language = desk.plan.sections[index], desk.rules.language
-    heading = await _heading(desk.ports, desk.brief, desk.rules, planned, text, earlier)
-    faithful = len({*terms(heading, language)} - {*terms(text, language)}) <= 1
-    return heading if faithful and _will_do(heading, earlier) else ""
-
-
-def _will_do(heading: str, earlier: list[str]) -> bool:
-    new = heading.casefold() not in map(str.casefold, earlier)
-    return new and count_words(heading) <= _HEADING_WORDS
