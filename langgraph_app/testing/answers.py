@@ -109,7 +109,7 @@ def _section(question: Question) -> dict[str, Any]:
 
 def _paragraph(question: Question) -> dict[str, Any]:
     facts = question.facts()[: question.schema["properties"]["sentences"]["maxItems"]]
-    if facts and "Sum up these" not in question.text:
+    if facts:
         return {"src": [facts[0][0]], "sentences": [text for _, text in facts]}
     return {"src": [], "sentences": [filler(question.rng, 20), filler(question.rng, 20)]}
 
