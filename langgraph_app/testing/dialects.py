@@ -134,7 +134,7 @@ class Anthropic(OpenAI):
         }
 
     def opening(self) -> str:
-        message = self.whole() | {"content": [], "stop_reason": None}
+        message: dict[str, Any] = self.whole() | {"content": [], "stop_reason": None}
         block = {"type": "text", "text": ""}
         return self._typed("message_start", message=message) + self._typed(
             "content_block_start", index=0, content_block=block
