@@ -1,14 +1,14 @@
 """Tells which sentences state facts that need evidence. Advice and transitions do not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
 from langgraph_app.checks.claims import ClaimCheck, check_claim, covers
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.naming import Name, names_in
+from langgraph_app.checks.claims.naming import Name, garbled, is_named, names_in
 from langgraph_app.checks.claims.quotations import quotations_in
 from langgraph_app.checks.claims.reading import Statement, read
 
@@ -56,6 +56,7 @@ _TAKES = re.compile(r"\b(?:in|within|takes?|took|last(?:s|ed)) $")
 _MODAL = re.compile(r"\b(?:can|could|may|might|should|would|if)\b", re.IGNORECASE)
 _HAPPENED = re.compile(r" (?:was|has|had|\w+ed)\b")
 _NAMED = re.compile(r"\b[A-Z]\w+ $")
+_A_FIRM = re.compile(r",? (?:Inc|Ltd|LLC|Corp)\b")
 _EVERYDAY = """
     ai api apis b2b b2c ceo ceos cfo cms cpu crm cta ctas css diy faq faqs hr html http https id it
     json kpi kpis llm llms ok pdf pdfs pr roi saas seo sql tv ui url urls ux wi fi monday tuesday
@@ -84,10 +85,12 @@ def is_advice(sentence: str) -> bool:
 
 
 def check_heading(text: str, evidence: Sequence[str], language: str = "en") -> ClaimCheck | None:
-    """Check a heading's figures, dates and quotations. None when it has none.
+    """Check a heading's figures, dates, quotations and formal names. None when it has none.
 
-    A heading is a fragment whose capitals name nothing, so only a mismatch is held against it.
+    A heading is a fragment whose capitals prove nothing, so only a mismatch is held against it.
     """
+    if covers(language) and (misnamed := next(_misnamed(text, evidence), None)):
+        return misnamed
     claim = _in_sentence_case(_OWN_COUNT.sub("", text).lstrip(".): "))
     if need_of(claim.rstrip("?"), language) != "figure":
         return None
@@ -95,6 +98,34 @@ def check_heading(text: str, evidence: Sequence[str], language: str = "en") -> C
     if check.verdict == "weak":
         return replace(check, verdict="supported", reasons=(), baseless=False)
     return check
+
+
+def _misnamed(heading: str, evidence: Sequence[str]) -> Iterator[ClaimCheck]:
+    """Names that show even in Title Case: a long one garbled, or a law or firm made up."""
+    statements = [statement for text in evidence for statement in read(text)]
+    for part in read(heading):
+        for name in (start for run in names_in(part) for start in _beginnings(part, run)):
+            if meant := garbled(name, statements):
+                reason = f"The evidence names “{meant[0].text}”, not “{name.text}”."
+                yield ClaimCheck("unsupported", meant[1].text, (reason,), contradicted=True)
+            elif _is_formal(part, name) and statements and not is_named(name, statements):
+                reason = f"The evidence does not name “{name.text}”."
+                yield ClaimCheck("unsupported", reasons=(reason,))
+
+
+def _beginnings(heading: Statement, run: Name) -> Iterator[Name]:
+    """In "Clean Water Act Turns Fifty", the name may end at any word."""
+    for count, last in enumerate(run.words, 1):
+        yield Name(heading.text[run.start : last.end], run.words[:count], certain=True)
+
+
+def _is_formal(heading: Statement, name: Name) -> bool:
+    before, after = heading.text[: name.start].lower(), heading.text[name.words[-1].end :]
+    if _A_FIRM.match(after):
+        return not before
+    # Not "Smart Companies Act Early", nor "The Great Balancing Act".
+    is_a_law = len(name.words) > 2 and re.search("(?<!ing) Act$", name.text)
+    return bool(is_a_law) and (before.endswith("the ") or not (before or after[1:2].isupper()))
 
 
 def _in_sentence_case(heading: str) -> str:

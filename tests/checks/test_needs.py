@@ -70,3 +70,25 @@ def test_in_another_language_only_digits_make_a_need():
 def test_a_heading_is_held_to_its_figures_alone(heading, verdict):
     check = check_heading(heading, ["Orla keeps 240 hives. Fees rose 12% in March 2020."])
     assert (check and check.verdict) == verdict
+
+
+@pytest.mark.parametrize(
+    ("heading", "verdict"),
+    [
+        ("Vale of Orla Conservation Act", "unsupported"),
+        ("The Vale of Orla Energy Services Act of 2007", "unsupported"),
+        ("How The Orla Wildlife Trust Fund Works", "unsupported"),
+        ("What The Coastal Prosperity Act Changed", "unsupported"),
+        ("Brightwater Inc Joins In", "unsupported"),
+        ("What The Vale of Orla Energy Security Act Changed", None),
+        ("The Energy Security Act Explained", None),
+        ("How The Orla Rivers Trust Fund Works", None),
+        ("The Great Balancing Act", None),
+        ("Smart Farmers Act Early", None),
+        ("Build Your Own Emergency Fund", None),
+    ],
+)
+def test_a_heading_may_not_garble_or_invent_a_formal_name(heading, verdict):
+    evidence = "The Vale of Orla Energy Security Act of 2006 set up the Orla Rivers Trust Fund."
+    check = check_heading(heading, [evidence])
+    assert (check and check.verdict) == verdict

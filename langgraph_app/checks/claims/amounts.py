@@ -65,6 +65,8 @@ def _same_measure(source: Figure, claimed: Figure) -> bool:
     # A number that counts nothing, as in a table's cell, may be in any unit.
     if source.kind == "count":
         exact = claimed.kind in CURRENCIES or same(claimed.number * claimed.scale, source.value)
+        if claimed.kind == "times" and claimed.form != "multiple":
+            return exact  # "Scored 26 times", for 26 goals.
         return (
             not source.noun
             and source.form == "digits"

@@ -1,5 +1,6 @@
 """Tells when a claim has moved a figure or date to a subject that has another in the evidence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
@@ -9,9 +10,10 @@ from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.lexicon import is_general
 from langgraph_app.checks.claims.mentions import Item, Mention
 from langgraph_app.checks.claims.naming import name_terms
-from langgraph_app.checks.claims.reading import heads_of
+from langgraph_app.checks.claims.reading import heads_of, terms_of
 
 _MOST_RIVALS = 40
+_COMPARES = re.compile(r",? (?:against|compared|versus|vs)\b")
 
 
 def rival_subject(
@@ -31,6 +33,11 @@ def rival_subject(
         taken = theirs & claimed.terms
         # "37% statewide" adds a word to what "28% of workers" says, and drops none.
         qualifies = not ours and taken == theirs and rival.statement is match.statement
+        if _is_the_yardstick(claimed, match, rival, case.known):
+            reason = (
+                f"The evidence gives “{rival.item.text}”, and compares it with “{match.item.text}”."
+            )
+            return mismatch(reason, rival.statement)
         if not (taken and (ours - said or (qualifies and taken.isdisjoint(elsewhere)))):
             continue
         contest = _Contest(claimed, match, rival, theirs, taken, ours & said, ours - said)
@@ -39,6 +46,20 @@ def rival_subject(
         if contest.leans():
             doubted = doubt(contest.reason())
     return doubted
+
+
+def _is_the_yardstick(
+    claimed: Mention[Item], match: Mention[Item], rival: Mention[Item], known: frozenset[str]
+) -> bool:
+    """Whether the claim's one figure is the 3 of "the drug cut it by 11, against 3 for placebo"."""
+    alone = len(claimed.statement.figures) == 1 and not match.statement.dates
+    follows = rival.statement is match.statement and rival.end == match.start
+    compares = _COMPARES.match(match.statement.text, match.start)
+    if not (alone and follows and compares and (own := match.terms - rival.terms)):
+        return False
+    # "Across the state" may be the claim's way to say "statewide".
+    roots = {term[:5] for term in own}
+    return all(t[:5] not in roots and t in known for t in claimed.terms)
 
 
 @dataclass(frozen=True)
@@ -58,6 +79,8 @@ class _Contest(Generic[Item]):
     def is_lost(self) -> bool:
         """Whether the claim is about the rival, however freely it is worded."""
         if len(self.taken) >= len(self.kept) and self._fills_the_same_slot():
+            return True
+        if self._takes_the_next_verb():
             return True
         if self._swaps_names() and (self._are_parallel() or not self.kept):
             return True
@@ -105,6 +128,24 @@ class _Contest(Generic[Item]):
         )
         before = [w.entry.term for w in verbs if w.entry.term]
         return before[-1] if before else ""
+
+    def _takes_the_next_verb(self) -> bool:
+        """As "1,200 farms received aid" does, from "1,200 farms applied, and 870 received it"."""
+        follows = (
+            self.rival.statement is self.match.statement and self.rival.start >= self.match.end
+        )
+        verbs = (
+            terms_of(w for w in mention.words if w.text.endswith("ed"))
+            for mention in (self.match, self.rival, self.claimed)
+        )
+        ours, theirs, claimed = verbs
+        return (
+            follows
+            and bool(ours)
+            and ours <= self.dropped
+            and bool(claimed & theirs & self.taken)
+            and self.taken == self.theirs
+        )
 
     def _swaps_names(self) -> bool:
         ours, theirs = name_terms(self.match.statement), name_terms(self.rival.statement)

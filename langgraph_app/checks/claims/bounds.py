@@ -22,7 +22,10 @@ _PHRASES: dict[Bound, str] = {
     "exactly": r"exactly|precisely",
 }
 _BEFORE = re.compile(rf"(?<![a-z])(?:{'|'.join(f'({p})' for p in _PHRASES.values())}) ?(?:an? )?$")
-_PHRASAL = re.compile(r"\b(?:(?:hand|turn|roll|fork)(?:s|ed|ing)? over|add(?:s|ed|ing)? up to) $")
+_PHRASAL = re.compile(
+    r"\b(?:(?:hand|turn|roll|fork|spread|scatter|sprawl|split)(?:s|ed|ing)? over"
+    r"|(?:add(?:s|ed|ing)?|back|went|go(?:es|ne)?) up to) $"
+)
 _AFTER = re.compile(
     rf"(?: [a-z]+)?(?:(\+|-plus| (?:or|and) (?:{_MORE}|over|above)\b)"
     rf"| (?:or|and) (?:{_LESS}|under|below)\b)(?! than| _| \w+ing)"
@@ -31,7 +34,7 @@ _AFTER = re.compile(
 
 def bound_of(text: str, start: int, end: int) -> tuple[Bound, int]:
     """The bound of the figure at this span of lower-case text, and where the two begin."""
-    if _PHRASAL.search(text, max(0, start - 16), start):
+    if _PHRASAL.search(text, max(0, start - 20), start):
         return "", start
     if before := _BEFORE.search(text, max(0, start - 40), start):
         return list(_PHRASES)[(before.lastindex or 1) - 1], before.start()

@@ -9,6 +9,7 @@ from langgraph_app.checks.claims.amounts import gives, same
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.mentions import Mention, dates_in, figures_in
+from langgraph_app.checks.claims.opposition import opposites
 from langgraph_app.checks.claims.reading import Clause, Statement
 
 _MOST_MATCHES = 12
@@ -92,12 +93,28 @@ class Case:
     def counterparts(self, clause: Clause, wanted: frozenset[str]) -> list[Clause]:
         """The clauses of the evidence with most of these terms of a clause, if they have half."""
         scores = {
-            other: _shared(wanted, other) + 2 * self.anchors(clause, other)
+            other: self._closeness(clause, wanted, other)
             for statement in self.ranked[:8]
             for other in statement.clauses
         }
         best = max(scores.values(), default=0)
         return [c for c, score in scores.items() if score == best >= max(1, len(wanted) / 2)]
+
+    def _closeness(self, clause: Clause, wanted: frozenset[str], other: Clause) -> float:
+        # "Fishing is banned" answers to "fishing is allowed", and not to "swimming is banned".
+        opposed = {ours.entry.term for ours, _ in opposites(clause, other)} & wanted
+        shared = wanted & (other.terms | other.understood)
+        same_time = bool(shared) and any(a.gives(b) for a in other.dates for b in clause.dates)
+        # Between two that share as much, one that says little else is meant.
+        mirrored = len(other.terms - clause.terms) <= min(len(shared) - 1, 2)
+        return (
+            len(shared)
+            - 0.1 * len(shared - other.terms)
+            + 0.9 * len(opposed - shared) * bool(shared)
+            + 0.5 * same_time
+            + 0.01 * mirrored
+            + 2 * self.anchors(clause, other)
+        )
 
     def anchors(self, clause: Clause, other: Clause) -> bool:
         """Whether a clause of the evidence gives a figure of a clause of the claim."""
@@ -111,10 +128,6 @@ class Case:
     def likeness(self, mention: Mention[Figure]) -> int:
         same_time = any(a.first == b.first for a in mention.dates for b in self.claim.dates)
         return len(mention.terms & self.claim.terms) + 3 * same_time
-
-
-def _shared(wanted: frozenset[str], clause: Clause) -> float:
-    return len(wanted & clause.terms) + 0.9 * len(wanted & clause.understood)
 
 
 def unanimous(objections: Iterable[Objection | None]) -> Iterator[Objection]:

@@ -30,6 +30,7 @@ def _check(case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]) -
         return next(unanimous(objections), None)
     if nearby or is_derived(case, claimed):
         return None
+    alike += [] if found else [m for m in case.figures if _stands_in_its_place(case, claimed, m)]
     for rival in (m for m in alike if len(m.statement.terms & case.claim.terms) >= 2):
         reason = f"The evidence gives “{rival.item.text}”, not “{figure.text}”."
         return mismatch(reason, rival.statement)
@@ -47,6 +48,13 @@ def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
     if not figure.noun or source.item.noun == figure.noun:
         return bool(figure.noun)
     return figure.kind == "count" and figure.number > 1 and _head(claimed) == _head(source) != ""
+
+
+def _stands_in_its_place(case: Case, claimed: Mention[Figure], source: Mention[Figure]) -> bool:
+    """As the nine of "employs nine people" does, in "has six employees"."""
+    counts = claimed.item.kind == source.item.kind == "count" and claimed.item.number > 2
+    clause = source.statement.clause_at(source.item.start)
+    return counts and claimed.item.noun in clause.terms and not _is_listed(case, claimed.item)
 
 
 def _head(mention: Mention[Figure]) -> str:

@@ -1,5 +1,6 @@
 """Measures how much of a claim its evidence says at all."""
 
+import re
 from collections.abc import Iterator
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt
@@ -19,6 +20,7 @@ _FIGURES_ALONE = 0.3
 """Below this share of words, the figures may be right and be about something else."""
 _SHORT = 7
 _ROOT = 5
+_REMAINDER = re.compile(r"\b(?:[Tt]he (?:remaining|other) _|remainder|[Tt]he rest\b)")
 
 
 def overlap(case: Case) -> float:
@@ -35,7 +37,7 @@ def check_coverage(case: Case) -> Iterator[Objection]:
     added = _added(case, case.claim.terms)
     if overlap(case) < ENOUGH:
         yield doubt(TOO_LITTLE)
-    elif len(added) > _MOST_ADDED or (len(added) > 1 and _word_share(case) < _FIGURES_ALONE):
+    elif len(added) > _room_for_new_words(case):
         words = dict.fromkeys(word.text for word in case.claim.words if word.entry.term in added)
         yield doubt(f"The evidence lacks much that this speaks of: {', '.join(words)}.")
     elif unsaid := _unsaid_predicate(case):
@@ -55,6 +57,16 @@ def check_coverage(case: Case) -> Iterator[Objection]:
     for word in case.claim.words if not ranks else ():
         if word.entry.is_superlative and sum(bool(s.figures) for s in case.ranked[:3]) < 2:
             yield doubt(f"The evidence does not say “{word.text}”.")
+
+
+def _room_for_new_words(case: Case) -> int:
+    # Anyone can work out what is left of a whole. Where it goes must come from the evidence.
+    if _REMAINDER.search(case.claim.plain) and not any(
+        _REMAINDER.search(s.plain) for s in case.evidence
+    ):
+        return 0
+    found = sum(map(bool, (*case.matches.values(), *case.date_matches.values())))
+    return _MOST_ADDED if _word_share(case) >= _FIGURES_ALONE else 1 + found
 
 
 def _unsaid_predicate(case: Case) -> frozenset[str]:
@@ -104,7 +116,7 @@ def _added(case: Case, terms: frozenset[str]) -> list[str]:
 
 def _missing(case: Case, terms: frozenset[str]) -> frozenset[str]:
     """Those that the evidence lacks, even as another word of the same root."""
-    unknown = terms - case.known
+    unknown = frozenset(t for t in terms - case.known if t.removeprefix("un") not in case.known)
     if unknown and any(word.entry.negates for word in case.nearest.words):
         # "Is exempt" is a way to say "does not apply".
         unknown -= terms_of(word for word in case.claim.words if word.entry.implies_negation)

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from langgraph_app.checks.claims.case import Case, Objection, mismatch, unanimous
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import CHANGE, COMPARISON, PRICE
-from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.mentions import Mention, figures_in
 from langgraph_app.checks.claims.opposition import negators_in, opposites, poles_in, topic_of
 from langgraph_app.checks.claims.reading import Clause, Statement, Word, terms_of
 
 _THAN_BEFORE = re.compile(
     r"(?: \w+)? than (?:\w+ ){0,2}(?:year|month|quarter|before|previous|last)"
+    r"|(?: \w+){0,4} (?:_+ )?than (?:\w+ ){0,2}in _"
 )
+_MORE_OR_LESS = ("more", "fewer", "less")
+_PASSIVE = re.compile(r"\b(?:is|are|was|were|been) $")
 Span = tuple[Mention[Figure], Mention[Figure]]
 """An earlier figure and a later one."""
 
@@ -39,6 +43,20 @@ def _compare(case: Case, claimed: Clause, source: Clause) -> Objection | None:
         shared = len(rest & (source.terms | source.understood)) + case.anchors(claimed, source)
         if shared >= max(1, len(rest) / 2) and not _is_converse(claimed, ours, source, theirs):
             return _reversed(ours, theirs, source.statement)
+    return _turned_round(claimed, source)
+
+
+def _turned_round(claimed: Clause, source: Clause) -> Objection | None:
+    """Catches "B has more than A" where the evidence says that A has more than B."""
+    ours, theirs = ([w for w in c.words if w.text == "than"] for c in (claimed, source))
+    if len(ours) == len(theirs) == 1 and all(_crossed(claimed, ours[0], source, theirs[0])):
+        before = [
+            c.statement.between(c.start, w.start)
+            for c, w in ((claimed, ours[0]), (source, theirs[0]))
+        ]
+        first, second = ({pole for word in words for pole in word.entry.poles} for words in before)
+        if first & second and not opposites(claimed, source):
+            return mismatch("The evidence compares these the other way round.", source.statement)
     return None
 
 
@@ -46,13 +64,22 @@ def _is_converse(claimed: Clause, ours: Word, source: Clause, theirs: Word) -> b
     """Whether the two sides changed places too, as in "B is lower than A" for "A is higher"."""
     if ours.entry.poles & {CHANGE, -CHANGE}:
         return False
+    crossed = _crossed(claimed, ours, source, theirs)
+    if theirs.entry.term in ("buy", "sell"):
+        # What A sold, B bought. Only the same party, doing the opposite, is a reversal.
+        passive = _PASSIVE.search(claimed.statement.text, 0, ours.start)
+        same_party = _sides(claimed, ours)[0] & _sides(source, theirs)[0]
+        return bool(passive) or any(crossed) or source.statement.is_row or not same_party
+    return all(crossed) or (any(crossed) and theirs.entry.term in ("win", "lose"))
+
+
+def _crossed(claimed: Clause, ours: Word, source: Clause, theirs: Word) -> tuple[bool, bool]:
+    """Whether what stands on each side of the claim's word is on the other side in the source."""
     (left, right), (other_left, other_right) = _sides(claimed, ours), _sides(source, theirs)
-    crossed = (
-        (left - right) & (other_right - other_left),
-        (right - left) & (other_left - other_right),
+    return (
+        bool((left - right) & (other_right - other_left)),
+        bool((right - left) & (other_left - other_right)),
     )
-    # "A sold it to B" and "B bought it" name only one side twice.
-    return all(crossed) or (any(crossed) and theirs.entry.term in ("buy", "sell", "win", "lose"))
 
 
 def _sides(clause: Clause, word: Word) -> tuple[frozenset[str], frozenset[str]]:
@@ -81,9 +108,11 @@ def _only_change(statement: Statement, start: int, end: int) -> tuple[int, Word]
     changes = {}
     for pole, word in poles_in(statement, start, end).items():
         # "11% more than last year" is a rise, where "11% more than a rival" is not.
-        compared = abs(pole) == COMPARISON and _THAN_BEFORE.match(statement.text, word.end)
+        compared = abs(pole) == COMPARISON and _THAN_BEFORE.match(statement.plain, word.end)
+        # So is "fewer patients in 2023", with nothing else to compare them with.
+        alone = word.text in _MORE_OR_LESS and statement.dates and " than " not in statement.text
         priced = abs(pole) == PRICE and re.search(r"\b(?:bec[oa]me|got)", statement.text)
-        if abs(pole) == CHANGE or compared or priced:
+        if abs(pole) == CHANGE or compared or alone or priced:
             changes[1 if pole > 0 else -1] = word
     return changes.popitem() if len(changes) == 1 else None
 
@@ -94,7 +123,10 @@ def _check_trend(case: Case) -> Iterator[Objection]:
     if change is None or any(word.entry.negates for word in case.claim.words):
         return
     sign, word = change
-    if span := _from_and_to(case) or _at_both_dates(case):
+    years = [date.first or 0 for date in case.claim.dates]
+    if COMPARISON in map(abs, word.entry.poles) and years != sorted(years, reverse=True):
+        sign = -sign  # "More in 2022 than in 2023" is a fall.
+    if span := _from_and_to(case) or _at_both_dates(case) or _in_the_evidence(case):
         earlier, later = (mention.item for mention in span)
         if (later.value - earlier.value) * sign < 0:
             yield mismatch(f"From “{earlier.text}” to “{later.text}” is not “{word.text}”.")
@@ -114,6 +146,24 @@ def _from_and_to(case: Case) -> Span | None:
             return (
                 (others[0], origin) if first and second and first > second else (origin, others[0])
             )
+    return None
+
+
+def _in_the_evidence(case: Case) -> Span | None:
+    """The two ends of the one change that the evidence gives for the claim's subject."""
+    nearest, subject = case.nearest, topic_of(case.claim.clauses[0])
+    if not all(figure.incidental for figure in case.claim.figures) or case.claim.dates:
+        return None
+    for first, second in pairwise(figures_in(nearest)):
+        is_a_span = nearest.text.endswith("from ", 0, first.item.start) and (
+            nearest.text[first.item.end : second.item.start] == " to "
+        )
+        before = terms_of(
+            nearest.between(nearest.clause_at(first.item.start).start, first.item.start)
+        )
+        told = _only_change(nearest, 0, len(nearest.text)) or "rang" in before
+        if is_a_span and not told and len(subject & before) >= max(1, len(before) / 2):
+            return first, second
     return None
 
 

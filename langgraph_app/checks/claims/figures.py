@@ -18,6 +18,7 @@ from langgraph_app.checks.claims.units import (
     Unit,
     unit_at,
 )
+from langgraph_app.checks.terms import STOPWORDS
 
 _SPELT = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven"
@@ -26,7 +27,7 @@ _SPELT = (
 _RANKS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _ORDINALS = {word: number for number, word in enumerate(_RANKS.split(), 1)}
 _PARTS = {"half": 2, "quarter": 4} | {word: n for word, n in _ORDINALS.items() if n > 2}
-_MULTIPLES = {"twic": 2, "doub": 2, "trip": 3, "treb": 3, "quad": 4, "halv": 0.5}
+_MULTIPLES = {"once": 1, "twic": 2, "doub": 2, "trip": 3, "treb": 3, "quad": 4, "halv": 0.5}
 _SCALE = "|".join(SCALES)
 _SMALL = rf"(?:{_SPELT}|\d{{1,3}})"
 _GROUPED = r"\d{1,3}(?:[,\u202f\u2009]\d{3}){1,7}(?!\d)"
@@ -36,7 +37,8 @@ _NUMBER = re.compile(
     (?=[\d.$€£¥₹]|an?\ |a[u$]|c[a$h]|do|e[ilu]|f[oi]|gb|ha|ni|on|qu|s[ie]|t[wher]|us|ze)(?:
       (?P<some>{_SMALL})\ (?:in|out\ of)\ (?:every\ )?(?P<of>{_SMALL})\b(?![.,]\d|\ ?%)
     | (?:(?P<parts>an?|{_SPELT})[ -])?(?P<part>{"|".join(_PARTS)})s?\b
-    | (?P<multiple>twice|(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|halv(?:ed|ing))\b(?!-)
+    | (?P<multiple>twice|(?:doubl|tripl|trebl|quadrupl)(?:e[ds]?|ing)|halv(?:ed|ing)
+        |once(?=\ (?:(?:an?|per|every)\ )?(?:hour|da[iy]|week|month|year)))\b(?!-)
     | (?P<ordinal>{"|".join(_ORDINALS)}|\d{{1,3}}(?:st|nd|rd|th))\b
     | (?:(?P<currency>(?:us|ca?|au?)?\$|[€£¥₹]|usd|eur|gbp|chf)\ ?)?(?:
         (?P<digits>(?:{_GROUPED}|\d{{1,24}})(?:\.\d{{1,12}})?|\.\d{{1,9}})(?!\.?\d)
@@ -62,8 +64,13 @@ _MEASURE = re.compile(r" (?:of )?an?(?= )")
 _MORE = re.compile(r" (?:more|fewer|additional|extra|further|new)(?= )")
 COUNT = Unit("count")
 _SHARE_FOLLOWS = re.compile(
-    r" (?:of|lower|higher|less|more|the|as|were|was|said|are|is|goes)\b|[.,;]|$"
+    rf" (?:{'|'.join(sorted(STOPWORDS))}|less|fewer|\w+er than|lower|higher|said|say|goes|\w+ed)\b"
+    r"|[.,;]|$"
 )
+# "3.2m people" are millions, and "3.2m wide" is metres.
+_COUNTED = re.compile(r" (?:people|children|(?:wo)?men|[a-z]{3,}[^s\W]s)\b")
+_SMALLER = re.compile(r"(?: and)? (\d{1,2})\b")
+_ENDS = re.compile(r"[.,;]|$| (?:for|in|at|on) ")
 _RANGE = re.compile(r" ?[–—-] ?| to | and | or ")
 
 
@@ -98,9 +105,10 @@ class Figure:
         if self.kind in ("ordinal", "label"):
             return True
         limited = self.bound in ("at least", "at most", "under")
-        if self.kind == "count" or (self.kind == "time" and not limited):
+        is_a_count = self.kind == "count" or (self.kind == "points" and "perc" not in self.text)
+        if is_a_count or (self.kind == "time" and not limited):
             return self.form == "words" and self.number * self.scale <= 10
-        return self.form == "multiple" and self.text.lower() in ("twice", "double", "triple")
+        return self.text.lower() in ("once", "twice", "double", "triple")
 
 
 def find_figures(text: str) -> list[Figure]:
@@ -110,6 +118,8 @@ def find_figures(text: str) -> list[Figure]:
     for low, high in pairwise(figures):
         if _RANGE.fullmatch(lower, low.end, high.start):
             _share_unit(low, high)
+        elif _leaves_out_its_unit(low, high, lower):
+            high.unit, high.per = low.unit, low.per
     for figure in figures:
         if figure.kind not in ("ordinal", "label"):
             figure.bound, figure.start = bound_of(lower, figure.start, figure.end)
@@ -123,7 +133,22 @@ def _scan(text: str) -> Iterator[Figure]:
         figure = _figure(found, text)
         position = figure.end if figure else found.end()
         if figure:
+            position = _add_smaller_unit(figure, text)
             yield figure
+
+
+def _add_smaller_unit(figure: Figure, text: str) -> int:
+    """Makes one figure of "3 hours and 20 minutes", and gives its end."""
+    rest = _SMALLER.match(text, figure.end) if figure.kind in ("time", "length", "mass") else None
+    unit, end = (rest and unit_at(text, rest.end())) or (COUNT, 0)
+    if (
+        rest
+        and unit.kind == figure.kind
+        and int(rest[1]) * unit.size < figure.unit.size <= 60 * unit.size
+    ):
+        figure.number, figure.scale = figure.value / unit.size + int(rest[1]), 1
+        figure.unit, figure.end = unit, end
+    return figure.end
 
 
 def _figure(found: re.Match[str], text: str) -> Figure | None:
@@ -204,7 +229,8 @@ def _read_scale_and_unit(figure: Figure, text: str) -> None:
         figure.scale *= SCALES.get(scaled[2], 1)
         figure.end = scaled.end()
     short = _SHORT_SCALE.match(text, figure.end)
-    if short and (figure.kind in CURRENCIES or short[1] in ("k", "bn", "mn")):
+    counts = short and (short[1] in ("k", "bn", "mn") or _COUNTED.match(text, short.end()))
+    if short and (figure.kind in CURRENCIES or counts):
         figure.scale, figure.end = SHORT_SCALES[short[1]], short.end()
     more = _MORE.match(text, figure.end)
     unit = unit_at(text, more.end() if more else figure.end)
@@ -228,6 +254,14 @@ def _rates(text: str, figure: Figure) -> Iterator[Unit]:
             yield named[0]
     if period := _PERIOD_BEFORE.search(text, max(0, figure.start - 40), figure.start):
         yield UNITS[PERIODS[period[1]]]
+
+
+def _leaves_out_its_unit(first: Figure, second: Figure, text: str) -> bool:
+    """As in "nurses work 51 hours, and doctors 54"."""
+    measured = first.kind not in ("count", "ordinal", "label") and first.scale == second.scale
+    alike = first.number / 5 < second.number < first.number * 5
+    bare = second.kind == "count" and _ENDS.match(text, second.end)
+    return bool(measured and alike and bare) and not re.search("[:;]", text[first.end : second.end])
 
 
 def _share_unit(low: Figure, high: Figure) -> None:

@@ -9,8 +9,8 @@ from langgraph_app.checks.terms import STOPWORDS, fold, stem
 
 CHANGE = 1
 """The axis of rising and falling. A word's pole is its axis, negated for the second side."""
-COMPARISON, PRICE = 2, 3
-PEOPLE = stem("people")
+COMPARISON, PRICE, ALLOWING = 2, 3, 4
+ALLOW, PEOPLE = stem("allow"), stem("people")
 RISE, FALL = "<rise>", "<fall>"
 
 NEGATORS = frozenset(
@@ -23,7 +23,8 @@ _IMPLIED_NEGATION = re.compile(
     r"|ceas\w*|prohibit\w*|forbid\w*|ban(?:s|ned)?|bar(?:s|red)|prevent\w*|zero|absen\w*|outside"
     r"|unless|until|yet|hardly|barely|rarely|seldom|independent\w*|optional|ineligible|impossible"
     r"|off|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined"
-    r"|miss(?:ed|es|ing)|permanent\w*"
+    r"|miss(?:ed|es|ing)|permanent\w*|out|away|against|froze\w*|freez\w*|omit\w*|ignor\w*|oppos\w*"
+    r"|clos(?:e[ds]?)|shut|disallow\w*|forgo\w*|shun\w*|eschew\w*|await\w*|flat|steady|same"
 )
 _RANKS = """
     best biggest cheapest earliest fastest fewest greatest highest largest leading longest lowest

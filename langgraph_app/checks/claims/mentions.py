@@ -71,6 +71,8 @@ def dates_in(statement: Statement) -> tuple[Mention[Date], ...]:
 
 def family(figure: Figure) -> str:
     """Figures of one family can be mistaken for each other."""
+    if figure.form == "multiple" and not figure.incidental:
+        return "percent"  # "Tripled" and "up 30%" are both rates of change.
     return "money" if figure.kind in CURRENCIES else figure.kind
 
 

@@ -75,7 +75,9 @@ def _name(statement: Statement, words: list[Word]) -> Name | None:
         )
         if len(words) == 1:
             return None if common else Name(first.text, (first,), certain=False)
-        if common and words[1].start > first.end + 1:
+        if (common and words[1].start > first.end + 1) or statement.text.startswith(
+            " for ", first.end
+        ):
             words = words[1:]
     return Name(statement.text[words[0].start : words[-1].end], tuple(words), certain=True)
 
@@ -98,6 +100,27 @@ def is_named(name: Name, texts: Iterable[Statement | Clause]) -> bool:
         and first.start == 0
         and is_common(first.entry.folded)
     )
+
+
+def garbled(name: Name, evidence: Sequence[Statement]) -> tuple[Name, Statement] | None:
+    """The long name of the evidence that this one begins and ends as, with another word inside."""
+    ours = [word.entry.term for word in name.words]
+    others = (
+        [(n, s) for s in evidence if ours[-1] in s.terms for n in names_in(s)] if ours[2:] else []
+    )
+    found = None
+    for other, statement in others:
+        theirs = [word.entry.term for word in other.words]
+        if len(theirs) < 3 or theirs[-1] != ours[-1] or theirs[0] not in ours[:-2]:
+            continue
+        span = ours[ours.index(theirs[0]) :]
+        if set(span) <= set(theirs):
+            return None
+        changed = sum(a != b for a, b in zip(span, theirs, strict=False))
+        replaces = not set(theirs) <= set(span)
+        if replaces and (span[:2] == theirs[:2] or (len(span), changed) == (len(theirs), 1)):
+            found = found or (other, statement)
+    return found
 
 
 def _abbreviates(word: Word, name: Name) -> bool:

@@ -9,7 +9,13 @@ from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import PEOPLE, is_general
-from langgraph_app.checks.claims.mentions import Mention, end_of_change, exceptions_in, family
+from langgraph_app.checks.claims.mentions import (
+    Mention,
+    end_of_change,
+    exceptions_in,
+    family,
+    figures_in,
+)
 from langgraph_app.checks.claims.reading import terms_of
 
 _EXCEPTS = re.compile(
@@ -64,6 +70,7 @@ def _misplaced(
             other_time(claimed, match, rivals)
             or _other_thing_counted(claimed, match, rivals)
             or _other_subject(case, claimed, match, rivals)
+            or _other_pair(case, claimed, match)
             or _other_end(claimed, match)
             or _lost_limit(claimed, match)
         )
@@ -140,6 +147,21 @@ def _other_subject(
         )
     ]
     return rival_subject(case, claimed, list(case.matches), match, at_that_time)
+
+
+def _other_pair(case: Case, claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+    """The price of the 256 GB model, given for the 128 GB one."""
+    beside = [m for m in figures_in(match.statement) if match.start <= m.item.start < match.end]
+    for partner, found in case.matches.items():
+        kind = family(partner.item)
+        if kind == family(claimed.item) or not claimed.start <= partner.item.start < claimed.end:
+            continue
+        parallel = found and all(m.statement is match.statement and m not in beside for m in found)
+        own = [m for m in beside if family(m.item) == kind and m.item.noun == partner.item.noun]
+        if parallel and own and not partner.item.incidental and own[0].terms == found[0].terms:
+            reason = f"The evidence gives “{match.item.text}” with “{own[0].item.text}”."
+            return mismatch(reason, match.statement)
+    return None
 
 
 def _could_be_confused(a: Figure, b: Figure) -> bool:

@@ -5,14 +5,15 @@ from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
 from langgraph_app.checks.claims.dates import Date, find_dates
 from langgraph_app.checks.claims.figures import Figure, find_figures
-from langgraph_app.checks.claims.lexicon import Entry, look_up
+from langgraph_app.checks.claims.lexicon import FALL, RISE, Entry, look_up
 from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.terms import stem
 
 _WORD = re.compile(
     r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
@@ -30,9 +31,11 @@ _ELLIPSIS = re.compile(
     r"[, ]*(?:but |and |though )?(?:(?:is|are|was|were|does|do|did|has|have) )?(?:not|no|never)\b"
 )
 _SAME_SUBJECT = re.compile(
-    r"[, ;]*(?:but|and|though|although) (?:it|they|he|she|is|are|was|were|has|have)\b"
+    r"[, ;]*(?:but|and|though|although) (?:then )?"
+    r"(?:it|they|he|she|is|are|was|were|has|have|fell|rose|grew|\w+ed)\b"
 )
 _ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
+_NUMBERS_A_NAME = re.compile(r"\b[Tt]he [A-Z]\w+ $")
 _HEADING_LENGTH = 300
 # No sentence is this long. Cutting a run of text that is keeps every later step linear.
 _PIECE = re.compile(r"\S.{0,1500}(?:\s|$)|\S{1,1500}")
@@ -58,6 +61,10 @@ class Clause:
     terms: frozenset[str]
     understood: frozenset[str]
     """The terms that it takes from the clause before, as "but not the gym" does."""
+
+    @property
+    def dates(self) -> list[Date]:
+        return [date for date in self.statement.dates if self.start <= date.start < self.end]
 
     def holds(self, statement: "Statement", position: int) -> bool:
         return statement is self.statement and self.start <= position < self.end
@@ -86,6 +93,10 @@ class Statement:
         self.plain = _blank(plain, self.figures)
         """The text with its dates and figures blanked out."""
         self.words = [Word(m[0], m.start(), look_up(m[0])) for m in _WORD.finditer(self.plain)]
+        for n, (word, following) in enumerate(pairwise(self.words)):
+            if _is_a_noun_of_change(word, following):
+                entry = word.entry._replace(term=stem(word.entry.folded), poles=frozenset())
+                self.words[n] = word._replace(entry=entry)
         for figure in self.figures:
             self._name_what_it_counts(figure)
         self.terms = terms_of(self.words)
@@ -110,7 +121,7 @@ class Statement:
             elliptical = clauses and _ELLIPSIS.match(self.text, start)
             understood = clauses[-1].terms - terms if elliptical else frozenset()
             if clauses and not elliptical and _SAME_SUBJECT.match(self.text, start):
-                understood = terms_of([w for w in clauses[0].words if w.entry.term][:1]) - terms
+                understood = _subject_of(clauses[0]) - terms
             clauses.append(Clause(self, start, end, words, terms, understood))
         return clauses
 
@@ -129,7 +140,22 @@ class Statement:
             self.words.insert(bisect_left(self.words, figure.start, key=_START), word)
         elif figure.kind in ("count", "ordinal"):
             following = self.between(figure.end, figure.end + 2)
-            figure.noun = following[0].entry.term if following else ""
+            # The 7 of "the Orion 7 tablet" counts no tablets.
+            names = _NUMBERS_A_NAME.search(self.text, max(0, figure.start - 20), figure.start)
+            if following and not (names and not following[0].text.endswith("s")):
+                figure.noun = following[0].entry.term
+
+
+def _is_a_noun_of_change(word: Word, following: Word) -> bool:
+    """In "falls increased" and "cuts grew", only the second word gives a direction."""
+    both = word.entry.term in (RISE, FALL) and following.entry.term in (RISE, FALL)
+    return both and word.text.endswith("s") and following.start == word.end + 1
+
+
+def _subject_of(clause: Clause) -> frozenset[str]:
+    """Its first term, and with a name the word that ends it: both of "the Harlow Bridge"."""
+    words = [word for word in clause.words if word.entry.term]
+    return terms_of([*words[:1], *takewhile(lambda word: word.text.istitle(), words[1:])])
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
-from langgraph_app.checks.claims.lexicon import is_general
-from langgraph_app.checks.claims.naming import TITLES, Name, is_named, names_in
+from langgraph_app.checks.claims.lexicon import is_general, look_up
+from langgraph_app.checks.claims.naming import TITLES, Name, garbled, is_named, names_in
 from langgraph_app.checks.claims.reading import Clause, Statement, heads_of, terms_of
 
 _SKIPPED = frozenset(("the", "a", "an", *TITLES))
@@ -17,7 +17,9 @@ _OPENS = ("opens", "")
 
 def check_subjects(case: Case) -> Iterator[Objection]:
     for name in names_in(case.claim):
-        if is_named(name, case.evidence):
+        if meant := garbled(name, case.evidence):
+            objection: Objection | None = _instead(meant[0], name, meant[1])
+        elif is_named(name, case.evidence):
             objection = _other_role(case, name)
         else:
             objection = _stranger(case, name)
@@ -35,8 +37,11 @@ def _instead(other: Name, name: Name, source: Statement) -> Objection:
 def _other_role(case: Case, name: Name) -> Objection | None:
     """The evidence has the name, but says this of another."""
     clause = case.claim.clause_at(name.start)
-    rest = clause.terms - terms_of(name.words)
+    joined = [n for n in names_in(case.claim) if _are_joined(case.claim, n, name)]
+    rest = clause.terms - terms_of(word for one in (name, *joined) for word in one.words)
     sources = case.counterparts(clause, rest)
+    if joined and any(is_named(name, [source.statement]) for source in sources):
+        return None
     if not sources:
         return None
     if any(is_named(name, [source]) for source in sources):
@@ -58,6 +63,11 @@ def _other_role(case: Case, name: Name) -> Objection | None:
                 else None
             )
     return None
+
+
+def _are_joined(statement: Statement, a: Name, b: Name) -> bool:
+    first, second = sorted((a, b), key=lambda name: name.start)
+    return statement.text[first.words[-1].end : second.start] == " and "
 
 
 def _other_part(case: Case, name: Name, source: Clause) -> Objection | None:
@@ -98,8 +108,17 @@ def _stranger(case: Case, name: Name) -> Objection | None:
 def _is_named_in_short(case: Case, name: Name) -> bool:
     """Whether the evidence has the greater part of a name, such as a surname, as a whole name."""
     terms = terms_of(name.words)
+    # "Helen Abara of Oakridge" is two names.
+    if (
+        " of " in name.text
+        and look_up(name.text.split(" of ")[-1].split()[0]).term not in case.known
+    ):
+        return False
     others = (
-        terms_of(other.words) for s in case.ranked[:20] for other in names_in(s) if other.certain
+        terms_of(other.words)
+        for statement in case.ranked[:20]
+        for other in names_in(statement)
+        if other.certain or other.text == name.words[-1].text
     )
     return any(other < terms and 2 * len(other) >= len(terms) for other in others)
 
@@ -198,4 +217,10 @@ def _other_kind(case: Case, clause: Clause) -> Objection | None:
         return mismatch(reason, source.statement)
     # A word that the evidence never uses may be a synonym, but is worth a look before a figure.
     opens = clause.words[0].text == word and case.anchors(clause, source)
-    return doubt(reason) if heads and opens else None
+    if not (heads and opens):
+        return None
+    # One that opens a later sentence of the evidence is another subject.
+    later = case.evidence[case.evidence.index(source.statement) + 1 :]
+    if any(terms_of(other.words[:1]) == foreign for other in later):
+        return mismatch(reason, source.statement)
+    return doubt(reason)

@@ -91,12 +91,16 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
     if _SIDES.get(ours, 0) * _SIDES.get(theirs, 0) < 0 and _reverses(claimed, match):
         reason = f"The evidence says {theirs} {match.item.text}, not {ours}."
         return mismatch(reason, match.statement)
+    if ours == "name" and theirs in _SIDES:
+        return doubt(f"The evidence does not give {claimed.item.text} as part of this name.")
     if _dates_a_figure(case, match) or _is_said_with(case, claimed):
         return None
     listed = (found for other, found in case.date_matches.items() if other.start == claimed.start)
     taken = {match for found in listed for match in found}
     if "name" in (ours, theirs) or not all(figure.incidental for figure in case.claim.figures):
         taken.update(*case.date_matches.values())
+    # A date that only says less, as 2017 does beside 22 August 2017, is no rival.
+    taken.update(m for m in case.dates if claimed.item.gives(m.item))
     rivals = [m for m in case.dates if m not in taken and m.item.first and not m.statement.is_row]
     return rival_subject(case, claimed, list(case.date_matches), match, rivals)
 

@@ -13,7 +13,7 @@ class Unit(NamedTuple):
 # For each kind, spellings and their size. A plural in -s is understood.
 _KINDS: dict[str, dict[str, float]] = {
     "percent": {"%,percent,per cent,pct": 1},
-    "points": {"percentage point,pp": 1, "basis point,bps": 0.01},
+    "points": {"percentage point,point,pp": 1, "basis point,bps": 0.01},
     "$": {"$,dollar,usd,us$,us dollar": 1, "cent,¢": 0.01},
     "€": {"€,euro,eur": 1, "euro cent": 0.01},
     "£": {"£,gbp,pounds sterling": 1, "pence": 0.01},
