@@ -21,6 +21,7 @@ class Rig:
         self.home, self.url, self._stack = home, url, stack
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("COPYDESK_", "OPENAI_"))}
         self.environment = kept | {"COPYDESK_HOME": str(home)}
+        self._plain = stack.enter_context(httpx.Client(trust_env=False))
         self.log = home / "processes.log"
 
     def start(self, *arguments: str) -> "subprocess.Popen[str]":
@@ -49,7 +50,7 @@ class Rig:
 
     def model_calls(self) -> int:
         totals = self.environment["OPENAI_BASE_URL"].replace("/v1", "/totals")
-        return int(httpx.get(totals, trust_env=False).json()["calls"])
+        return int(self._plain.get(totals).json()["calls"])
 
     def serve(self, *options: str) -> tuple[psutil.Process, httpx.Client]:
         (key,) = self.first_line(self.start("keys", "create", "--role", "admin"))

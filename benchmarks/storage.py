@@ -10,8 +10,10 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from load_rig import Rig, open_rig
+import psutil
+from load_rig import Rig, cpu_seconds, open_rig
 
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
@@ -47,16 +49,16 @@ def start_seconds(home: Path) -> float:
         return time.monotonic() - started
 
 
-def first_call_seconds(rig: Rig, *arguments: str) -> float:
-    """From starting a `write` whose Postgres is stopped, until the simulator is called."""
+def first_call(rig: Rig, *arguments: str) -> tuple[float, float]:
+    """Wall and CPU seconds until a `write`, whose Postgres is stopped, calls the simulator."""
     before, started = rig.model_calls(), time.monotonic()
     process = rig.start("write", *arguments)
     while rig.model_calls() == before and process.poll() is None:
-        time.sleep(0.02)
-    seconds = time.monotonic() - started
+        time.sleep(0.05)
+    wall, cpu = time.monotonic() - started, cpu_seconds(psutil.Process(process.pid))
     if process.wait():
         raise SystemExit(rig.log.read_text())
-    return seconds
+    return round(wall, 2), round(cpu, 2)
 
 
 def kilobytes(rig: Rig, tables: tuple[str, ...]) -> int:
@@ -77,25 +79,23 @@ def main() -> None:
         report["first_start_seconds"] = best_of(1, lambda: start_seconds(Path(cold)))
         report["later_start_seconds"] = best_of(3, lambda: start_seconds(Path(cold)))
         rig.environment["COPYDESK_HOME"] = cold
-        report["first_call_seconds"] = best_of(3, lambda: first_call_seconds(rig, *write))
-        report["first_call_no_sources_seconds"] = best_of(
-            2, lambda: first_call_seconds(rig, asked.topic)
-        )
+        report["first_call_wall_and_cpu"] = min(first_call(rig, *write) for _ in range(2))
+        report["the_same_without_sources"] = min(first_call(rig, asked.topic) for _ in range(2))
         rig.environment["COPYDESK_HOME"] = str(rig.home)
 
         _, client = rig.serve("--no-worker")
         before = kilobytes(rig, KEPT), kilobytes(rig, CHECKPOINTS)
         for _ in range(3):
-            first_call_seconds(rig, *write)
+            first_call(rig, *write)
         report["kept_kb_a_run"] = (kilobytes(rig, KEPT) - before[0]) // 3
         report["checkpoints_kb_a_run"] = (kilobytes(rig, CHECKPOINTS) - before[1]) // 3
 
         rig.sql(MANY_RUNS, asked.runs)
         rig.sql("analyze runs")
 
-        def page_ms(query: object) -> float:
-            reply = client.get("/runs", params=query).raise_for_status()  # type: ignore[arg-type]
-            return 1000 * reply.elapsed.total_seconds()
+        def page_ms(query: dict[str, Any]) -> float:
+            reply = client.get("/runs", params=query).raise_for_status()
+            return round(1000 * reply.elapsed.total_seconds(), 1)
 
         report["library_ms"] = {name: page_ms(query) for name, query in PAGES.items()}
     print(json.dumps(report | {"load_average": round(os.getloadavg()[0], 1)}, indent=2))
