@@ -76,7 +76,7 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
         audience=state.brief.audience,
         keywords=state.brief.keywords,
         title=article.document.title or state.brief.topic,
-        sections=_gist(article),
+        sections=_gist(article)[: 1 if ports.small_model else None],
         title_limit=grounds.rules.seo_title_limit,
         description_limit=grounds.rules.seo_description_limit,
     )
@@ -108,6 +108,7 @@ def _choices(article: Article, grounds: Grounds) -> dict[str, Any]:
         if block.kind == "paragraph"
         and 50 <= len(sentence.text) <= rules.seo_description_limit
         and stands_alone(sentence.text)
+        and not {"this", "these"} & {*sentence.text.split()}
     ]
     return {
         "title": {"enum": fitting[:1]} if fitting else {},

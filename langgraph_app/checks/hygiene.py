@@ -22,6 +22,7 @@ _PROMPT_TALK = re.compile(
     r"\b(?:the|these|this) (?:provided|given|supplied|above) (?:passages?|sources?|context|text)\b"
     r"|\bthe passages? (?:provided|given|above|(?:does|do) not"
     r"|states?|says?|mentions?|describes?)\b"
+    r"|\bthe (?:data|information|text) provided\b(?! (?:by|in|to|on|under|with|through|for)\b)"
     r"|\baccording to (?:the )?passages?\b(?! of)|\bpassage \d+\b"
     r"|^(?:sure|certainly)[,!] here\b"
     r"|^here(?: is|['’]s) (?:the|your) (?:revised|rewritten|requested)",
@@ -67,7 +68,10 @@ def is_finished(sentence: str) -> bool:
     """Whether a sentence of a paragraph has an end. Thai has no full stop to look for."""
     last = sentence.split()[-1] if sentence.strip() else ""
     closes = last.startswith("#") or links_in(last) or re.search("[\u0e00-\u0eff]", last)
-    return bool(closes or (_ENDED.search(sentence) and not sentence.endswith("...")))
+    breaks_off = sentence.endswith(("...", "e.g.", "i.e.")) or re.search(
+        r"\(\w[^)]*$", CODE_SPAN.sub("", sentence)
+    )
+    return bool(closes or (_ENDED.search(sentence) and not breaks_off))
 
 
 def faults_in(text: str, approved_links: Collection[str]) -> Iterator[tuple[str, str]]:

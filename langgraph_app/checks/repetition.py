@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from langgraph_app.checks.copying import copied_run
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.document import Document
+from langgraph_app.core.document import Document, Place
 from langgraph_app.core.findings import Finding
 
-_SAME = 0.8
-"""The share of two sentences' content words that they must have in common."""
-_FEWEST_TERMS = 4
+_SAME = 0.85
+"""The share of a sentence's content words that one earlier sentence must hold."""
+_FEWEST_TERMS = 6
 _RAREST = 3
 
 
@@ -23,23 +23,28 @@ def check_repetition(document: Document, language: str) -> Iterator[Finding]:
     ]
     frequency = Counter(term for _, _, words in sentences for term in words)
     holders: dict[str, list[int]] = defaultdict(list)
+    short: dict[frozenset[str], str] = {}
     for index, (place, text, words) in enumerate(sentences):
         if len(words) < _FEWEST_TERMS:
+            # So few words are often all in a longer sentence by chance. Only a twin counts.
+            if len(words) > 2 and words in short and _digits(text) <= _digits(short[words]):
+                yield _repeats(place, text, short[words])
+            short.setdefault(words, text)
             continue
         # A near twin must share one of its rarest words, so few pairs need comparing.
         rarest = sorted(words, key=lambda t: (frequency[t], t))[: len(words) // 5 + _RAREST]
         for other in sorted({other for term in rarest for other in holders[term]}):
             _, earlier, theirs = sentences[other]
-            if len(words & theirs) >= _SAME * len(words | theirs) and _digits(text) <= _digits(
-                earlier
-            ):
-                message = "This repeats an earlier sentence. Say something new, or leave it out."
-                yield Finding(
-                    check="repetition", message=message, place=place, text=text, quote=earlier
-                )
+            if len(words & theirs) >= _SAME * len(words) and _digits(text) <= _digits(earlier):
+                yield _repeats(place, text, earlier)
                 break
         for term in words:
             holders[term].append(index)
+
+
+def _repeats(place: Place, text: str, earlier: str) -> Finding:
+    message = "This repeats an earlier sentence. Say something new, or leave it out."
+    return Finding(check="repetition", message=message, place=place, text=text, quote=earlier)
 
 
 def _digits(text: str) -> set[str]:

@@ -56,10 +56,14 @@ tasks:
       {% if passage %}
       <passage id="{{ passage.id }}">
       {{ passage.text }}</passage>
-      Rewrite this text in your own words as {{ sentences }} clear sentence{{ "s" if sentences > 1 }}. Use only facts from the text. Invent no figures.
+      {% if closes %}
+      {{ section.purpose }} Write one short sentence with no numbers.
+      {% else %}
+      Rewrite this text in your own words as {{ sentences }} clear sentence{{ "s" if sentences > 1 }}.
+      {% endif %}
+      Use only facts from the text. Invent no figures.
       {% elif points %}
       <draft>{{ points | join("\n") }}</draft>
-      Topic: {{ stated[0] }}
       Write one short sentence of advice on what {{ plan.audience }} should look into, based on these points. Add no new facts.
       {% else %}
       <brief>

@@ -13,6 +13,7 @@ from langgraph_app.models.transport import kind_of_status
 from langgraph_app.testing.answers import Question
 from langgraph_app.testing.script import Outcome, Script
 
+_BREAKS = {"stall": "stream_stalled", "error": "server_error"}
 _ENDINGS = {"stop": "complete", "length": "truncated"}
 
 
@@ -50,8 +51,8 @@ def _failure(outcome: Outcome) -> TransportFault | None:
         kind, retry = kind_of_status(outcome.status, outcome.code)
         return TransportFault(kind=kind, detail=outcome.code, retry=retry)
     if outcome.breaks:
-        kind = {"stall": "stream_stalled", "error": "server_error"}.get(outcome.breaks)
-        return TransportFault(kind=kind or "stream_dropped", detail=outcome.breaks, retry=True)
+        kind = _BREAKS.get(outcome.breaks, "stream_dropped")
+        return TransportFault(kind=kind, detail=outcome.breaks, retry=True)
     return None
 
 

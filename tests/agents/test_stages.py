@@ -2,10 +2,13 @@ import base64
 
 import pytest
 
+from langgraph_app import write_stage_output
 from langgraph_app.agents.drafting.outline import lay_out
 from langgraph_app.catalog.loader import load_catalog
+from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.brief import Brief
-from langgraph_app.core.errors import GateRefused, ModelFailure
+from langgraph_app.core.errors import GateRefused, ModelFailure, UndeclaredWrite
+from langgraph_app.graph import builder
 from langgraph_app.testing.script import with_first_item
 from tests.fixtures.pipeline import SOURCES
 
@@ -141,7 +144,7 @@ async def test_a_small_model_writes_from_one_passage_at_a_time_and_is_no_judge(p
         "writer", times=1, change=lambda r: {**r, "sentences": [wrong, "This was low."]}
     )
     publication = await pipeline.publish()
-    assert all(q.text.count("<passage") == 1 for q in pipeline.script.questions("writer"))
+    assert max(q.text.count("<passage") for q in pipeline.script.questions("writer")) == 1
     assert pipeline.repairs[0] == ("cut", "claims") and "This was low" not in publication.text
     (skipped,) = (s for s in publication.record.checks_not_run if s.check == "model_review")
     assert "embedded model" in skipped.reason
@@ -221,3 +224,26 @@ async def test_a_configured_image_model_draws_once(pipeline):
     await pipeline.decide("reject", notes="Again.")
     image = pipeline.waiting.article.document.sections[0].blocks[-1].image
     assert (base64.b64decode(image.png_base64), len(drawn)) == (b"png", 1)
+
+
+async def test_a_small_models_new_name_is_cut_and_its_sections_follow_the_sources(pipeline):
+    def renamed(reply):
+        first, *rest = reply["sentences"]
+        return {**reply, "sentences": [first.replace("Grocers", "Services"), *rest]}
+
+    pipeline.services["model"] = "local:scripted/model"
+    pipeline.script.on("writer", times=1, change=renamed)
+    record = (await pipeline.publish(words=400)).record
+    assert "Services" in record.repairs[0].before and record.repairs[0].action == "cut"
+    locators = {passage.id: passage.locator for passage in record.passages}
+    for section in record.article.document.sections[1:-1]:
+        assert {locators[n] for s in section.sentences for n in s.passages} == {section.heading}
+
+
+async def test_an_seo_stage_that_drops_a_disclosure_is_stopped(pipeline, monkeypatch):
+    async def drops_it(state, ports):
+        write_stage_output(state, "article", state.article.model_copy(update={"disclosures": ()}))
+
+    monkeypatch.setattr(builder, "seo", Stage(builder.seo.contract, drops_it))
+    with pytest.raises(UndeclaredWrite):
+        await pipeline.write(disclosures=["Paid for by the grocer."])

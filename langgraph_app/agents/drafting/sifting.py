@@ -14,6 +14,7 @@ _LEANS_BACK = re.compile(
     r"|Furthermore|Moreover|Therefore|Thus|Similarly|As a result|For example|In addition)\b"
 )
 _NAME_OR_FIGURE = re.compile(r"(?<=[\s(])[A-Z][a-zA-Z]+|\d+(?:[.,]\d+)*")
+_FRAGMENT = re.compile(r"^[^(]*\)|: 1\.$")
 _MOST_NEW = 0.25
 Problem = tuple[str, str]
 
@@ -45,6 +46,8 @@ def sift(
     for n, sentence in enumerate(written):
         problem = problems.get(Place(section=index, block=block, sentence=n))
         problem = problem or _strays(desk, sentence)
+        if _FRAGMENT.search(sentence.text):
+            problem = problem or ("truncated", "It is only part of a sentence.")
         if not (follows or stands_alone(sentence.text)):
             problem = problem or ("dangling", "It leans on a sentence that is not there.")
         if count_words(sentence.text) > 2 * room and (kept or block):

@@ -18,7 +18,9 @@ from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.document import Document, Section, Sentence, count_words
+from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.evidence import Passage
+from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt
 
 WORDS_A_SENTENCE = 19
@@ -29,7 +31,8 @@ _ADVISES = "(Consider|Look at|Start with|Think about) "
 _SLACK = 30
 _MOST_STEPS = 8
 _SCRAP_WORDS = 12
-_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
+_DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
+_LABELLED = re.compile(r"[^.:]{1,60}: ")
 _LEAST_NEW = 0.35
 
 
@@ -39,7 +42,7 @@ def one_sentence(source: str = "", opening: str = "[A-Z]") -> dict[str, str]:
     It sets no length and bans no digit: the model would meet those by cutting words out.
     """
     dotted = sorted(set(_DOTTED.findall(source)))
-    inside = "|".join([r'[^"\\.!?]', *(text.replace(".", r"\.") for text in dotted)])
+    inside = "|".join([r'[^"\\.!?\n]', *(text.replace(".", r"\.") for text in dotted)])
     return {"pattern": f"^{opening}({inside}){{15,}}[.?]$"}
 
 
@@ -55,6 +58,8 @@ class _Step:
     passage: Passage | None = None
     points: tuple[str, ...] = ()
     """For an ending, sentences of the body to draw a line of advice from."""
+    closes: bool = False
+    """One sentence, which ends the piece."""
 
 
 async def grow_section(
@@ -66,29 +71,44 @@ async def grow_section(
         missing = words - section.words
         # What later sections can make up for, so that a paragraph need not be a stub.
         slack = _SLACK if any(not s.blocks for s in document.sections[index + 1 : -1]) else 0
-        if section.blocks and missing < max(slack, WORDS_A_SENTENCE):
+        if section.blocks and missing < max(
+            slack, WORDS_A_SENTENCE, min(_SLACK, desk.rules.words // 15)
+        ):
             break
         missing += slack
         desk.tried.update([step.passage.id] if step.passage else [])
         label = f"section {index + 1} step {number}"
-        written = await _paragraph(desk, section, index, step, missing, notes, label)
+        try:
+            written = await _paragraph(desk, section, index, step, missing, notes, label)
+        except ModelFailure as failure:
+            if not (step.passage and failure.kind == "truncated"):
+                raise
+            # On some passages it loops until it is cut off. There are others.
+            desk.ports.repaired(Repair(action="cut", fault=failure.kind, detail=failure.cause))
+            continue
         kept = sift(desk, document, index, written, missing)
         document = with_paragraph(document, index, kept)
-        if not step.passage and bool(kept) == bool(step.points):
-            break  # One line of advice is enough, and the brief would bring the same reply again.
+        if kept if step.closes else not (kept or step.passage):
+            break  # One closing line is enough, and the brief would bring the same reply again.
     return document
 
 
 def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_Step]:
-    passages = desk.grounds.passages
-    if not passages:
-        yield from [_Step({})] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
-    elif desk.plan.sections[index].role == "ending" and index >= 2:
-        leads = [s.text for section in document.sections[:index] for s in section.sentences[:1]]
-        yield _Step(points=tuple(leads[1 : 1 + _POINTS]))
-        yield _Step(points=(desk.brief.topic,))
-    else:
+    planned = desk.plan.sections[index]
+    if planned.role == "ending" and index >= 2:
+        leads = [s for section in document.sections[:index] for s in section.sentences[:1]]
+        if not planned.heading:
+            # Such as a press release's, which says who the organization is.
+            yield from (
+                _Step(p, closes=True)
+                for p in desk.grounds.cited(leads[0].passages if leads else ())
+            )
+        for points in ([lead.text for lead in leads[1 : 1 + _POINTS]], []):
+            yield _Step(points=(desk.brief.topic, *points), closes=True)
+    elif desk.grounds.passages:
         yield from map(_Step, _unused(desk, document, index))
+    else:
+        yield from [_Step()] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
 
 
 def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
@@ -104,9 +124,11 @@ def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
     said = set(terms(" ".join(map(plain_text, document.sections)), desk.rules.language))
 
     def is_last_resort(passage: Passage) -> bool:
-        """Rows of figures, which it misreads, and what has mostly been said already."""
+        """Rows and glossaries, which it garbles, and what has mostly been said already."""
         own = set(terms(passage.text, desk.rules.language))
-        return passage.tabular or len(own - said) < _LEAST_NEW * len(own)
+        sentences = split_sentences(passage.text, desk.rules.language)
+        labelled = sum(bool(_LABELLED.match(text)) for text in sentences) > len(sentences) / 2
+        return passage.tabular or labelled or len(own - said) < _LEAST_NEW * len(own)
 
     # From a scrap, it invents.
     usable = [p for p in offered if p.id not in used and count_words(p.text) >= _SCRAP_WORDS]
@@ -126,7 +148,7 @@ async def _paragraph(
     count = max(1, min(_MOST_SENTENCES, -(-missing // WORDS_A_SENTENCE)))
     if step.passage:
         count = min(count, len(split_sentences(step.passage.text, language)))
-    count = 1 if step.points else count
+    count = 1 if step.closes else count
     prompt = render_prompt(
         "writer",
         "paragraph",
@@ -137,6 +159,7 @@ async def _paragraph(
         section=desk.plan.sections[index],
         passage=step.passage,
         points=step.points,
+        closes=step.closes,
         sentences=count,
         so_far=so_far,
         notes=notes,
@@ -150,7 +173,7 @@ async def _paragraph(
             "items": each if language.startswith("en") else {},
         },
     }
-    words, progress = 3 * count * WORDS_A_SENTENCE, show_progress(desk, index, so_far)
+    words, progress = count * WORDS_A_SENTENCE, show_progress(desk, index, so_far)
     reply = await desk.ports.ask(
         Ask(prompt, ParagraphReply, label, words, narrow=narrow, on_partial=progress)
     )

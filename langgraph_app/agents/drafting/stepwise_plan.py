@@ -34,7 +34,7 @@ class HeadingReply(BaseModel):
 def _phrase(rules: Rules, taken: Sequence[str] = ()) -> dict[str, str]:
     """A few words. Barring the initials of `taken` makes sure of a new phrase."""
     initials = sorted(set("ABCDEFGHIJKLMNOPRSTUVW") - {text[:1].upper() for text in taken}) or "A-Z"
-    pattern = f'^[{"".join(initials)}][A-Za-z][^"\\\\.<>]{{3,}}$'
+    pattern = f'^[{"".join(initials)}][A-Za-z][^"\\\\<>\\n]{{3,}}$'
     return {"pattern": pattern} if rules.language.startswith("en") else {}
 
 
@@ -52,7 +52,9 @@ async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules, layout: Layout
             heading = _known_heading(rules, section, own, earlier) or await write_heading(
                 ports, brief, rules, earlier=earlier, purpose=section.purpose
             )
-        topics.append(Topic(heading=heading, query=" ".join(own) or brief.topic))
+        topics.append(
+            Topic(heading=heading, query=" ".join(own if layout[1:] else ()) or brief.topic)
+        )
     return reply.model_copy(update={"sections": topics})
 
 
