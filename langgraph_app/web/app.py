@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from langgraph_app.api.errors import status_of
+from langgraph_app.api.rates import Rates
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.service import sessions
 from langgraph_app.service.access import Caller, Unauthenticated
@@ -37,6 +38,7 @@ async def sign_in_link(service: Service, caller: Caller, url: str) -> str:
 def create_desk(service: Service) -> FastAPI:
     desk = FastAPI(openapi_url=None)
     desk.state.service = service
+    desk.state.rates = Rates(service.settings.service)
     desk.add_middleware(StrictHeaders)
     for module in (signing_in, library, starting, landing, runs, reviewing, published):
         desk.include_router(module.router)

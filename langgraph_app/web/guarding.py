@@ -103,6 +103,7 @@ def local_path(request: Request, wanted: str) -> str:
 async def _visit(request: Request, service: TheService) -> AsyncIterator[Visit]:
     caller = await sessions.caller_of(service, request.cookies.get(COOKIE, ""))
     request.state.caller = caller
+    request.app.state.rates.count(caller, request.method)
     if request.method != "POST":
         yield Visit(request, service, caller, FormData())
         return

@@ -134,3 +134,14 @@ async def test_pages_and_errors_carry_a_strict_policy(person):
         assert (answer.status_code, answer.headers["cache-control"]) == (status, "no-store")
         assert answer.headers["content-type"].startswith("text/html")
         assert "default-src 'none'" in policy and "unsafe" not in policy
+
+
+@pytest.fixture
+def two_writes_a_minute(site):
+    (site.parent / "copydesk.toml").write_text("[service]\nwrites_per_minute = 2\n")
+
+
+async def test_the_keys_rate_holds_on_the_desk(two_writes_a_minute, person):
+    writer = await person("writer")
+    answers = [await writer.send_form("/new", "/new") for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [422, 422, 429]
