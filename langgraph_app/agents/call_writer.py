@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from langgraph_app.agents.drafting.instructions import instructions_for
+from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.terms import terms
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.article import Assignment, Plan
+from langgraph_app.core.brief import Brief
 from langgraph_app.core.document import count_words
 from langgraph_app.core.evidence import Research
 from langgraph_app.core.scope import Ports, write_stage_output
@@ -14,21 +17,22 @@ CONTRACT = Contract(
     name="call_writer",
     owner="editorial",
     purpose="Deal the evidence out, so that sections do not tell the same facts.",
-    requires={"plan": Plan, "research": Research},
+    requires={"brief": Brief, "plan": Plan, "research": Research},
     writes={"assignments": tuple[Assignment, ...]},
     next_steps=("writer",),
 )
 _EVIDENCE_PER_WORD = 1.8
 _SPARE_PASSAGES = 4
+_LEADING = 8
 
 
 @stage(CONTRACT)
 async def call_writer(state: EnrichedContentState, ports: Ports) -> None:
     assert state.plan and state.research
-    write_stage_output(state, "assignments", _assign(state.plan, state.research))
+    write_stage_output(state, "assignments", _assign(state.brief, state.plan, state.research))
 
 
-def _assign(plan: Plan, research: Research) -> tuple[Assignment, ...]:
+def _assign(brief: Brief, plan: Plan, research: Research) -> tuple[Assignment, ...]:
     sections = plan.sections
     by_topic = [passage.id for passage in research.passages]
     sizes = {passage.id: count_words(passage.text) for passage in research.passages}
@@ -36,7 +40,7 @@ def _assign(plan: Plan, research: Research) -> tuple[Assignment, ...]:
     summing_up = {s for s, section in enumerate(sections) if section.role == "ending" and s >= 2}
     # An opening is about the topic as a whole. The others fall back on it when their own run out.
     wishes = {
-        s: by_topic if section.role == "opening" else [*ranked[s], *by_topic]
+        s: [*(_stating(brief, research) if section.role == "opening" else ranked[s]), *by_topic]
         for s, section in enumerate(sections)
         if s not in summing_up
     }
@@ -73,6 +77,21 @@ def _assign(plan: Plan, research: Research) -> tuple[Assignment, ...]:
         )
         for s in range(len(sections))
     )
+
+
+def _stating(brief: Brief, research: Research) -> list[int]:
+    """The passage that says most of the topic in one sentence, such as the news in a release."""
+    topic = set(terms(brief.topic, brief.language))
+    shared = {
+        passage.id: max(
+            len(topic.intersection(terms(sentence, brief.language)))
+            for sentence in split_sentences(passage.text, brief.language) or [""]
+        )
+        for passage in research.passages[:_LEADING]
+        if not passage.tabular
+    }
+    best = sorted(shared, key=lambda n: -shared[n])[:1]
+    return [n for n in best if shared[n] > len(topic) / 2 and shared[n] > shared.get(1, 0)]
 
 
 def _deal(wishes: Sequence[int], share: list[int], taken: set[int]) -> bool:

@@ -12,7 +12,7 @@ from langgraph_app.graph import builder
 from langgraph_app.testing.script import with_first_item
 from tests.fixtures.pipeline import SOURCES
 
-LOOSE = "The grocer hoped that electric vans would trim spending and keep shoppers happy."
+LOOSE = "The pilot was an experiment in thrift, meant to show sceptical managers what electric vans can manage."
 
 
 def passage_with(pipeline, words):
@@ -247,3 +247,10 @@ async def test_an_seo_stage_that_drops_a_disclosure_is_stopped(pipeline, monkeyp
     monkeypatch.setattr(builder, "seo", Stage(builder.seo.contract, drops_it))
     with pytest.raises(UndeclaredWrite):
         await pipeline.write(disclosures=["Paid for by the grocer."])
+
+
+async def test_the_opening_is_dealt_the_passage_that_states_the_news(pipeline):
+    topic = "Fernway Grocers will buy more electric vans after its pilot"
+    values = await pipeline.write(topic=topic, template="press-release")
+    lead = values["research"].passages_by_id()[values["assignments"][0].passages[0]]
+    assert "will buy 16 more electric vans" in lead.text
