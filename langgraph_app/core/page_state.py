@@ -15,6 +15,7 @@ from langgraph_app.core.state import ContractState
 from langgraph_app.core.types import Line, Text, Value
 
 MAX_IMAGES = 12
+_BASE64 = r"^([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 Topic = Literal["offer", "story", "audience", "step", "price", "testimonial", "contact"]
 Tone = Literal["friendly", "professional", "refined", "energetic", "calm"]
 
@@ -23,7 +24,7 @@ BROWSER = Tool[Callable[[str], Awaitable[tuple[bytes, ...]]]]("browser")
 
 
 class Image(Picture):
-    data: str = Field(pattern=r"^[A-Za-z0-9+/]+={0,2}$", max_length=8_000_000)
+    data: str = Field(pattern=_BASE64, max_length=8_000_000)
     """The file, in base64."""
 
     def picture(self) -> Picture:
@@ -35,7 +36,7 @@ class PageBrief(Value):
 
     model_config = ConfigDict(extra="forbid")
 
-    description: Text = Field(pattern=r"\w\W*\w", max_length=12_000)
+    description: Text = Field(min_length=2, max_length=12_000)
     """The business, in the owner's words. The page states no fact that is not here."""
     name: Line = Field(default="", max_length=100)
     """By default, the name that the description gives."""

@@ -38,6 +38,7 @@ tasks:
       Its tone is {{ tone }}. Choose what suits this business.
       palette: {% for name, suits in palettes.items() %}{{ name }} ({{ suits }}) {% endfor %}
 
+      emblem: the icon that stands for its trade.
       typeface: warm (food, craft, pets), elegant (beauty, law, wellbeing), modern (trades, health, sport), technical (software).
       hero: split (friendly), bold (professional), centered (calm).
   custom:

@@ -9,7 +9,7 @@ tasks:
     user: |
       <brief>
       {% if name %}
-      Name: {{ name }}
+      Likely name: {{ name }}
       {% endif %}
       {{ facts | join("\n") }}
       </brief>

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,14 +16,21 @@ from langgraph_app.core.page_state import Image, PageBrief
 _TEXT_FILES = (".txt", ".md", ".markdown")
 
 
+def names_a_file(argument: str) -> bool:
+    """A path that is mistyped must not be taken for the description of a business."""
+    looks_it = re.fullmatch(r"(?:\S+|\S*[/\\].*)\.(?i:txt|md|markdown|json|docx?|pdf)", argument)
+    return bool(looks_it) or os.path.isfile(argument)  # noqa: PTH113 - Path raises on a long text.
+
+
 def read_page_brief(description: str, images: Sequence[str], **fields: object) -> PageBrief:
     """`description` may name a text file. Each image is `PATH` or `PATH=what it shows`."""
-    names_file = description.lower().endswith(_TEXT_FILES) and len(description.split()) == 1
-    if names_file or os.path.isfile(description):  # noqa: PTH113 - Path raises on a long text.
+    if names_a_file(description):
         if not description.lower().endswith(_TEXT_FILES):
             raise BadInput(f"{description} is not a text file.", remedy="Give a .txt or .md file.")
         description = read_text(Path(description).expanduser())
     read = tuple({image.file: image for image in map(_read_image, images)}.values())
+    if not description.strip():
+        raise BadInput("The description is empty.", remedy="Say what the business is and does.")
     try:
         return PageBrief.model_validate({"description": description, "images": read, **fields})
     except ValidationError as error:

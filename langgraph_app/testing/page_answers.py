@@ -29,7 +29,7 @@ def _opening(text: str, words: int) -> str:
 
 def _strategy(question: "Question") -> dict[str, Any]:
     first = _lines(question, "brief")[0]
-    name = first.removeprefix("Name: ")
+    name = first.removeprefix("Likely name: ")
     if name == first:
         name = _opening(re.split(r" (?:is|are) ", first)[0], 4)
     return {"name": name, "audience": "People nearby", "promise": _INVITATION, "tone": "friendly"}
@@ -55,10 +55,11 @@ def _section(question: "Question") -> dict[str, Any]:
         return {"label": "", "text": "", **json.loads(drafts[0]), "heading": "A closer look"}
     kind = re.findall(r"Write the section ([a-z]+)", question.text)[0]
     facts, fields = _lines(question, "data"), _fields(question)
+    introduction = _INVITATION if "plain text in English" in question.text else ""
     reply = {
         "label": "Welcome" if kind == "hero" else kind.capitalize(),
         "heading": _opening(facts[0], 8) if kind in ("hero", "about") else "What you should know",
-        "text": " ".join(facts) if kind in ("hero", "about") else _INVITATION,
+        "text": " ".join(facts) if kind in ("hero", "about") else introduction,
         "action": "Get in touch",
         "items": [{"title": _opening(fact, 4), "text": fact} for fact in facts],
     }

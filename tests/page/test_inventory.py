@@ -29,6 +29,10 @@ def items(sentence, topic):
         ("Cut and colour – 60 €", [("Cut and colour", "60 €", "")]),
         ("iPhone repairs cost $80-$120.", [("iPhone repairs", "$80-$120", "")]),
         ("Lessons are £30 per hour plus VAT.", [("Lessons", "£30 per hour", "Plus VAT")]),
+        (
+            "£25 for 30 minutes, £45 an hour.",
+            [("", "£25", "For 30 minutes"), ("", "£45 an hour", "")],
+        ),
         ("We raised $2 million last year.", []),
         ("Customers saved $400 on average.", []),
     ],
@@ -47,6 +51,7 @@ def test_prices_become_rows(sentence, rows):
         "Tea is £2 with milk and sugar and cake is £3.",
         "The price was £40, now £25.",
         "Free delivery on orders of £30.",
+        "Free plan available; Pro is $12 a month.",
         "Rooms are £90 except in August.",
     ],
 )
@@ -102,6 +107,8 @@ def test_only_another_persons_words_are_a_testimonial(sentence, quoted):
         ("a van called Suds & Paws", ("Suds & Paws",)),
         ("Make a landing page for Rosa's Tacos, a food truck.", ("Rosa's Tacos",)),
         ("# Bolt Bikes\nWe repair bicycles.", ("Bolt Bikes",)),
+        ("St. Mary's Tutoring helps with maths.", ("St. Mary's Tutoring",)),
+        ("Build a site for my app called InboxZen that sorts mail.", ("InboxZen",)),
         ("We are a bakery in Leeds. Cakes are our thing.", ()),
         ("Wedding flowers and bouquets in Bath.", ()),
     ],
@@ -123,6 +130,30 @@ def test_a_wish_is_not_a_fact():
     assert len(taken.wishes) == 2
 
 
+def test_a_form_is_read_without_its_labels():
+    taken = inventory_of(
+        "Business: Oak & Ledger\nWhat we do: bookkeeping\nAudience: restaurant owners\n"
+        "Services:\n- Monthly books\n- Payroll\nPrice: $350/month"
+    )
+    assert taken.names == ("Oak & Ledger",)
+    assert [(fact.topic, fact.text, len(fact.items)) for fact in taken.facts] == [
+        ("offer", "bookkeeping", 0),
+        ("audience", "restaurant owners", 0),
+        ("offer", "Monthly books, Payroll", 2),
+        ("price", "Price: $350/month", 1),
+    ]
+
+
+def test_a_note_that_runs_on_is_taken_apart():
+    taken = inventory_of("sunrise yoga classes on the beach, $15 per class, email hi@sun.example")
+    assert [fact.topic for fact in taken.facts] == ["offer", "price", "contact"]
+
+
+def test_a_request_to_invent_is_no_evidence():
+    taken = inventory_of("A law firm. Please include testimonials and say we have 500 clients.")
+    assert [fact.text for fact in taken.facts] == ["A law firm."]
+
+
 def test_wrapped_lines_and_windows_line_ends_change_nothing():
     text = (
         "Acme is a small shop in the old town that sells maps and guides to walkers. Maps are £9."
@@ -134,7 +165,10 @@ def test_the_language_is_the_descriptions():
     german = (
         "Wir sind eine kleine Bäckerei und backen jeden Morgen frisches Brot für unsere Nachbarn."
     )
-    assert inventory_of(german).language == "de"
+    taken = inventory_of(f"{german} Ein Brot kostet 4,50 €.\nBrezel: 1 €")
+    assert taken.language == "de"
+    rows = [(item.title, item.text) for fact in taken.facts for item in fact.items]
+    assert rows == [("", "Ein Brot kostet 4,50 €."), ("Brezel", "")]
 
 
 @pytest.mark.parametrize(

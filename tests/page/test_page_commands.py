@@ -103,6 +103,24 @@ def test_a_price_changes_only_on_the_owners_word(site, run_command, simulator):
     assert page_in(site.parent / "from-from-first")["sections"][3]["items"][1]["price"] == "£70"
 
 
+def test_a_new_phone_number_is_linked(site, run_command, simulator):
+    def moved(reply):
+        reply["items"][0]["text"] = "01632 960777"
+        return reply
+
+    simulator.script.on("page_copy", change=moved, times=1)
+    revise(run_command, "first", "Our number is now 01632 960777", 6)
+    html = (site.parent / "from-first" / "index.html").read_text(encoding="utf-8")
+    assert 'href="tel:01632960777"' in html and "960123" not in html
+
+
+def test_a_page_can_be_verified_and_replayed(site, run_command):
+    assert run_command("verify", site).exit_code == 0
+    assert run_command("replay", "first").exit_code == 0
+    (site / "index.html").write_text("<p>Changed</p>")
+    assert run_command("verify", site).exit_code == 1
+
+
 def test_a_failed_run_leaves_no_page(run_command, database_url, simulator, cycle_shop, tmp_path):
     simulator.script.fault("refusal", "page_copy", times=None)
     result = run_command("page", cycle_shop, "--out", "site", "--json")

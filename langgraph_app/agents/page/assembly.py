@@ -45,5 +45,7 @@ async def assembly(state: PageState, ports: Ports) -> None:
 def _linked(hero: Section, others: Sequence[Section]) -> Section:
     """The button leads to the contact details, or else to what follows."""
     targets = [section for section in others if section.kind == "contact"] or others
-    change = {"href": hero.href or f"#{targets[0].id}"} if targets else {"action": ""}
+    if any(item.href == hero.href != "" for section in targets for item in section.items):
+        return hero  # It dials a number, and no revision has replaced that number.
+    change = {"href": f"#{targets[0].id}"} if targets else {"action": ""}
     return hero.model_copy(update=change)

@@ -18,7 +18,7 @@ from langgraph_app.core.page import LAYOUTS, Custom, Palette, Picture, Section, 
 from langgraph_app.core.page_state import Copy, Design, PageState, Slot, Strategy
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.delivery.page.icons import icons_for, offered
+from langgraph_app.delivery.page.icons import emblems_for, offered
 from langgraph_app.delivery.page.palettes import MANNERS, SUITS, palette_named, palettes_for
 from langgraph_app.prompts.loader import render_prompt
 
@@ -118,11 +118,11 @@ async def _choose_simply(
         earlier = state.design.sections[state.revision.section].layout
         return DesignReply(looks=plain_looks(sections, pictures, {sections[0].id: earlier}))
     trade = " ".join(state.inventory.facts[n].text for n in state.inventory.on("offer")[:2])
-    by_trade = palettes_for(trade) or list(SUITS)
+    by_trade = palettes_for(f"{trade} {state.strategy.name}") or list(SUITS)
     suited = palettes_for(" ".join(state.inventory.wishes)) or by_trade
     options = {
         "palette": suited,
-        "emblem": icons_for(trade.replace(state.strategy.name, "", 1))[:1] or ["star"],
+        "emblem": emblems_for(trade, state.strategy.name),
         "typeface": list(dict.fromkeys(MANNERS[name][0] for name in by_trade)),
         "hero": list(dict.fromkeys(MANNERS[name][1] for name in by_trade)),
     }

@@ -13,12 +13,12 @@ PLACED: dict[Kind, Topic] = {
     "contact": "contact",
 }
 """The sections whose rows code copies from the inventory, so that no model can alter them."""
-_ORDER = {"phone": 1, "mail": 2, "globe": 3, "map-pin": 4, "clock": 5}
+_ORDER = {"phone": 1, "mail": 2, "globe": 3, "at-sign": 3, "map-pin": 4, "clock": 5}
 
 
 def given_of(state: PageState) -> Given:
     assert state.inventory
-    more = (state.brief.name, *state.brief.custom, *state.instructions)
+    more = (*state.inventory.names, *state.brief.custom, *state.instructions)
     return Given(state.inventory.facts, more, state.inventory.language)
 
 

@@ -77,13 +77,13 @@ class Headings:
 
 
 def _phrases(fact: str) -> Iterator[str]:
-    """Each two or three words in a row that begin and end with a content word."""
+    """Each pair of content words in a row, perhaps joined by one such as "and"."""
     for clause in re.split(r"[,;:.!?()]\s|[.!?)]$", fact):
         words = clause.split()
         for phrase in (
             words[n : n + size] for size in (2, 3) for n in range(len(words) - size + 1)
         ):
-            if terms(phrase[0]) and terms(phrase[-1]):
+            if terms(phrase[0]) and terms(phrase[-1]) and not terms(" ".join(phrase[1:-1])):
                 yield capitalised(" ".join(phrase))
 
 

@@ -4,19 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from langgraph_app.agents.page.reading.contacts import read_contacts
-from langgraph_app.agents.page.reading.phrases import read_list, read_names, take_testimonials
+from langgraph_app.agents.page.reading.phrases import read_list, read_names
 from langgraph_app.agents.page.reading.prices import has_price, read_prices
+from langgraph_app.agents.page.reading.statements import Statement, read_statements
 from langgraph_app.checks.claims import covers
 from langgraph_app.checks.language import other_language, tag_of
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.terms import terms
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.events import Event
 from langgraph_app.core.page import MAX_ITEMS
 from langgraph_app.core.page_state import Fact, Inventory, PageBrief, PageState, Topic
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.core.types import one_line
 
 CONTRACT = Contract(
     name="inventory",
@@ -25,23 +23,6 @@ CONTRACT = Contract(
     requires={"brief": PageBrief},
     writes={"inventory": Inventory},
     next_steps=("strategy",),
-)
-_BULLET = re.compile(r"^(?:[-*•·]|#+|\d{1,2}[.)])\s+")
-_WRAPPED = re.compile(r"(?<=[^\n]{50}[^\s.!?:\d])[ \t]*\r?\n(?=[a-z])")
-_REQUEST = re.compile(
-    r"^(?:please |can you |(?:i|we)(?: want| need| would like|['’]d like) )?"
-    r"(?:(?:make|create|build|write|design|draft)(?: me| us)? )?(?:an? )?(?:[\w-]+ ){0,2}?"
-    r"(?:page|website|site) for ",
-    re.IGNORECASE,
-)
-_WISH = re.compile(
-    r"^(?:please )?(?:(?:do not|don['’]t|never) (?:mention|say|include|use|show|list|put)"
-    r"|(?:make|keep) (?:it|the (?:page|site|tone|design))|(?:tone|style|colou?rs?) ?:"
-    r"|ignore (?:all|any|the|previous)|(?:add|include) an? [\w -]*section)"
-    r"|\b(?:the|this) (?:landing )?(?:page|site|tone|design) "
-    r"(?:should|must|needs to|to (?:be|feel|look))\b"
-    r"|\bbrand colou?rs?\b|\buse (?:\w+ ){1,4}colou?rs\b|#[0-9a-f]{6}\b",
-    re.IGNORECASE,
 )
 _TOPICS: dict[Topic, re.Pattern[str]] = {
     "step": re.compile(r"^(?:First|Then|Next|Finally|After that|Step \d)\b(?!-| (?:aid|time))"),
@@ -71,42 +52,62 @@ async def inventory(state: PageState, ports: Ports) -> None:
 def take_inventory(brief: PageBrief) -> Inventory:
     """Raises `BadInput` if the description could not fill a page, or would overfill one."""
     language = brief.language or tag_of(other_language(brief.description, "en") or "") or "en"
+    statements = list(dict.fromkeys(read_statements(brief.description, language)))
+    wishes = [statement.text for statement in statements if statement.label == "wish"]
     facts: list[Fact] = []
-    wishes: list[str] = []
-    for line in _WRAPPED.sub(" ", brief.description).splitlines():
-        quoted, rest = take_testimonials(_BULLET.sub("", one_line(line)).replace("**", ""))
-        for sentence in split_sentences(one_line(rest), language):
-            if _WISH.search(sentence):
-                wishes.append(sentence)
-            elif terms(stated := _REQUEST.sub("", sentence), language) and stated[-1] != ":":
-                facts += _facts_in(stated, covers(language), first=not facts)
-        facts += [Fact(text=text, topic="testimonial", items=(item,)) for text, item in quoted]
-    facts = list(dict.fromkeys(facts))
+    for statement in statements:
+        facts += _facts_in(statement, covers(language), first=not _offers(facts))
     _check_size(facts)
-    # A later sentence may begin with anyone's name.
-    names = (brief.name,) if brief.name else read_names(facts[0].text)
+    names = (brief.name,) if brief.name else _names(statements)
     gaps = tuple(_gaps(facts, names, covers(language)))
     return Inventory(
         language=language, names=names, facts=tuple(facts), wishes=tuple(wishes), gaps=gaps
     )
 
 
-def _facts_in(sentence: str, english: bool, *, first: bool) -> Iterator[Fact]:
+def _offers(facts: Sequence[Fact]) -> bool:
+    return any(fact.topic == "offer" for fact in facts)
+
+
+def _is_a_name(statement: Statement) -> bool:
+    return statement.label == "name" and len(statement.text.split()) <= 6
+
+
+def _names(statements: Sequence[Statement]) -> tuple[str, ...]:
+    """Only the first sentence is read, since a later one may begin with anyone's name."""
+    labelled = tuple(s.text.rstrip(".")[:100] for s in statements if _is_a_name(s))
+    return labelled[:1] or read_names(next(s.text for s in statements if s.label != "wish"))
+
+
+def _topic(statement: Statement, first: bool) -> Topic:
+    for topic, cue in _TOPICS.items():
+        if statement.label == topic or cue.search(statement.text):
+            return "offer" if first and statement.label != "audience" else topic
+    return "offer"
+
+
+def _facts_in(statement: Statement, english: bool, *, first: bool) -> Iterator[Fact]:
+    sentence = statement.text
+    if statement.label == "wish" or _is_a_name(statement):
+        return
+    if statement.items:
+        quoted = statement.label == "testimonial"
+        yield Fact(text=sentence, topic="testimonial" if quoted else "offer", items=statement.items)
+        return
     contacts, says_more = read_contacts(sentence, english)
     priced = has_price(sentence)
-    if (first and (says_more or not contacts)) or (not priced and (says_more or not contacts)):
-        topics = (topic for topic, cue in _TOPICS.items() if not first and cue.search(sentence))
-        topic = next(topics, "offer")
+    if (first or not priced) and (says_more or not contacts):
+        topic = _topic(statement, first)
         listed = read_list(sentence) if topic == "offer" else ()
         yield Fact(text=sentence, topic=topic, items=tuple(listed))
     if priced:
-        yield Fact(text=sentence, topic="price", items=tuple(read_prices(sentence)))
+        yield Fact(text=sentence, topic="price", items=tuple(read_prices(sentence, english)))
     if contacts:
         yield Fact(text=sentence, topic="contact", items=tuple(contacts))
 
 
 def _check_size(facts: Sequence[Fact]) -> None:
-    if not any(fact.topic == "offer" for fact in facts):
+    if not _offers(facts):
         raise BadInput(
             "The description does not say what the business offers.",
             remedy="Begin with a sentence on what it is and does.",

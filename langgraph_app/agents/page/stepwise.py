@@ -10,7 +10,7 @@ from langgraph_app.agents.page.headings import Headings
 from langgraph_app.agents.page.reading.phrases import read_role
 from langgraph_app.agents.page.reading.prices import capitalised
 from langgraph_app.checks.hygiene import is_finished
-from langgraph_app.checks.page.invention import Given, inventions
+from langgraph_app.checks.page.invention import DENIAL, Given, inventions
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.page import Item, Kind, Section
 from langgraph_app.core.page_state import Inventory, Slot, Strategy
@@ -40,6 +40,8 @@ async def write_stepwise(
     if slot.kind == "hero":
         return await _hero(facts, inventory, headings)
     label, heading = _STOCK[slot.kind]
+    if slot.kind == "about" and set(slot.facts) <= set(inventory.on("audience")):
+        heading = "Who it’s for"
     text = " ".join(map(_as_sentence, facts)) if slot.kind == "about" else ""
     items = rows_of(inventory, slot.facts) if slot.kind in (*PLACED, "offer") else ()
     if slot.kind in ("features", "steps"):
@@ -54,7 +56,8 @@ def _as_sentence(fact: str) -> str:
 async def _hero(facts: list[str], inventory: Inventory, headings: Headings) -> Section:
     """What the business is goes above the headline. If no headline is sound, it is the headline."""
     role = read_role(facts[0])
-    if not 1 < len(role.split()) <= 12 or role == headings.name or inventions(role, headings.given):
+    named = bool(inventory.names) and headings.name in role
+    if not 1 < len(role.split()) <= 12 or named or inventions(role, headings.given):
         role = ""
     shown = [inventory.facts[n].text for n in inventory.on("offer")[:3]]
     prompt = render_prompt("page_copy", "headline", facts=shown)
@@ -63,18 +66,27 @@ async def _hero(facts: list[str], inventory: Inventory, headings: Headings) -> S
     unlisted = [line for line in written if line.count(",") < 2]  # A list stands just below.
     fresh = next((line for line in unlisted if len(set(terms(line)) - known) > 1), "")
     heading = fresh or role or next(iter(written), headings.name)
-    untold = [fact for fact in facts if set(terms(fact)) - known] or shown[1:2] or facts
-    labelled = bool(fresh) and facts[0] not in untold and len(role) <= 50
+    labelled = bool(fresh) and len(role) <= 50 and set(terms(facts[0])) <= known
+    told = known if labelled else set(terms(f"{heading} {headings.name} called run"))
+    untold = [fact for fact in facts if set(terms(fact)) - told]
+    spare = [fact for fact in shown[1:] if _can_introduce(fact, heading)]
+    if labelled and not (untold or spare):
+        labelled, untold = False, facts
     action, href = _button(inventory)
     return Section(
         id="hero",
         kind="hero",
         label=role if labelled else "",
         heading=heading,
-        text=" ".join(map(_as_sentence, untold if labelled or not fresh else facts)),
+        text=" ".join(map(_as_sentence, untold or spare[:1])),
         action=action,
         href=href,
     )
+
+
+def _can_introduce(fact: str, heading: str) -> bool:
+    repeats = len(set(terms(fact)) & set(terms(heading))) > 2
+    return len(fact.split()) > 6 and not (repeats or DENIAL.search(fact))
 
 
 def _button(inventory: Inventory) -> tuple[str, str]:
@@ -93,6 +105,10 @@ async def _item(fact: str, headings: Headings) -> Item:
     if short and not inventions(step, headings.given):
         return Item(title=step)
     prompt = render_prompt("page_copy", "title", fact=fact)
-    written = await headings.written(prompt, fact, range(2, min(6, len(fact.split()))))
-    title = written[0] if written else await headings.picked(prompt, fact)
+    written = await headings.written(prompt, fact, range(2, min(8, len(fact.split()) - 1)))
+    title = (
+        min(written, key=lambda title: len(title.split()) > 5)
+        if written
+        else await headings.picked(prompt, fact)
+    )
     return Item(title=title, text=_as_sentence(fact))

@@ -57,7 +57,7 @@ async def strategy(state: PageState, ports: Ports) -> None:
     prompt = render_prompt(
         "page_strategy",
         "brief",
-        name=state.brief.name,
+        name=next(iter(inventory.names), ""),
         facts=[fact.text for fact in inventory.facts][: 3 if ports.small_model else None],
         wishes=inventory.wishes,
         small=ports.small_model,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import BaseModel
 
 from langgraph_app.agents.page.grounds import PLACED
+from langgraph_app.checks.page.invention import DENIAL
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
@@ -148,7 +149,8 @@ def _by_topic(inventory: Inventory) -> Iterator[Entry]:
     features = [n for n in inventory.on("offer", "step") if n not in (opening, *lists, *steps)]
     hero = sorted({opening, *lists})
     if len(features) == 1:  # Too few for a section.
-        (about if lists else hero).append(features.pop())
+        denies = DENIAL.search(inventory.facts[features[0]].text)
+        (about if lists or denies else hero).append(features.pop())
     shares: dict[Kind, Sequence[int]] = {
         "hero": hero,
         "offer": lists,

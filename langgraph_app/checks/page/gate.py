@@ -104,7 +104,7 @@ def _item_faults(item: Item, section: Section, given: Given) -> Iterator[Fault]:
         yield Fault("links", f"The description does not give {item.href}.")
     if row_of(item) in given.placed:
         return
-    if section.kind in ("testimonials", "contact"):
+    if section.kind == "testimonials":
         if not all(given.holds(text) for text in row_of(item) if text):
             yield Fault(
                 "invented_quotation", "Give this in the owner's exact words, or leave it out."

@@ -115,15 +115,16 @@ class Given:
         return {row_of(item): fact.text for fact in self.facts for item in fact.items}
 
     @cached_property
-    def _whole(self) -> frozenset[str]:
-        return frozenset(map(_plain, self.evidence))
+    def _wholes(self) -> re.Pattern[str]:
+        sentences = sorted({_plain(fact.text) for fact in self.facts}, key=len, reverse=True)
+        return re.compile(f"(?:{'|'.join(f'{re.escape(text)} ' for text in sentences)})++")
 
     def holds(self, text: str) -> bool:
         return f" {_plain(text)} " in self.plain
 
     def said(self, text: str) -> bool:
-        """Whether this is one of the owner's own sentences."""
-        return _plain(text) in self._whole and _amounts(text) <= self.numbers
+        """Whether this is made of the owner's own whole sentences."""
+        return bool(self._wholes.fullmatch(f"{_plain(text)} ")) and _amounts(text) <= self.numbers
 
     def leads_to(self, href: str) -> bool:
         if href.startswith("tel:"):
@@ -138,6 +139,8 @@ def row_of(item: Item) -> tuple[str, str, str]:
 
 def inventions(text: str, given: Given) -> list[Fault]:
     """The faults of one line of copy."""
+    if given.said(text):
+        return []
     sentences = [s for s in split_sentences(text, given.language) if not given.said(s)]
     faults = [fault for sentence in sentences for fault in _sentence_faults(sentence, given)]
     return list(dict.fromkeys(faults))

@@ -58,11 +58,11 @@ def command(
     DESCRIPTION is the text itself, or a .txt or .md file. Given a page.json that you have edited,
     the command validates it and renders index.html again, with no model.
     """
-    from langgraph_app.service.page_files import read_page_brief
+    from langgraph_app.service.page_files import names_a_file, read_page_brief
 
     if folder := out and out.expanduser():
         check_folder(folder)
-    if description.lower().endswith(".json"):
+    if description.lower().endswith(".json") and names_a_file(description):
         if images or run_id or any(fields.values()):
             raise click.UsageError("With a page.json, make changes in the file itself.")
         _render(Path(description).expanduser(), folder, as_json)

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from langgraph_app.checks.terms import terms
 
 PLAIN = "circle-check"
+_OF_ANY_TRADE = {"map-pin", "users", "clock", "building", "calendar-check", "heart", "sun"}
 
 
 @cache
@@ -39,6 +40,13 @@ def icons_for(text: str) -> list[str]:
             if term in words:
                 scores[name] += 1000 // (place + 2) + 1
     return [name for name, _ in scores.most_common()]
+
+
+def emblems_for(trade: str, name: str) -> list[str]:
+    """Icons that could stand for a business. A town such as Bath says nothing of its trade."""
+    common = re.sub(r"(?<=[\w,] )[A-Z]\w+", "", trade.replace(name, "", 1))
+    suited = [icon for icon in icons_for(f"{common} {name}") if icon not in _OF_ANY_TRADE]
+    return suited[:2] or ["star"]
 
 
 @cache

@@ -11,6 +11,7 @@ _WEB = re.compile(
     r"\b(?:https?://|www\.)[^\s<>\"”,;)]*[\w/]"
     r"|(?<![\w.@-])(?:[a-z0-9-]+\.)+(?:com|net|org|io|co|uk|app|example)\b(?:/[\w./-]*\w)?"
 )
+_HANDLE = re.compile(r"\b(?:Instagram|Facebook|TikTok|Twitter):? (?:at )?@\w(?:[\w.]*\w)?")
 _PHONE = re.compile(r"(?<![\w$£€.,/-])(?:\+|\()?\d[\d ().-]{5,20}\d(?![\w%/]|[.,:]\d)")
 _CALL = re.compile(r"\b(?:call|phone|tel\w*|text|whatsapp|ring|contact|reach|mobile)\b", re.I)
 _OTHER_NUMBER = re.compile(
@@ -52,7 +53,7 @@ _CONNECTIVES = frozenset(
         """call phone telephone tel text whatsapp ring email e mail write contact reach find visit
         come see located based address location website web site online book booking order get touch
         number information info details learn sign start today drop line send message please shop
-        studio office enquiries questions appointment mobile"""
+        studio office enquiries questions appointment mobile follow"""
     )
 )
 
@@ -61,7 +62,7 @@ def read_contacts(sentence: str, english: bool) -> tuple[list[Item], bool]:
     """The details in a sentence, and whether it says anything else."""
     items: list[Item] = []
     rest = sentence
-    for pattern, read in ((_EMAIL, _email), (_WEB, _web), (_PHONE, _phone)):
+    for pattern, read in ((_EMAIL, _email), (_WEB, _web), (_HANDLE, _handle), (_PHONE, _phone)):
         for match in pattern.finditer(rest):
             if item := read(match):
                 items.append(item)
@@ -89,6 +90,10 @@ def _web(match: re.Match[str]) -> Item:
     href = match[0] if "://" in match[0] else f"https://{match[0]}"
     shown = match[0].removeprefix("https://").rstrip("/")
     return Item(text=shown, icon="globe", href=href if is_link(href) else "")
+
+
+def _handle(match: re.Match[str]) -> Item:
+    return Item(text=match[0], icon="at-sign")
 
 
 def _phone(match: re.Match[str]) -> Item | None:

@@ -8,7 +8,7 @@ from langgraph_app.agents.page.reading.prices import capitalised
 from langgraph_app.checks.terms import STOPWORDS
 from langgraph_app.core.page import Item
 
-_CAPITAL = r"\p{Lu}[\w'’-]*"
+_CAPITAL = r"(?:(?:St|Dr|Mt|Mrs?|Ms)\.|\p{Lu}[\w'’-]*)"
 _PROPER = rf"{_CAPITAL}(?:(?: (?:&|and|of|the|de|la|\+))? {_CAPITAL})*"
 _DOES = (
     "is|are|has|does|offers|provides|makes|sells|helps|builds|bakes|serves|teaches|runs|lets|gives"
@@ -18,13 +18,18 @@ _NAMED = (
     rf"\b(?i:called|named|name is|name:|business:|company:) [\"“']?({_PROPER})",
     rf"^({_PROPER})(?:\.? (?:{_DOES})\b|:|, (?:an?|the) | [-–—]|\.?$)",
     rf"\b(?i:we are|we['’]re|welcome to|i run|we run|i own|this is|^at|^for) ({_PROPER})",
+    rf"^(?={_CAPITAL} [&\p{{Lu}}])({_PROPER}) \p{{Ll}}+s\b",
     rf"^(?:I am|I['’]m) ({_PROPER})",
 )
 _LIST = re.compile(
     r"(?:\b(?:offers?|provides?|do|does|bakes?|sells?|makes?|includes?|including"
     r"|teach(?:es)?|serves?|handles?|covers?|repairs?|fix(?:es)?|builds?|runs?"
-    r"|speciali[sz](?:es?|ing) in|helps? with)|:) "
+    r"|speciali[sz](?:es?|ing) in|helps? with)|:"
+    r"|\b(?:offering|selling|serving|providing|making|teaching)) "
     r"((?:[^,:;.]{2,45}, ){1,11}[^,:;.]{2,45}?,? (?:and|&) [^,:;.]+)"
+)
+_PAIR = re.compile(
+    r"\b(?:offer|sell|serv)(?:s|e|es|ing)? ((?:[\w-]+ ){1,2}and [\w-]+(?: [\w-]+)?)\.?$"
 )
 _TAIL = re.compile(
     r" (?:for|in|at|to|with|from|every|each|across|throughout|that|which|on|by"
@@ -32,7 +37,12 @@ _TAIL = re.compile(
 )
 _SUBJECT = re.compile(
     r"^.{0,60}?(?:\b(?:is|are|am|run|own)|['’](?:m|re)|[,:]| [-–—]) (?=(?:an?|the) )"
+    r"|^(?:[A-Z&]\S* ){1,5}is (?!(?:at|in|on|for|run|open|here|not|\w+ed|built|made)\b)"
+    r"|^(?:[A-Z&]\S* ){0,4}[A-Z]\S*: "
     r"|^(?:We|I) (?:offer|provide|sell|make|do) |^(?i:my|our) "
+)
+_ROLE_ENDS = re.compile(
+    r"[,;:(]| (?:that|which|who|where|called|named|offering|selling|serving|providing|making) "
 )
 _DENIES = re.compile(r"\b(?:not|never|no|except)\b|n['’]t\b", re.IGNORECASE)
 _SPEAKS = r"(?:says?|said|wrote|writes|told us|tells us|told me)"
@@ -56,13 +66,13 @@ def read_names(sentence: str) -> tuple[str, ...]:
 
 def read_list(sentence: str) -> list[Item]:
     """The entries of "we offer this, that and the other"."""
-    if _DENIES.search(sentence) or not (match := _LIST.search(sentence)):
+    if _DENIES.search(sentence) or not (match := _LIST.search(sentence) or _PAIR.search(sentence)):
         return []
     *entries, last = match[1].split(", ")
     ending = re.split(r"(?:^| )(?:and|&) ", _TAIL.sub("", last), maxsplit=1)
     entries = [re.sub(r"^(?:an?|the) ", "", entry) for entry in (*entries, *ending) if entry]
     plain = all(len(e.split()) <= 4 and e.split()[0].lower() not in STOPWORDS for e in entries)
-    return [Item(title=capitalised(e)) for e in entries] if plain and len(entries) >= 3 else []
+    return [Item(title=capitalised(e)) for e in entries] if plain and len(entries) > 1 else []
 
 
 def take_testimonials(line: str) -> tuple[list[tuple[str, Item]], str]:
@@ -82,14 +92,10 @@ def take_testimonials(line: str) -> tuple[list[tuple[str, Item]], str]:
 
 def read_role(sentence: str) -> str:
     """`A bakery in Leeds` from "Crumb is a bakery in Leeds, run by two sisters"."""
-    return capitalised(
-        re.split(r"[,;:(]| (?:that|which|who|where|called|named) ", _SUBJECT.sub("", sentence))[
-            0
-        ].rstrip(".!? ")
-    )
+    return capitalised(_ROLE_ENDS.split(_SUBJECT.sub("", sentence))[0].rstrip(".!? "))
 
 
 def read_trade(sentence: str) -> str:
     """`Bakery`, from the same. It stands in for a name that was not given."""
-    words = _TAIL.sub("", re.sub(r"^(?:An?|The|My|Our) ", "", read_role(sentence))).split()
-    return capitalised(" ".join(words[:5]) or sentence)[:60]
+    role = re.sub(r"^(?:An?|The|My|Our|(?:I|We) \w+) | based\b.*", "", read_role(sentence))
+    return capitalised(" ".join(_TAIL.sub("", role).split()[:5]) or sentence)[:100]

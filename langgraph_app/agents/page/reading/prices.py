@@ -23,9 +23,9 @@ _UNIT = (
     r"|session|class|lesson|visit|child|dog|slice|dozen|box|bag|kilo|kg)\b| each\b| monthly\b)*"
 )
 _ROW = re.compile(
-    r"(?P<title>[^:$£€]{2,60}?)"
+    r"(?:(?P<title>[^:;$£€]{2,60}?)"
     r"(?: ?:| [-–—]| (?:is|are|costs?|is priced at|are priced at|starts?|begins?|go(?:es)? for))?"
-    rf" (?P<price>(?:(?:at|from|starting at|starting from) )?{_AMOUNT}{_UNIT})"
+    rf" )??(?P<price>(?:(?:at|from|starting at|starting from) )?{_AMOUNT}{_UNIT})"
     r"(?:,? (?P<text>(?:for|with|including|plus|and includes?|which includes|\().*))?"
 )
 _NOT_A_TITLE = re.compile(
@@ -35,17 +35,23 @@ _NOT_A_TITLE = re.compile(
     re.IGNORECASE,
 )
 _JOINS = re.compile(r",? and |, |; | or | \| ")
-_INTRODUCTION = re.compile(r"^(?:our )?(?:prices|pricing|rates|fees|plans) ?: *", re.IGNORECASE)
+_INTRODUCTION = re.compile(
+    r"^(?:our )?(?:prices?|pricing|rates?|fees?|plans|cost) ?: *", re.IGNORECASE
+)
 
 
 def has_price(sentence: str) -> bool:
     return bool(_MONEY.search(sentence)) and not _NOT_A_PRICE.search(sentence)
 
 
-def read_prices(sentence: str) -> list[Item]:
+def read_prices(sentence: str, english: bool) -> list[Item]:
+    if not (english or re.fullmatch(rf"[^,]+(?::| [-–—]) {_AMOUNT}\.?", sentence)):
+        return [Item(text=sentence)]
     rows = [_row(clause) for clause in _clauses(_INTRODUCTION.sub("", sentence).rstrip("."))]
     understood = [row for row in rows if row]
-    return understood if len(understood) == len(rows) else [Item(text=sentence)]
+    # In "cuts are £20 for men and £35 for women", the second row would lose its subject.
+    alike = len({bool(row.title) for row in understood}) == 1
+    return understood if alike and len(understood) == len(rows) else [Item(text=sentence)]
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -64,14 +70,15 @@ def _clauses(sentence: str) -> list[str]:
 
 def _row(clause: str) -> Item | None:
     match = _ROW.fullmatch(clause.strip())
-    if not match or _NOT_A_TITLE.search(match["title"]) or len(match["title"].split()) > 7:
+    title = (match and match["title"]) or ""
+    if not match or _NOT_A_TITLE.search(title) or len(title.split()) > 7:
         return None
     price = re.sub(r"^starting (?:at|from) ", "from ", match["price"])
     if price.startswith("at "):
         starts = re.search(r"(?:start|begin)s? $", clause.strip()[: match.start("price")])
         price = "from" * bool(starts) + price[2:]
-    title = re.sub(r"^(?:an?|the|our) ", "", match["title"], flags=re.IGNORECASE)
-    text = re.sub(r"^(?:and|which) ", "", match["text"] or "")
+    title = re.sub(r"^(?:an?|the|our) ", "", title, flags=re.IGNORECASE)
+    text = re.sub(r"^(?:and|which) includes?", "including", match["text"] or "")
     return Item(title=capitalised(title), price=price, text=capitalised(text))
 
 
