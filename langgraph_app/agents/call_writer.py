@@ -24,6 +24,7 @@ CONTRACT = Contract(
 _EVIDENCE_PER_WORD = 1.8
 _SPARE_PASSAGES = 4
 _LEADING = 8
+_STATES = 0.65
 
 
 @stage(CONTRACT)
@@ -80,18 +81,21 @@ def _assign(brief: Brief, plan: Plan, research: Research) -> tuple[Assignment, .
 
 
 def _stating(brief: Brief, research: Research) -> list[int]:
-    """The passage that says most of the topic in one sentence, such as the news in a release."""
-    topic = set(terms(brief.topic, brief.language))
-    shared = {
-        passage.id: max(
-            len(topic.intersection(terms(sentence, brief.language)))
-            for sentence in split_sentences(passage.text, brief.language) or [""]
-        )
-        for passage in research.passages[:_LEADING]
-        if not passage.tabular
-    }
-    best = sorted(shared, key=lambda n: -shared[n])[:1]
-    return [n for n in best if shared[n] > len(topic) / 2 and shared[n] > shared.get(1, 0)]
+    """A passage that states the topic in one sentence, where the best one lacks a word of it.
+
+    That is how the news in a press release differs from its background.
+    """
+    topic, prose = (
+        set(terms(brief.topic, brief.language)),
+        [p for p in research.passages if not p.tabular],
+    )
+    lacking = topic.difference(*(terms(p.as_evidence(), brief.language) for p in prose[:1]))
+    for passage in prose[1:_LEADING]:
+        for sentence in split_sentences(passage.text, brief.language):
+            shared = topic.intersection(terms(sentence, brief.language))
+            if shared & lacking and len(shared) >= _STATES * len(topic):
+                return [passage.id]
+    return []
 
 
 def _deal(wishes: Sequence[int], share: list[int], taken: set[int]) -> bool:

@@ -12,7 +12,7 @@ from langgraph_app.graph import builder
 from langgraph_app.testing.script import with_first_item
 from tests.fixtures.pipeline import SOURCES
 
-LOOSE = "The pilot was an experiment in thrift, meant to show sceptical managers what electric vans can manage."
+LOOSE = "The pilot was an experiment in thrift, to show sceptics what electric vans can manage."
 
 
 def passage_with(pipeline, words):
@@ -228,11 +228,13 @@ async def test_a_configured_image_model_draws_once(pipeline):
 
 async def test_a_small_models_new_name_is_cut_and_its_sections_follow_the_sources(pipeline):
     def renamed(reply):
-        first, *rest = reply["sentences"]
-        return {**reply, "sentences": [first.replace("Grocers", "Services"), *rest]}
+        return {
+            **reply,
+            "sentences": [s.replace("Grocers", "Services") for s in reply["sentences"]],
+        }
 
     pipeline.services["model"] = "local:scripted/model"
-    pipeline.script.on("writer", times=1, change=renamed)
+    pipeline.script.on("writer", change=renamed)
     record = (await pipeline.publish(words=400)).record
     assert "Services" in record.repairs[0].before and record.repairs[0].action == "cut"
     locators = {passage.id: passage.locator for passage in record.passages}
