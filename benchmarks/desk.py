@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 
 from langgraph_app.core.brief import Brief
-from langgraph_app.service import driving, reviews, runs
+from langgraph_app.service import driving, reviews, runs, worker
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -70,20 +70,22 @@ async def fill_library(service, count):
 
 
 async def measure(client, name, path):
-    times, cpu = [], time.process_time()
+    times, cpu = [], []
     for _ in range(REQUESTS):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         answer = (await client.get(path)).raise_for_status()
         times.append(1000 * (time.perf_counter() - started))
-    cpu = 1000 * (time.process_time() - cpu) / REQUESTS
+        cpu.append(1000 * (time.process_time() - used))
     print(
         f"{name:40} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms, "
-        f"CPU {cpu:4.0f} ms, {len(answer.content) / 1000:4.0f} kB"
+        f"CPU {statistics.median(cpu):4.0f} ms, most {max(cpu):4.0f} ms, "
+        f"{len(answer.content) / 1000:4.0f} kB"
     )
 
 
 async def main(database_url, source, words, count):
     async with open_service(database_url) as service, serving(service, worker=False) as url:
+        worker.prepare(service)  # As `copydesk serve` does.
         brief = Brief(topic="Delivery vans", tier="premium", words=words, sources=[source])
         run = await awaiting_review(service, (await runs.create(service, EDITOR, brief)).run_id)
         written = (await reviews.waiting(service, EDITOR, run.run_id)).request.report.words
