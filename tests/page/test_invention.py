@@ -33,7 +33,7 @@ def given(cycle_shop):
         "Repairs are finished within three days.",
         "Loved by thousands of riders.",
         '"Best workshop I have ever used," says Tom.',
-        "Our customers say we are the friendliest around.",
+        "Delivery to your door",
         "Award-winning, certified mechanics.",
         "Every repair is guaranteed.",
         "Get a free estimate.",
@@ -61,7 +61,13 @@ def test_what_was_not_given_is_refused(given, line):
         "Most repairs take no more than two days.",
         "Three simple steps",
         "FAQ",
+        "What our customers say",
     ],
 )
 def test_honest_copy_passes(given, line):
     assert inventions(line, given) == []
+
+
+def test_customers_say_nothing_unless_one_was_quoted():
+    given = Given(take_inventory(PageBrief(description="Acme is a map shop.")).facts, (), "en")
+    assert inventions("Our customers say we are the friendliest around.", given)

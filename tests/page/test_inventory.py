@@ -139,7 +139,7 @@ def test_a_form_is_read_without_its_labels():
     assert [(fact.topic, fact.text, len(fact.items)) for fact in taken.facts] == [
         ("offer", "bookkeeping", 0),
         ("audience", "restaurant owners", 0),
-        ("offer", "Monthly books, Payroll", 2),
+        ("offer", "Monthly books · Payroll", 2),
         ("price", "Price: $350/month", 1),
     ]
 

@@ -203,6 +203,19 @@ async def test_a_small_models_inventions_are_cut(make_page, page_script):
     assert "You get a written estimate before we start." in state.html
 
 
+async def test_a_small_models_title_keeps_its_facts_unit_and_denial(make_page, page_script):
+    offered = ["Within one day", "Long contract", "Business day"]
+    page_script.on("page_copy", change=lambda _: {"headings": offered})
+    page_script.on("page_strategy", change=lambda r: {"name": r["name"], "tone": "calm"})
+    state = await make_page(
+        "Acme is a moving firm. We reply within one business day. There is never a long contract "
+        "to sign. We move pianos too.",
+        services=scripted_services(page_script, model="local:small/model"),
+    )
+    assert [item.title for item in section(state, "features").items][:2] == ["Business day", ""]
+    assert state.page.theme.emblem == "truck"
+
+
 async def test_the_gate_does_not_trust_earlier_stages(make_page):
     from langgraph_app.agents.page.quality_gate import quality_gate
     from langgraph_app.core.errors import GateRefused

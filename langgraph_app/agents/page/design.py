@@ -117,7 +117,8 @@ async def _choose_simply(
     if state.design and state.revision:
         earlier = state.design.sections[state.revision.section].layout
         return DesignReply(looks=plain_looks(sections, pictures, {sections[0].id: earlier}))
-    trade = " ".join(state.inventory.facts[n].text for n in state.inventory.on("offer")[:2])
+    # Later sentences mislead: a firm that moves pianos is not in music.
+    trade = state.inventory.facts[state.inventory.on("offer")[0]].text
     by_trade = palettes_for(f"{trade} {state.strategy.name}") or list(SUITS)
     suited = palettes_for(" ".join(state.inventory.wishes)) or by_trade
     options = {

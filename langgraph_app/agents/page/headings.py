@@ -11,13 +11,15 @@ from pydantic import BaseModel
 
 from langgraph_app.agents.page.reading.prices import capitalised
 from langgraph_app.checks.page.invention import DENIAL, Given, inventions
-from langgraph_app.checks.terms import STOPWORDS, terms
+from langgraph_app.checks.terms import STOPWORDS, stem, terms
 from langgraph_app.core.asking import Ask, Fault, Prompt
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Line
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_COUNT = re.compile(r"\b(?:\d+|one|two|three|four|five|six|ten|twelve)[ -](\w+)", re.IGNORECASE)
+"""What follows a number. "One business day" may not become "one day"."""
 _NEUTRAL = frozenset(
     terms(
         """made make easy simple care good great help start ready come welcome way time life day
@@ -73,7 +75,15 @@ class Headings:
             yield Fault("repetition", "The name already stands above it.")
         if bool(used & denied) != bool(DENIAL.search(heading)):
             yield Fault("weak_claim", "It and its fact do not deny the same thing.")
+        if not set(map(_counted, _COUNT.findall(heading))) <= set(
+            map(_counted, _COUNT.findall(fact))
+        ):
+            yield Fault("weak_claim", "It counts something other than its fact does.")
         yield from inventions(heading, self.given)
+
+
+def _counted(word: str) -> str:
+    return stem(word.lower())
 
 
 def _phrases(fact: str) -> Iterator[str]:

@@ -29,6 +29,8 @@ _STOCK: dict[Kind, tuple[str, str]] = {
 }
 """A label and a heading that claim nothing."""
 _SEQUENCE = re.compile(r"^(?:First|Then|Next|Finally|After that|Step \d)\b[,:.]? ")
+_FILLER = "called named run serving based"
+"""An opening sentence that adds only these words to the headline would repeat it."""
 _CALL = re.compile(r"\b(?:call|phone|ring|tel)\b", re.IGNORECASE)
 
 
@@ -50,7 +52,7 @@ async def write_stepwise(
 
 
 def _as_sentence(fact: str) -> str:
-    return capitalised(fact if is_finished(fact) else f"{fact}.")
+    return capitalised(fact if is_finished(fact) or " · " in fact else f"{fact}.")
 
 
 async def _hero(facts: list[str], inventory: Inventory, headings: Headings) -> Section:
@@ -61,13 +63,13 @@ async def _hero(facts: list[str], inventory: Inventory, headings: Headings) -> S
         role = ""
     shown = [inventory.facts[n].text for n in inventory.on("offer")[:3]]
     prompt = render_prompt("page_copy", "headline", facts=shown)
-    written = await headings.written(prompt, " ".join(shown), range(3, 10))
-    known = set(terms(f"{role} {headings.name} called run"))
+    written = await headings.written(prompt, " ".join(shown), range(3, 11))
+    known = set(terms(f"{role} {headings.name} {_FILLER}"))
     unlisted = [line for line in written if line.count(",") < 2]  # A list stands just below.
     fresh = next((line for line in unlisted if len(set(terms(line)) - known) > 1), "")
     heading = fresh or role or next(iter(written), headings.name)
     labelled = bool(fresh) and len(role) <= 50 and set(terms(facts[0])) <= known
-    told = known if labelled else set(terms(f"{heading} {headings.name} called run"))
+    told = known if labelled else set(terms(f"{heading} {headings.name} {_FILLER}"))
     untold = [fact for fact in facts if set(terms(fact)) - told]
     spare = [fact for fact in shown[1:] if _can_introduce(fact, heading)]
     if labelled and not (untold or spare):

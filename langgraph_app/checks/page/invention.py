@@ -34,18 +34,21 @@ _PROMISES = frozenset(
     award awarded prize certified certificate licensed accredited insured bonded qualified
     registered approved vetted guarantee warranty refund free complimentary discount sale organic
     vegan gluten halal kosher sustainable eco recycled patented proven clinically leading largest
-    cheapest lowest fastest oldest rated rating star stars reviews reviewers voted famous renowned
+    cheapest lowest fastest oldest rated rating star stars voted famous renowned
     acclaimed bestselling trusted hundreds thousands millions dozens countless decade years
-    generations century percent dollars pounds euros cents delivery deliver shipping emergency
+    generations century percent dollars pounds euros cents deliver shipping emergency
     unlimited trial overnight weekends weekdays daily weekly midnight noon parking encrypted
-    compliant handmade locally veteran
+    compliant handmade veteran
     """.split()
 )
 _PHRASES = re.compile(
     r"\b(?:family[- ](?:run|owned)|(?:same|next)[- ]day|number one|money[- ]back|half[- ]price"
     r"|best[- ](?:in|selling)|the best \w+ in|(?:a)?round[- ]the[- ]clock|every (?:day|morning)"
-    r"|seven days|no (?:hidden|contract|obligation|commitment|credit card)"
-    r"|(?:customers|clients|guests|patients|users) (?:say|love|tell|rave|agree))\b",
+    r"|seven days|no (?:hidden|contract|obligation|commitment|credit card))\b",
+    re.IGNORECASE,
+)
+_HEARSAY = re.compile(
+    r"\b(?:reviews|(?:customers|clients|guests|patients|users) (?:say|love|tell|rave|agree))\b",
     re.IGNORECASE,
 )
 _HARMLESS = re.compile(r"\b(?:feel free|(?:hassle|stress|worry|fuss)[- ]free|free up)\b", re.I)
@@ -53,6 +56,11 @@ _HARMLESS = re.compile(r"\b(?:feel free|(?:hassle|stress|worry|fuss)[- ]free|fre
 
 def _plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", fold(text)))
+
+
+def _root(word: str) -> str:
+    """The stemmer keeps "delivery" apart from "deliver"."""
+    return stem(fold(word)).replace("deliveri", "deliv")
 
 
 def _numbers(text: str) -> set[str]:
@@ -88,17 +96,13 @@ class Given:
         return f" {_plain(self.text)} "
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(map(fold, _WORD.findall(self.text)))
-
-    @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(map(stem, self.words))
+        return frozenset(map(_root, _WORD.findall(self.text)))
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
         """Without what stands only in a denial, as in "we do not deliver"."""
-        return frozenset(stem(fold(w)) for w in _WORD.findall(DENIAL.sub("", self.text)))
+        return frozenset(map(_root, _WORD.findall(DENIAL.sub("", self.text))))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -186,7 +190,7 @@ def _names(sentence: str, given: Given) -> Iterator[Fault]:
         named = (
             match[0][0].isupper() and word != "i" and not _OPENS.search(sentence[: match.start()])
         )
-        if named and stem(word) not in given.stems:
+        if named and _root(word) not in given.stems:
             advice = "If it is a name, leave it out. If not, write it without a capital."
             yield _not_given("invented_name", match[0], advice)
 
@@ -196,8 +200,12 @@ def _promises(sentence: str, given: Given) -> Iterator[Fault]:
     affirmed = _WORD.findall(DENIAL.sub("", stated))
     for word in _WORD.findall(stated):
         known = given.affirmed if word in affirmed else given.stems
-        if (root := stem(fold(word))) in _PROMISES and root not in known:
+        if (root := _root(word)) in _PROMISES and root not in known:
             yield _not_given("invented_promise", word)
-    for phrase in _PHRASES.findall(stated):
+    quotes_someone = any(fact.topic == "testimonial" for fact in given.facts)
+    for phrase in (
+        *_PHRASES.findall(stated),
+        *(() if quotes_someone else _HEARSAY.findall(stated)),
+    ):
         if not given.holds(phrase):
             yield _not_given("invented_promise", phrase)

@@ -66,13 +66,13 @@ def inline_faults(css: str, approved: Approved) -> Iterator[Fault]:
 
 def strings_in(css: str) -> Iterator[str]:
     """Text that a sheet can show, through `content` and the like."""
-    waiting = list(tinycss2.parse_component_value_list(css))
+    waiting: list[Any] = list(tinycss2.parse_component_value_list(css))
     while waiting:
         node = waiting.pop()
         if node.type == "string":
             yield node.value
         elif node.type == "{} block":
-            for part in tinycss2.parse_blocks_contents(node.content):
+            for part in _solid(tinycss2.parse_blocks_contents(node.content)):
                 if part.type == "declaration" and not part.lower_name.startswith(("font", "grid")):
                     waiting += part.value
                 elif part.type in ("qualified-rule", "at-rule"):

@@ -12,7 +12,16 @@ from markupsafe import Markup
 from langgraph_app.checks.terms import terms
 
 PLAIN = "circle-check"
-_OF_ANY_TRADE = {"map-pin", "users", "clock", "building", "calendar-check", "heart", "sun"}
+_OF_ANY_TRADE = {
+    "map-pin",
+    "users",
+    "clock",
+    "building",
+    "calendar-check",
+    "heart",
+    "sun",
+    "wallet",
+}
 
 
 @cache
@@ -43,10 +52,11 @@ def icons_for(text: str) -> list[str]:
 
 
 def emblems_for(trade: str, name: str) -> list[str]:
-    """Icons that could stand for a business. A town such as Bath says nothing of its trade."""
+    """Icons that could stand for a business: all of them, if its trade is not known."""
+    # A town such as Bath says nothing of the trade.
     common = re.sub(r"(?<=[\w,] )[A-Z]\w+", "", trade.replace(name, "", 1))
     suited = [icon for icon in icons_for(f"{common} {name}") if icon not in _OF_ANY_TRADE]
-    return suited[:2] or ["star"]
+    return suited[:2] or list(offered())
 
 
 @cache

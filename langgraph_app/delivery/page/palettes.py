@@ -14,7 +14,7 @@ _PALETTES = {
         "#fbfcf7 #ebf2e3 #16241b #4b5d51 #256b3e #11301f #bfe38a",
     ),
     "ocean": (
-        "blue plumbing plumber heating electrician roofing removals travel surf",
+        "blue plumbing plumber heating electrician roofing removals moving travel surf",
         "#fbfdff #e8f1fb #0f1f33 #485a70 #0f5cb8 #0b2545 #ffc857",
     ),
     "teal": (
@@ -34,7 +34,7 @@ _PALETTES = {
         "#fdfcf9 #f2eee4 #141c2e #505869 #80591a #121d36 #e3c283",
     ),
     "plum": (
-        "purple yoga massage spa music art dance photography wine",
+        "purple yoga massage spa music violin piano art dance photography wine",
         "#fefbfd #f4eaf4 #26152b #625068 #7a2f8a #2e1238 #f3c58e",
     ),
     "ember": (

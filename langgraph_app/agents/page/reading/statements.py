@@ -30,7 +30,7 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _CALLED = re.compile(r"^(?:my|our) [^,]{1,40}? (?:called|named) ([^,]{1,60}?),? (?:that|which) ")
-_AFTERTHOUGHT = re.compile(r"[,;] (?=(?:from )?[$£€]\d|(?:contact|call|email|text|phone)\b)")
+_AFTERTHOUGHT = re.compile(r"[,;] (?=(?:from )?[$£€]\d|(?:contact|call|email|text|phone|open)\b)")
 _WISH = re.compile(
     r"^(?:please )?(?:(?:do not|don['’]t|never) (?:mention|say|include|use|show|list|put)"
     r"|(?:make|keep) (?:it|the (?:page|site|tone|design))|(?:tone|style|colou?rs?) ?:"
@@ -59,7 +59,7 @@ def read_statements(description: str, language: str) -> Iterator[Statement]:
         texts = [_BULLET.sub("", line) for line in run]
         if short and len(texts) > 1 and _OFFERS.search(above):
             entries = tuple(Item(title=capitalised(text)) for text in texts)
-            yield Statement(", ".join(texts), "offer", entries)
+            yield Statement(" · ".join(texts), "offer", entries)
         else:
             yield from (statement for text in texts for statement in _in_line(text, language))
         above = texts[-1]
