@@ -129,7 +129,8 @@ def _rests_on(statement: str, candidates: list[Passage], language: str) -> tuple
         partners = sorted(trials[1:], key=lambda tried: tried.check.verdict == "unsupported")[:4]
         trials += [_try(statement, closest.passages + t.passages, language) for t in partners]
     best = _best(trials)
-    return () if need == "none" and best.closeness < _SAME_MATTER else best.passages
+    unrelated = best.closeness < _SAME_MATTER and not best.refutes
+    return () if need == "none" and unrelated else best.passages
 
 
 def _try(statement: str, passages: tuple[Passage, ...], language: str) -> _Trial:
@@ -138,7 +139,9 @@ def _try(statement: str, passages: tuple[Passage, ...], language: str) -> _Trial
     titled = _terms(passages[check.evidence_index or 0].context) - quoted
     in_the_quote = (len(wanted & quoted) + 0.7 * len(wanted & titled)) / max(1, len(wanted))
     figures = (figure for part in read(statement) for figure in part.figures)
-    credit = 0 if all(figure.incidental for figure in figures) else _BORNE_OUT[check.verdict]
+    # Any source has some figure that is "over 650", so that says nothing of which one is meant.
+    telling = any(not f.incidental and f.bound not in ("over", "under") for f in figures)
+    credit = _BORNE_OUT[check.verdict] if telling else 0
     refutes = check.contradicted and in_the_quote >= _SAME_STATEMENT
     return _Trial(passages, check, (in_the_quote + check.overlap) / 2 + credit, refutes)
 

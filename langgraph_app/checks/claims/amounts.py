@@ -2,10 +2,11 @@
 
 import math
 import re
+from dataclasses import replace
 
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.reading import Statement
-from langgraph_app.checks.claims.units import CURRENCIES, SCALES
+from langgraph_app.checks.claims.units import CURRENCIES, SCALES, UNITS
 
 _LOWER, _UPPER = ("over", "at least"), ("under", "at most", "nearly")
 _TABLE_SCALE = re.compile(
@@ -15,9 +16,18 @@ _TABLE_SCALE = re.compile(
 
 def gives(source: Figure, statement: Statement, claimed: Figure) -> bool:
     """Whether a figure of the evidence, in its statement, bears the claimed one out."""
+    if {source.kind, claimed.kind} == {"times", "percent"}:
+        source, claimed = _as_a_change(source), _as_a_change(claimed)
     if not _same_measure(source, claimed):
         return False
     return any(_agrees(claimed, source, value) for value in _readings(source, statement, claimed))
+
+
+def _as_a_change(figure: Figure) -> Figure:
+    """Halved as 50%, and tripled as 200%."""
+    if figure.form != "multiple" or figure.incidental:
+        return figure
+    return replace(figure, number=100 * abs(figure.number - 1), unit=UNITS["%"], form="fraction")
 
 
 def is_close(claimed: Figure, value: float) -> bool:

@@ -7,10 +7,11 @@ from typing import Generic
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.dates import Date
+from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import is_general
 from langgraph_app.checks.claims.mentions import Item, Mention
 from langgraph_app.checks.claims.naming import name_terms
-from langgraph_app.checks.claims.reading import heads_of, terms_of
+from langgraph_app.checks.claims.reading import heads_of
 
 _MOST_RIVALS = 40
 _COMPARES = re.compile(r",? (?:against|compared|versus|vs)\b")
@@ -80,8 +81,6 @@ class _Contest(Generic[Item]):
         """Whether the claim is about the rival, however freely it is worded."""
         if len(self.taken) >= len(self.kept) and self._fills_the_same_slot():
             return True
-        if self._takes_the_next_verb():
-            return True
         if self._swaps_names() and (self._are_parallel() or not self.kept):
             return True
         lead = len(self.taken) / len(self.theirs) - len(self.kept) / max(
@@ -94,11 +93,14 @@ class _Contest(Generic[Item]):
     def leans(self) -> bool:
         """Whether it is about the rival, unless a word of its own stands for one of the match's."""
         fresh = self.taken - self.match.statement.context
+        if isinstance(self.claimed.item, Figure) and self._takes_the_second_subject():
+            return True
         if isinstance(self.claimed.item, Date) and self._event() in fresh:
             return len(self.taken) >= len(self.kept) or self.claimed.terms <= self.taken | self.kept
         if self.claimed.terms - self.match.statement.context <= self.rival.terms:
             common = self.claimed.terms & self.match.terms
-            return len(fresh) > len(self.kept) and len(fresh) >= len(common)
+            outright = not self.kept and self.rival.statement is self.match.statement
+            return len(fresh) > len(self.kept) and (outright or len(fresh) >= len(common))
         if self.kept:
             return len(self._telling()) > 2 * len(self.kept) + 1
         enough = 1 if self._are_parallel() and len(self.theirs) <= 4 else 2
@@ -129,22 +131,17 @@ class _Contest(Generic[Item]):
         before = [w.entry.term for w in verbs if w.entry.term]
         return before[-1] if before else ""
 
-    def _takes_the_next_verb(self) -> bool:
-        """As "1,200 farms received aid" does, from "1,200 farms applied, and 870 received it"."""
-        follows = (
-            self.rival.statement is self.match.statement and self.rival.start >= self.match.end
+    def _takes_the_second_subject(self) -> bool:
+        """As "B made 31" does, from "A made 31 on average, and B 19", whose B says so little."""
+        if self.rival.statement is not self.match.statement or self.rival.start < self.match.end:
+            return False
+        ours, theirs = (
+            next((w.entry.term for w in mention.words if w.entry.term in own), "")
+            for mention, own in ((self.match, self.kept | self.dropped), (self.rival, self.theirs))
         )
-        verbs = (
-            terms_of(w for w in mention.words if w.text.endswith("ed"))
-            for mention in (self.match, self.rival, self.claimed)
-        )
-        ours, theirs, claimed = verbs
-        return (
-            follows
-            and bool(ours)
-            and ours <= self.dropped
-            and bool(claimed & theirs & self.taken)
-            and self.taken == self.theirs
+        specific = not all(map(is_general, self.dropped)) and bool(self._telling())
+        return specific and (
+            self.taken == self.theirs or (theirs in self.taken and ours in self.dropped)
         )
 
     def _swaps_names(self) -> bool:

@@ -102,15 +102,16 @@ class Case:
 
     def _closeness(self, clause: Clause, wanted: frozenset[str], other: Clause) -> float:
         # "Fishing is banned" answers to "fishing is allowed", and not to "swimming is banned".
-        opposed = {ours.entry.term for ours, _ in opposites(clause, other)} & wanted
         shared = wanted & (other.terms | other.understood)
+        pairs = opposites(clause, other) if len(wanted) / 3 <= len(shared) < len(wanted) else ()
+        opposed = {ours.entry.term for ours, _ in pairs} & wanted
         same_time = bool(shared) and any(a.gives(b) for a in other.dates for b in clause.dates)
         # Between two that share as much, one that says little else is meant.
         mirrored = len(other.terms - clause.terms) <= min(len(shared) - 1, 2)
         return (
             len(shared)
             - 0.1 * len(shared - other.terms)
-            + 0.9 * len(opposed - shared) * bool(shared)
+            + 0.9 * len(opposed - shared)
             + 0.5 * same_time
             + 0.01 * mirrored
             + 2 * self.anchors(clause, other)
@@ -121,7 +122,8 @@ class Case:
         return any(
             other.holds(match.statement, match.item.start)
             for claimed, found in self.matches.items()
-            if clause.holds(self.claim, claimed.item.start) and not claimed.item.incidental
+            if clause.holds(self.claim, claimed.item.start)
+            and (not claimed.item.incidental or claimed.item.number > 3)
             for match in found
         )
 

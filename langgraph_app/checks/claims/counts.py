@@ -30,8 +30,9 @@ def _check(case: Case, claimed: Mention[Figure], found: list[Mention[Figure]]) -
         return next(unanimous(objections), None)
     if nearby or is_derived(case, claimed):
         return None
-    alike += [] if found else [m for m in case.figures if _stands_in_its_place(case, claimed, m)]
-    for rival in (m for m in alike if len(m.statement.terms & case.claim.terms) >= 2):
+    rivals = [m for m in alike if len(m.statement.terms & case.claim.terms) >= 2]
+    rivals += [m for m in case.figures if not found and _stands_in_its_place(case, claimed, m)]
+    for rival in rivals:
         reason = f"The evidence gives “{rival.item.text}”, not “{figure.text}”."
         return mismatch(reason, rival.statement)
     if found or figure.number == 1 or figure.kind == "ordinal" or _is_listed(case, figure):
@@ -43,7 +44,10 @@ def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
     figure = claimed.item
     if source.item.kind != figure.kind:
         return False
-    if figure.kind not in ("count", "ordinal"):
+    both_bare = (
+        figure.kind == "count" and figure.number > 1 and not (figure.noun or source.item.noun)
+    )
+    if figure.kind not in ("count", "ordinal") or both_bare:
         return len(source.terms & claimed.terms) >= max(2, len(claimed.terms) / 2)
     if not figure.noun or source.item.noun == figure.noun:
         return bool(figure.noun)
@@ -53,8 +57,10 @@ def _counts_the_same(claimed: Mention[Figure], source: Mention[Figure]) -> bool:
 def _stands_in_its_place(case: Case, claimed: Mention[Figure], source: Mention[Figure]) -> bool:
     """As the nine of "employs nine people" does, in "has six employees"."""
     counts = claimed.item.kind == source.item.kind == "count" and claimed.item.number > 2
-    clause = source.statement.clause_at(source.item.start)
-    return counts and claimed.item.noun in clause.terms and not _is_listed(case, claimed.item)
+    if not (counts and claimed.item.noun and source.statement.terms & case.claim.terms):
+        return False
+    roots = {term[:6] for term in source.statement.clause_at(source.item.start).terms}
+    return claimed.item.noun[:6] in roots and not _is_listed(case, claimed.item)
 
 
 def _head(mention: Mention[Figure]) -> str:

@@ -1,7 +1,7 @@
 """Measures how much of a claim its evidence says at all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt
 from langgraph_app.checks.claims.lexicon import is_general
@@ -20,6 +20,7 @@ _FIGURES_ALONE = 0.3
 """Below this share of words, the figures may be right and be about something else."""
 _SHORT = 7
 _ROOT = 5
+_LIGHT_VERBS = ("get", "gets", "got", "take", "takes", "took", "saw", "came", "went")
 _REMAINDER = re.compile(r"\b(?:[Tt]he (?:remaining|other) _|remainder|[Tt]he rest\b)")
 
 
@@ -35,16 +36,15 @@ def is_baseless(case: Case) -> bool:
 
 def check_coverage(case: Case) -> Iterator[Objection]:
     added = _added(case, case.claim.terms)
+    if unsaid := _unsaid_of_a_remainder(case):
+        yield doubt(f"The evidence does not say this of the remainder: {_words(case, unsaid)}.")
     if overlap(case) < ENOUGH:
         yield doubt(TOO_LITTLE)
     elif len(added) > _room_for_new_words(case):
-        words = dict.fromkeys(word.text for word in case.claim.words if word.entry.term in added)
-        yield doubt(f"The evidence lacks much that this speaks of: {', '.join(words)}.")
+        yield doubt(f"The evidence lacks much that this speaks of: {_words(case, added)}.")
     elif unsaid := _unsaid_predicate(case):
-        words = dict.fromkeys(word.text for word in case.claim.words if word.entry.term in unsaid)
-        yield doubt(
-            f"The evidence has this subject, but not what is said of it: {', '.join(words)}."
-        )
+        words = _words(case, unsaid)
+        yield doubt(f"The evidence has this subject, but not what is said of it: {words}.")
     for clause in case.claim.clauses if len(case.claim.clauses) > 1 else ():
         # A true sentence with an invented tail still has most of its words in the evidence.
         if (
@@ -59,12 +59,19 @@ def check_coverage(case: Case) -> Iterator[Objection]:
             yield doubt(f"The evidence does not say “{word.text}”.")
 
 
+def _words(case: Case, terms: Container[str]) -> str:
+    return ", ".join(dict.fromkeys(w.text for w in case.claim.words if w.entry.term in terms))
+
+
+def _unsaid_of_a_remainder(case: Case) -> frozenset[str]:
+    """Anyone can work out what is left of a whole. Where it goes must come from the evidence."""
+    found = _REMAINDER.search(case.claim.plain)
+    if not found or any(_REMAINDER.search(statement.plain) for statement in case.evidence):
+        return frozenset()
+    return _missing(case, terms_of(case.claim.between(found.end(), len(case.claim.text))))
+
+
 def _room_for_new_words(case: Case) -> int:
-    # Anyone can work out what is left of a whole. Where it goes must come from the evidence.
-    if _REMAINDER.search(case.claim.plain) and not any(
-        _REMAINDER.search(s.plain) for s in case.evidence
-    ):
-        return 0
     found = sum(map(bool, (*case.matches.values(), *case.date_matches.values())))
     return _MOST_ADDED if _word_share(case) >= _FIGURES_ALONE else 1 + found
 
@@ -117,6 +124,7 @@ def _added(case: Case, terms: frozenset[str]) -> list[str]:
 def _missing(case: Case, terms: frozenset[str]) -> frozenset[str]:
     """Those that the evidence lacks, even as another word of the same root."""
     unknown = frozenset(t for t in terms - case.known if t.removeprefix("un") not in case.known)
+    unknown -= terms_of(word for word in case.claim.words if word.entry.folded in _LIGHT_VERBS)
     if unknown and any(word.entry.negates for word in case.nearest.words):
         # "Is exempt" is a way to say "does not apply".
         unknown -= terms_of(word for word in case.claim.words if word.entry.implies_negation)

@@ -24,7 +24,7 @@ _SUM = re.compile(
 _CHANGES = "increase|rise|drop|fall|decline|decrease|gain|jump|growth|reduction|cut"
 _COMPARED = re.compile(
     rf" (?:\w+ )?(?:{_CHANGES}|more|less|fewer|higher|lower|cheaper|\w+er than|above|below|ahead"
-    r"|behind|short|apart|extra|additional)\b"
+    r"|behind|over|under|short|apart|extra|additional)\b"
 )
 _BY = re.compile(
     rf"\b(?:by|(?:{_CHANGES}|gap|difference|margin) (?:\w+ )?(?:of|was|is)|added|another|extra"
@@ -52,9 +52,11 @@ def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
         spans = [(m.item.last or 0) - (m.item.first or 0) for m in case.dates[:2]]
         gaps = [abs(a - b) for a, b in combinations(years, 2)] + [n + 1 for n in spans if n] + spans
         yield from (gap * UNITS["year"].size for gap in gaps if gap)
-    for operands in _operands(case):
-        kind = operands[0].item.kind
-        if kind == figure.kind or (kind, figure.kind) == ("percent", "points"):
+    for nearest in _operands(case):
+        # No figure is worked out from itself.
+        operands = [m for m in nearest if m not in case.matches[claimed]]
+        kind = nearest[0].item.kind
+        if operands and (kind == figure.kind or (kind, figure.kind) == ("percent", "points")):
             yield from _totals(case, operands, text)
         for a, b in combinations(operands, 2):
             yield from _of_a_pair(claimed, a, b, text)
@@ -96,8 +98,8 @@ def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
     if _REST.search(text):
         if operands[0].item.kind == "percent":
             yield from (100 - value for value in (*values[:2], sum(values)))
-        elif len(values) > 1:
-            yield abs(values[0] - values[1])
+        elif len(distinct := list(dict.fromkeys(values))) > 1:
+            yield abs(distinct[0] - distinct[1])
 
 
 def _is_named(case: Case, operand: Mention[Figure], other: Mention[Figure]) -> bool:
@@ -128,7 +130,7 @@ def _of_a_pair(
             bases = [low] * (direction >= 0) + [high] * (direction <= 0)
             yield from (100 * (high - low) / base for base in bases)
     elif figure.kind == "percent" != kind and (
-        _SHARE.search(text) or text.startswith(_OF_A_WHOLE, figure.end)
+        figure.form == "fraction" or _SHARE.search(text) or text.startswith(_OF_A_WHOLE, figure.end)
     ):
         yield 100 * low / high
 

@@ -16,6 +16,7 @@ _THAN_BEFORE = re.compile(
     r"|(?: \w+){0,4} (?:_+ )?than (?:\w+ ){0,2}in _"
 )
 _MORE_OR_LESS = ("more", "fewer", "less")
+_BECAME = re.compile(r"\b(?:bec[oa]mes?|got|gets?) (?:\S+ ){0,2}$")
 _PASSIVE = re.compile(r"\b(?:is|are|was|were|been) $")
 Span = tuple[Mention[Figure], Mention[Figure]]
 """An earlier figure and a later one."""
@@ -38,26 +39,28 @@ def _reversed(ours: Word, theirs: Word, source: Statement) -> Objection:
 def _compare(case: Case, claimed: Clause, source: Clause) -> Objection | None:
     if bool(negators_in(claimed)) != bool(negators_in(source)):
         return None
+    # In "won 22 and lost 7", the claim's figure tells which clause it is about.
+    giving = [other for other in source.statement.clauses if case.anchors(claimed, other)]
+    if giving and source not in giving and any(topic_of(claimed) & c.terms for c in giving):
+        return None
+    if poles := _turned_round(claimed, source):
+        reason = "The evidence compares these the other way round."
+        return mismatch(reason, source.statement) if poles[0] & poles[1] else None
     for ours, theirs in opposites(claimed, source):
         rest = topic_of(claimed) - {ours.entry.term}
         shared = len(rest & (source.terms | source.understood)) + case.anchors(claimed, source)
         if shared >= max(1, len(rest) / 2) and not _is_converse(claimed, ours, source, theirs):
             return _reversed(ours, theirs, source.statement)
-    return _turned_round(claimed, source)
-
-
-def _turned_round(claimed: Clause, source: Clause) -> Objection | None:
-    """Catches "B has more than A" where the evidence says that A has more than B."""
-    ours, theirs = ([w for w in c.words if w.text == "than"] for c in (claimed, source))
-    if len(ours) == len(theirs) == 1 and all(_crossed(claimed, ours[0], source, theirs[0])):
-        before = [
-            c.statement.between(c.start, w.start)
-            for c, w in ((claimed, ours[0]), (source, theirs[0]))
-        ]
-        first, second = ({pole for word in words for pole in word.entry.poles} for words in before)
-        if first & second and not opposites(claimed, source):
-            return mismatch("The evidence compares these the other way round.", source.statement)
     return None
+
+
+def _turned_round(claimed: Clause, source: Clause) -> list[set[int]]:
+    """If one says "A … than B" and the other "B … than A", the poles that each compares by."""
+    ours, theirs = ([w for w in c.words if w.text == "than"] for c in (claimed, source))
+    if len(ours) != 1 or len(theirs) != 1 or not all(_crossed(claimed, ours[0], source, theirs[0])):
+        return []
+    sides = ((claimed, ours[0]), (source, theirs[0]))
+    return [set(poles_in(clause.statement, clause.start, than.start)) for clause, than in sides]
 
 
 def _is_converse(claimed: Clause, ours: Word, source: Clause, theirs: Word) -> bool:
@@ -70,6 +73,8 @@ def _is_converse(claimed: Clause, ours: Word, source: Clause, theirs: Word) -> b
         passive = _PASSIVE.search(claimed.statement.text, 0, ours.start)
         same_party = _sides(claimed, ours)[0] & _sides(source, theirs)[0]
         return bool(passive) or any(crossed) or source.statement.is_row or not same_party
+    if source.statement.is_row:
+        return False
     return all(crossed) or (any(crossed) and theirs.entry.term in ("win", "lose"))
 
 
@@ -110,9 +115,10 @@ def _only_change(statement: Statement, start: int, end: int) -> tuple[int, Word]
         # "11% more than last year" is a rise, where "11% more than a rival" is not.
         compared = abs(pole) == COMPARISON and _THAN_BEFORE.match(statement.plain, word.end)
         # So is "fewer patients in 2023", with nothing else to compare them with.
-        alone = word.text in _MORE_OR_LESS and statement.dates and " than " not in statement.text
-        priced = abs(pole) == PRICE and re.search(r"\b(?:bec[oa]me|got)", statement.text)
-        if abs(pole) == CHANGE or compared or alone or priced:
+        measured = statement.dates or statement.plain.endswith("_ ", 0, word.start)
+        alone = word.text in _MORE_OR_LESS and measured and " than " not in statement.text
+        became = abs(pole) in (COMPARISON, PRICE) and _BECAME.search(statement.text, 0, word.start)
+        if abs(pole) == CHANGE or compared or alone or became:
             changes[1 if pole > 0 else -1] = word
     return changes.popitem() if len(changes) == 1 else None
 
@@ -161,8 +167,7 @@ def _in_the_evidence(case: Case) -> Span | None:
         before = terms_of(
             nearest.between(nearest.clause_at(first.item.start).start, first.item.start)
         )
-        told = _only_change(nearest, 0, len(nearest.text)) or "rang" in before
-        if is_a_span and not told and len(subject & before) >= max(1, len(before) / 2):
+        if is_a_span and "rang" not in before and len(subject & before) >= max(1, len(before) / 2):
             return first, second
     return None
 

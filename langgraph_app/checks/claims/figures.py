@@ -70,6 +70,7 @@ _SHARE_FOLLOWS = re.compile(
 # "3.2m people" are millions, and "3.2m wide" is metres.
 _COUNTED = re.compile(r" (?:people|children|(?:wo)?men|[a-z]{3,}[^s\W]s)\b")
 _SMALLER = re.compile(r"(?: and)? (\d{1,2})\b")
+_YEAR_ON_YEAR = re.compile(r" (\w+)[ -]o(?:n|ver)[ -]\1")
 _ENDS = re.compile(r"[.,;]|$| (?:for|in|at|on) ")
 _RANGE = re.compile(r" ?[–—-] ?| to | and | or ")
 
@@ -234,6 +235,8 @@ def _read_scale_and_unit(figure: Figure, text: str) -> None:
         figure.scale, figure.end = SHORT_SCALES[short[1]], short.end()
     more = _MORE.match(text, figure.end)
     unit = unit_at(text, more.end() if more else figure.end)
+    if _YEAR_ON_YEAR.match(text, figure.end):
+        return
     if unit and (figure.kind == "count" or unit[0].kind in CURRENCIES):
         figure.unit, figure.end = unit
         if text.startswith(" and a half", figure.end):

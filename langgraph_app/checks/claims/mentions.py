@@ -34,6 +34,9 @@ _COMPARED_WITH = re.compile(
     r"\b(?:than|ahead of|behind|unlike"
     r"|(?:half|twice|double|triple|times) (?:the|that|as|what|[A-Z]))(?![ \d$€£]*\d)"
 )
+_NEW_SENTENCE = re.compile(r"(?:, and|,? but|,? while|;) _+ of ")
+_FROM_TO = re.compile(r"\bfrom _+ to _")
+_NOW = ("now", "today", "currently")
 _DATED_EVENT = re.compile(r"\b(?:\w+ly |first )?\w+ed (?:in|on) $")
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
@@ -86,8 +89,9 @@ def end_of_change(mention: Mention[Figure]) -> str:
     """`from`, `to` or `by`, for a figure that is given as part of a rise or fall."""
     clause = mention.statement.clause_at(mention.item.start)
     before = mention.statement.between(clause.start, mention.item.start)
-    if not any(word.entry.poles & {CHANGE, -CHANGE} for word in before):
-        return ""
+    spans = _FROM_TO.search(mention.statement.plain, clause.start, clause.end)
+    if not before or not (spans or any(word.entry.poles & {CHANGE, -CHANGE} for word in before)):
+        return "to" if any(word.entry.folded in _NOW for word in before) else ""
     last = before[-1]
     if last.end + 1 < mention.item.start:
         return ""
@@ -127,11 +131,28 @@ def _in_prose(
     for n, group in enumerate(groups):
         item = group[0]
         # "… $1.10 for deep mines and $0.55 for open ones": what is left out is understood.
+        if _NEW_SENTENCE.match(statement.plain, spans[n][0]) and len(terms_of(afters[n])) > 2:
+            before = []
         before = _completed(befores[n], before, item)
-        after = _after(item, befores[n], afters, n) if isinstance(item, Figure) else afters[n]
+        after = afters[n]
+        if isinstance(item, Figure):
+            joined = not _NEW_SENTENCE.match(statement.plain, spans[n][1])
+            after = _after(item, befores[n], afters[: n + 1 + joined], n)
+            after = [*_noun_left_out(statement, item, items), *after]
         words = tuple(w for w in (*shared, *before, *after) if w not in excepted)
         terms = _subject(words, item)
         yield from (Mention(one, statement, *spans[n], words, terms) for one in group)
+
+
+def _noun_left_out(
+    statement: Statement, item: Figure, items: Sequence[Figure | Date]
+) -> list[Word]:
+    """The "runners" that the 900 counts, in "950 runners started, and 900 finished"."""
+    own = statement.between(item.end, item.end + 2)
+    earlier = [other for other in items if other.start < item.start]
+    if item.kind != "count" or not earlier or not (own and own[0].text.endswith("ed")):
+        return []
+    return statement.between(earlier[-1].end, earlier[-1].end + 2)
 
 
 def _ranges(statement: Statement, items: Sequence[Item]) -> list[list[Item]]:

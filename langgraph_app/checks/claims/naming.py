@@ -68,7 +68,8 @@ def name_terms(statement: Statement) -> frozenset[str]:
 
 def _name(statement: Statement, words: list[Word]) -> Name | None:
     first = words[0]
-    marked = not first.text[1:].islower() or is_place(first.entry.folded) or statement.is_row
+    is_a_cell = statement.is_row and len(statement.text[first.start :].partition(";")[0]) < 60
+    marked = not first.text[1:].islower() or is_place(first.entry.folded) or is_a_cell
     if not marked and _OPENS.search(statement.text, max(0, first.start - 4), first.start):
         common = is_common(
             first.entry.folded.removesuffix("s") if "'" in first.text else first.entry.folded

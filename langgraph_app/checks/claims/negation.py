@@ -14,7 +14,7 @@ _ENDS_A_SCOPE = frozenset(
     ("and", "or", "under", "in", "on", "at", "with", "during", "that", "since")
 )
 _SAME_MATTER = 0.65
-_PRONOUNS = ("it", "they", "he", "she")
+_PRONOUNS = ("it", "they", "he", "she", "this", "these")
 _NEGATIVE = re.compile("free|exempt|excluded|optional|banned|prohibited|forbidden")
 _ASSERTED = "The evidence asserts what the claim denies."
 _DENIED = "The evidence denies what the claim asserts."
@@ -29,7 +29,10 @@ def check_negation(case: Case) -> Iterator[Objection]:
 def _compare(claimed: Clause, source: Clause) -> Objection | None:
     ours, theirs = negators_in(claimed), negators_in(source)
     topic, said = _topic(claimed, source), source.terms | source.understood
-    same_matter = len(topic & (said | source.statement.context)) >= _SAME_MATTER * len(topic)
+    shared = topic & (said | source.statement.context)
+    same_matter = len(shared) >= _SAME_MATTER * len(
+        shared | {t for t in topic if not is_general(t)}
+    )
     if ours and theirs and same_matter and _is_undone(claimed, source):
         return mismatch(_DENIED, source.statement)
     if bool(ours) == bool(theirs) or _is_a_condition(claimed) != _is_a_condition(source):
@@ -38,7 +41,7 @@ def _compare(claimed: Clause, source: Clause) -> Objection | None:
     if _implied(assertion) - _implied(denial) or opposites(claimed, source):
         return None
     # "Nobody has paid since 1985" says when a thing last held.
-    if ours and not _has_since(source) and _has_since(claimed):
+    if ours and _has_since(claimed) and not (_has_since(source) and topic <= said):
         return None
     denied = same_matter and any(_denies(w, denial, assertion, topic) for w in ours or theirs)
     if denied or (theirs and _asserts_in_other_words(claimed, source)):

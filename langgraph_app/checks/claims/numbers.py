@@ -8,7 +8,7 @@ from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.derived import is_derived
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.lexicon import PEOPLE, is_general
+from langgraph_app.checks.claims.lexicon import PEOPLE, is_general, look_up
 from langgraph_app.checks.claims.mentions import (
     Mention,
     end_of_change,
@@ -22,6 +22,7 @@ _EXCEPTS = re.compile(
     r"\b(?:except\w*|exclud\w+|other|apart|aside|outside|but|bar|besides|save|not|unlike|while)\b",
     re.I,
 )
+_PART_OF = re.compile(r"([a-z]+) _+ (?:out )?of (?:its |their |the )?$")
 _LIMITS = re.compile(
     r"\b(?:cap|limit|ceiling|maximum|threshold|within|most|exceed|allow|authori|can\b|may\b|top)",
     re.I,
@@ -71,6 +72,7 @@ def _misplaced(
             or _other_thing_counted(claimed, match, rivals)
             or _other_subject(case, claimed, match, rivals)
             or _other_pair(case, claimed, match)
+            or _whole_for_part(claimed, match)
             or _other_end(claimed, match)
             or _lost_limit(claimed, match)
         )
@@ -161,6 +163,15 @@ def _other_pair(case: Case, claimed: Mention[Figure], match: Mention[Figure]) ->
         if parallel and own and not partner.item.incidental and own[0].terms == found[0].terms:
             reason = f"The evidence gives “{match.item.text}” with “{own[0].item.text}”."
             return mismatch(reason, match.statement)
+    return None
+
+
+def _whole_for_part(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+    """Catches "won 38 matches" where the evidence has "won 22 of its 38 matches"."""
+    found = _PART_OF.search(match.statement.plain, 0, match.item.start)
+    ours = claimed.statement.between(0, claimed.item.start)[-1:]
+    if found and ours and ours[0].entry.term == look_up(found[1]).term != "":
+        return mismatch(f"In the evidence, “{match.item.text}” is the whole.", match.statement)
     return None
 
 

@@ -1,15 +1,19 @@
 """Finds the words by which two clauses can disagree: negators and opposites."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from langgraph_app.checks.claims.lexicon import FALL, RISE
 from langgraph_app.checks.claims.reading import Clause, Statement, Word
+from langgraph_app.checks.claims.units import PERIODS
 
 _NOT_A_DENIAL = re.compile(
     r"(?:not|n['’]t) (?:only|just|merely|until|all\b|every|always|necessarily)"
     r"|no (?:matter|doubt)|no\. ?_",
     re.IGNORECASE,
 )
+_STOPS_DOING = re.compile(r"(?:stopped|ceased) \w+ing\b")
 _IN_AN_ASIDE = re.compile(
     r"\b(?:or|who|whatever|those that)(?: (?:is|are|was|were|do|does|did|have|has))? $"
 )
@@ -28,14 +32,16 @@ def negators_in(clause: Clause) -> list[Word]:
     return [
         word
         for word in clause.words
-        if word.entry.negates
+        if (word.entry.negates or _STOPS_DOING.match(text, word.start))
         and not _NOT_A_DENIAL.search(text, word.start, word.end + 12)
         and not _IN_AN_ASIDE.search(text, max(clause.start, word.start - 20), word.start)
     ]
 
 
+@lru_cache(maxsize=4096)
 def poles_in(statement: Statement, start: int, end: int) -> dict[int, Word]:
-    words = (word for word in statement.between(start, end) if not _is_a_particle(statement, word))
+    polar = (word for word in statement.between(start, end) if word.entry.poles)
+    words = (word for word in polar if not _is_a_particle(statement, word))
     return {pole: word for word in words for pole in word.entry.poles}
 
 
@@ -48,22 +54,58 @@ def _is_a_particle(statement: Statement, word: Word) -> bool:
     return bool(phrasal) or not _MEASURES.match(text, word.end)
 
 
+@lru_cache(maxsize=4096)
 def opposites(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:
     """Each word of the claim whose opposite the source has in its stead."""
     ours, theirs = (poles_in(c.statement, c.start, c.end) for c in (claimed, source))
     flipped = (
         pole for pole in ours if -pole in theirs and pole not in theirs and -pole not in ours
     )
-    return [*((ours[pole], theirs[-pole]) for pole in flipped), *_prefixed(claimed, source)]
+    pairs = [(ours[pole], theirs[-pole]) for pole in flipped]
+    return [*pairs, *_before_the_same_word(claimed, source), *_prefixed(claimed, source)]
+
+
+def _before_the_same_word(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:
+    """A long clause may have both sides somewhere. "Raise X" still contradicts its "cut X"."""
+    ours, theirs = (_with_objects(clause) for clause in (claimed, source))
+    pairs = []
+    for word, following in ours:
+        others = [other for other, term in theirs if term == following]
+        if others and all(excludes(word, other) for other in others):
+            pairs.append((word, others[0]))
+    return pairs
+
+
+@lru_cache(maxsize=4096)
+def _with_objects(clause: Clause) -> list[tuple[Word, str]]:
+    pairs = pairwise(word for word in clause.words if word.entry.term)
+    return [(a, b.entry.term) for a, b in pairs if a.entry.poles or a.entry.folded in PERIODS]
+
+
+def excludes(a: Word, b: Word) -> bool:
+    """Whether they are opposites, or two different periods."""
+    periods = {PERIODS.get(a.entry.folded), PERIODS.get(b.entry.folded)} - {None}
+    opposed = any(-pole in b.entry.poles for pole in a.entry.poles)
+    return len(periods) == 2 or (opposed and not a.entry.poles & b.entry.poles)
 
 
 def _prefixed(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:
-    ours, theirs = ({w.entry.folded: w for w in c.words if w.entry.term} for c in (claimed, source))
+    ours, theirs = _long_words(claimed), _long_words(source)
     return [
         (ours[word], theirs[other])
         for word in ours
         if word not in theirs
-        for prefix in _PREFIXES
-        for other in (prefix + word, word.removeprefix(prefix))
-        if other in theirs and other not in ours and min(len(word), len(other)) > 4
+        for other in _with_and_without_prefixes(word)
+        if other in theirs and other not in ours
     ]
+
+
+@lru_cache(maxsize=4096)
+def _long_words(clause: Clause) -> dict[str, Word]:
+    return {w.entry.folded: w for w in clause.words if w.entry.term and len(w.entry.folded) > 4}
+
+
+@lru_cache(maxsize=4096)
+def _with_and_without_prefixes(word: str) -> list[str]:
+    bare = (word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))
+    return [*bare, *(prefix + word for prefix in _PREFIXES)]

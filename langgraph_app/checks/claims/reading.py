@@ -19,20 +19,22 @@ _WORD = re.compile(
     r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
 )
 _ADDRESS = re.compile(r"\]\([^\s()]*\)|https?://\S+|\[\d{1,3}\]")
-_ROW = re.compile(r"[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
+_ROW = re.compile(r"(?:[^:;.]{1,60}; )?[^:;]{1,120}: [^;]*; [^:;]{1,120}: ")
 _CLAUSE = re.compile(
     r";|—| [–-] |, (?=(?:and|or) (?!\w+(?: \w+)?(?:[.,;]|$)))"
     r"|, (?=(?:which|who|so|yet|as|with|up|down|after|compared|not|[a-z]{3,}ing)\b)"
     r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
-    r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed)\b)"
+    r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed"
+    r"|lost|fell|rose|grew|won)\b)"
 )
 _SUBORDINATE = re.compile(r"(?:While|Although|Though|Because|If|When|Unless|Despite) [^,]+(?=,)")
 _ELLIPSIS = re.compile(
     r"[, ]*(?:but |and |though )?(?:(?:is|are|was|were|does|do|did|has|have) )?(?:not|no|never)\b"
 )
+_ENDS_IN_NOT = re.compile(r"(?: not|n['’]t)\W*$")
 _SAME_SUBJECT = re.compile(
     r"[, ;]*(?:but|and|though|although) (?:then )?"
-    r"(?:it|they|he|she|is|are|was|were|has|have|fell|rose|grew|\w+ed)\b"
+    r"(?:it|they|he|she|is|are|was|were|has|have|lost|fell|rose|grew|won|\w+ed)\b"
 )
 _ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
 _NUMBERS_A_NAME = re.compile(r"\b[Tt]he [A-Z]\w+ $")
@@ -120,7 +122,9 @@ class Statement:
             terms = terms_of(words)
             elliptical = clauses and _ELLIPSIS.match(self.text, start)
             understood = clauses[-1].terms - terms if elliptical else frozenset()
-            if clauses and not elliptical and _SAME_SUBJECT.match(self.text, start):
+            if clauses and _ENDS_IN_NOT.search(self.text, start, end):
+                understood = terms_of(clauses[-1].words[-1:])
+            elif clauses and not elliptical and _SAME_SUBJECT.match(self.text, start):
                 understood = _subject_of(clauses[0]) - terms
             clauses.append(Clause(self, start, end, words, terms, understood))
         return clauses

@@ -207,6 +207,8 @@ def _other_kind(case: Case, clause: Clause) -> Objection | None:
         return None
     source = sources[0]
     foreign = clause.terms - source.terms - source.statement.context
+    if len(foreign) > 1:
+        foreign -= source.statement.terms
     if len(foreign) != 1 or any(map(is_general, foreign)) or len(clause.terms) < 3:
         return None
     dropped = {term for term in source.terms - case.claim.terms if not is_general(term)}
@@ -219,8 +221,16 @@ def _other_kind(case: Case, clause: Clause) -> Objection | None:
     opens = clause.words[0].text == word and case.anchors(clause, source)
     if not (heads and opens):
         return None
-    # One that opens a later sentence of the evidence is another subject.
-    later = case.evidence[case.evidence.index(source.statement) + 1 :]
-    if any(terms_of(other.words[:1]) == foreign for other in later):
+    # One that opens another clause of the evidence is another subject, unless that is the first
+    # clause or this one says "the company": either may be the same thing by another name.
+    others = [other for statement in case.evidence for other in statement.clauses][1:]
+    rival = any(_opening(other)[:1] == [word.lower()] for other in others)
+    if rival and _opening(source)[:1] != ["the"]:
         return mismatch(reason, source.statement)
     return doubt(reason)
+
+
+def _opening(clause: Clause) -> list[str]:
+    return [
+        word.text.lower() for word in clause.words[:2] if word.text not in ("and", "but", "while")
+    ]

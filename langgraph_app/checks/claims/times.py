@@ -8,6 +8,7 @@ from langgraph_app.checks.claims.binding import rival_subject
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch, unanimous
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.mentions import Mention
+from langgraph_app.checks.claims.reading import terms_of
 from langgraph_app.checks.claims.units import UNITS
 
 _NEIGHBOURING_YEAR = re.compile(
@@ -32,6 +33,9 @@ def _is_given(case: Case, date: Date) -> bool:
     if date.first is None:
         return False
     if date.month or date.quarter:
+        yearless = replace(date, first=None, last=None)
+        if _is_implied(case, date.first) and any(m.item.gives(yearless) for m in case.dates):
+            return True
         # "March 4", in a passage that gives its year elsewhere.
         return _is_given_yearless(case, date) and any(
             m.item.first == date.first for m in case.dates
@@ -91,6 +95,9 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
     if _SIDES.get(ours, 0) * _SIDES.get(theirs, 0) < 0 and _reverses(claimed, match):
         reason = f"The evidence says {theirs} {match.item.text}, not {ours}."
         return mismatch(reason, match.statement)
+    if ours == "name" and (named := _year_in_the_name(case, claimed)):
+        reason = f"The evidence has {named.item.text} in this name, not {claimed.item.text}."
+        return mismatch(reason, named.statement)
     if ours == "name" and theirs in _SIDES:
         return doubt(f"The evidence does not give {claimed.item.text} as part of this name.")
     if _dates_a_figure(case, match) or _is_said_with(case, claimed):
@@ -105,10 +112,23 @@ def _misplaced(case: Case, claimed: Mention[Date], match: Mention[Date]) -> Obje
     return rival_subject(case, claimed, list(case.date_matches), match, rivals)
 
 
+def _year_in_the_name(case: Case, claimed: Mention[Date]) -> Mention[Date] | None:
+    """The same law with another year, if the evidence never gives it with this one."""
+
+    def law(date: Mention[Date]) -> frozenset[str]:
+        words = date.statement.between(max(0, date.item.start - 40), date.item.start)[-3:]
+        return terms_of(words) if words and words[0].text.istitle() else frozenset()
+
+    same = [m for m in case.dates if m.item.relation == "name" and law(m) == law(claimed)]
+    differs = law(claimed) and same and not any(m.item.gives(claimed.item) for m in same)
+    return same[0] if differs else None
+
+
 def _dates_a_figure(case: Case, match: Mention[Date]) -> bool:
     """Beside a figure, in a row or in a title, a date is judged by the figure it belongs to."""
     statement = match.statement
-    beside = any(m.statement is statement for found in case.matches.values() for m in found)
+    stated = (found for claimed, found in case.matches.items() if claimed.item.kind != "ordinal")
+    beside = any(m.statement is statement for found in stated for m in found)
     return beside or statement.is_row or any(statement in s.above for s in case.ranked[:3])
 
 

@@ -10,6 +10,7 @@ from langgraph_app.checks.claims import coverage
 from langgraph_app.checks.claims.case import Case, Objection, doubt, mismatch
 from langgraph_app.checks.claims.counts import check_counts
 from langgraph_app.checks.claims.direction import check_direction
+from langgraph_app.checks.claims.edits import check_edit
 from langgraph_app.checks.claims.foreign import check_digits
 from langgraph_app.checks.claims.negation import check_negation
 from langgraph_app.checks.claims.numbers import check_figures
@@ -90,7 +91,7 @@ def _check_english(claim: str, evidence: tuple[str, ...]) -> ClaimCheck:
         mismatch(f"The evidence does not have the words “{quotation}”.")
         for quotation in misquoted(claim, evidence)
     ]
-    objections += [found for case in cases for compare in _COMPARISONS for found in compare(case)]
+    objections += [found for case in cases for found in _objections(case)]
     showing = [*(o.against for o in objections if o.against), *cases[0].ranked]
     shown = next((statement for statement in showing if not statement.is_title), showing[0])
     overlap = sum(map(coverage.overlap, cases)) / len(cases)
@@ -98,6 +99,13 @@ def _check_english(claim: str, evidence: tuple[str, ...]) -> ClaimCheck:
     if baseless and not any(case.claim.terms & shown.terms for case in cases):
         return _conclude(objections, "", None, overlap, baseless)
     return _conclude(objections, shown.text, origins.get(shown), overlap, baseless)
+
+
+def _objections(case: Case) -> list[Objection]:
+    found = [objection for compare in _COMPARISONS for objection in compare(case)]
+    # The comparisons give the better reasons, so this one speaks only where they found nothing.
+    mismatched = any(objection.verdict == "unsupported" for objection in found)
+    return found if mismatched else [*found, *check_edit(case)]
 
 
 def _check_other(claim: str, evidence: tuple[str, ...], language: str) -> ClaimCheck:

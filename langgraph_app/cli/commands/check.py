@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,8 @@ def command(draft: Path, sources: tuple[str, ...], as_json: bool, **options: Any
 
     It needs no model and no database, and exits with 1 if it finds anything.
     """
+    # Nearly all that a check makes lives until it ends, and scanning it took a tenth of the time.
+    gc.set_threshold(200_000, 10, 10)
     from langgraph_app.catalog.files import read_bytes
     from langgraph_app.catalog.loader import load_catalog
     from langgraph_app.service.checking import CheckOptions, check_draft, sources_on_disk
