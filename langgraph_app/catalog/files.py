@@ -17,7 +17,13 @@ _MAX_DEPTH = 20
 _NULLS = ("", "~", "null", "Null", "NULL")
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 # Left to choose among all code pages, the library takes short Western texts for others.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("mac-roman", "cp932", "gb18030", "cp949", "big5hkscs"),
+)
+_LEAST_CONFIDENCE = 0.1
+"""Under this, a guess at another script rests on a byte or two, and would turn £3 into Ł3."""
 _HASHTAG = re.compile(r"\s+#\w")
 _FENCED = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
 _STRUCTURAL_SPACE = re.compile(r"^[ \u00a0-]*(?:[\w-]+[ \u00a0]*[:=][ \u00a0]*)?", re.MULTILINE)
@@ -52,7 +58,12 @@ def decode(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    return re.sub(r"\r\n?", "\n", data.decode(found["encoding"] or "utf-8"))
+    encoding = found["encoding"] or "utf-8"
+    text = data.decode(encoding)
+    doubtful = found["confidence"] < _LEAST_CONFIDENCE and encoding not in ("utf-8", "MacRoman")
+    if doubtful and text != data.decode("cp1252"):
+        raise UnicodeDecodeError(encoding, data, 0, len(data), "the encoding is ambiguous")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -60,7 +71,9 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     try:
         text = decode(read_bytes(path, limit))
     except UnicodeDecodeError as error:
-        raise BadInput(f"{path} is not readable text.", remedy="Save it as UTF-8.") from error
+        raise BadInput(
+            f"{path} is not readable text, or its encoding is unclear.", remedy="Save it as UTF-8."
+        ) from error
     return fenced[1] if (fenced := _FENCED.fullmatch(text.strip())) else text
 
 
