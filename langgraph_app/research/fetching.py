@@ -23,6 +23,8 @@ from langgraph_app.research.settings import ResearchSettings
 HEADERS = {"User-Agent": "Copydesk", "Accept-Encoding": "gzip"}
 _REDIRECTS = 5
 _AT_ONCE = 8
+_MEANS_WINDOWS_1252 = ("iso-8859-1", "iso8859-1", "latin1", "us-ascii", "ascii")
+"""Browsers read these so, and pages rely on it for the euro sign, dashes and quotation marks."""
 _SUFFIXES = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -70,6 +72,8 @@ async def _bounded_body(response: httpx.Response, max_mb: float) -> bytes:
         body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
         if max(len(body), response.num_bytes_downloaded) > limit:
             raise Unreachable(f"it is larger than {max_mb:g} MB (research.max_page_mb)")
+    if packed and body and not unpacker.eof:
+        raise Unreachable("it was cut off before its end")
     return bytes(body)
 
 
@@ -156,9 +160,9 @@ def _read(url: httpx.URL, reply: Reply) -> Reading:
     suffix = _SUFFIXES.get(kind) or (named if named in READERS else ".txt" * (kind == "text/plain"))
     body = reply.body
     if reply.charset and suffix not in (".pdf", ".docx", ".xlsx"):
-        body = httpx.Response(
-            200, headers={"content-type": reply.headers["content-type"]}, content=body
-        ).text.encode()
+        charset = "cp1252" if reply.charset in _MEANS_WINDOWS_1252 else reply.charset
+        headers = {"content-type": f"text/plain; charset={charset}".encode()}
+        body = httpx.Response(200, headers=headers, content=body).text.encode()
     try:
         return read_bytes(f"page{suffix}", body)
     except UnreadableFile as error:

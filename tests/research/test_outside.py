@@ -342,3 +342,17 @@ async def test_the_probe_tries_each_configured_retriever(web):
     web.routes["/search"] = [(200, {"results": []}, {})]
     statuses = {query.retriever: query.status for query in await probe_retrievers(settings(web))}
     assert statuses == {"tavily": "empty", "searxng": "empty", "openalex": "failed"}
+
+
+async def test_a_page_that_says_latin_1_keeps_its_euro_sign(web):
+    body = PAGE.replace("700 hives", "€700 hives").encode("cp1252")
+    web.routes["/old"] = [(200, body, {"Content-Type": "text/html; charset=ISO-8859-1"})]
+    assert text_of(await fetch(web, f"{web.url}/old")) == "Paris has €700 hives."
+
+
+async def test_a_packed_page_that_breaks_off_is_no_evidence(web):
+    packed = gzip.compress(PAGE.encode(), compresslevel=0)
+    cut = packed[: packed.index(b"700") + 2]
+    web.routes["/cut"] = [(200, cut, {**HTML, "Content-Encoding": "gzip"})]
+    with pytest.raises(NoEvidence, match="cut off"):
+        await fetch(web, f"{web.url}/cut")
