@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from langgraph_app.core.types import clean_text
 from langgraph_app.research.passages import MAX_WORDS
-from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes, read_file
+from langgraph_app.research.readers import READERS, UnreadableFile, bytes_of, read_bytes
 from tests.research.samples import BEES, LOCK, SCAN, archive, docx, paragraph, pdf, xlsx
 
 
@@ -250,7 +250,7 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(name, content, cause
 def test_a_file_over_the_limit_is_refused(tmp_path):
     (tmp_path / "big.md").write_text("Bees fly. " * 200)
     with pytest.raises(UnreadableFile, match=r"larger than 0\.001 MB"):
-        read_file(tmp_path / "big.md", max_mb=0.001)
+        bytes_of(tmp_path / "big.md", 0.001, "big.md")
 
 
 @given(st.lists(st.lists(st.integers(3, 40), min_size=1, max_size=8), min_size=1, max_size=8))

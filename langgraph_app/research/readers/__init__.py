@@ -99,10 +99,6 @@ def remember(reading: Reading) -> Reading:
     return reading
 
 
-def read_file(path: Path, max_mb: float = 50) -> Reading:
-    return read_bytes(path.name, bytes_of(path, max_mb, path.name))
-
-
 def _parse(name: str, data: bytes, key: str) -> Reading:
     if not data:
         raise UnreadableFile(name, "is empty.")
