@@ -14,7 +14,7 @@ from langgraph_app.service.toolkit import Toolkit
 def configured_services(**tools: object) -> Provide:
     """For `add_stage(provide=...)`: what the environment and copydesk.toml set, and your tools."""
     toolkit = Toolkit(load_settings())
-    toolkit.check_models(Tier.STANDARD)
+    toolkit.gateway.check(Tier.STANDARD, toolkit.settings.budgets)
 
     async def provide(state: Any, config: RunnableConfig) -> Services:
         thread = str(config.get("configurable", {}).get("thread_id") or "")

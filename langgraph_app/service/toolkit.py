@@ -32,7 +32,12 @@ class Toolkit:
         return load_catalog(self.settings.catalog)
 
     def check_models(self, tier: Tier) -> None:
+        """Refuse models and budgets that Copydesk's own pipelines cannot work with."""
         self.gateway.check(tier, self.settings.budgets)
+        if self.settings.budgets.stages:
+            from langgraph_app.service.stage_names import refuse_misspelt
+
+            refuse_misspelt(self.settings.budgets.stages)
 
     def services(self, run_id: str, tier: Tier, tools: Mapping[str, object]) -> Services:
         image_model = self.gateway.image_model()
