@@ -4,6 +4,7 @@ Nothing here outlives a transaction (no prepared statement, session lock or `SET
 behind PgBouncer in transaction mode.
 """
 
+import re
 import selectors
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -30,6 +31,7 @@ _OPTIONS: dict[str, Any] = {
     "client_encoding": "utf8",
     "fallback_application_name": "copydesk",
 }
+_BARE_PASSWORD = re.compile(r"://[^?]*[@/][^?]*@")
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10}
 
 
@@ -102,6 +104,12 @@ async def open_database(url: str, *, connections: int = 10) -> AsyncIterator[Dat
 
 
 def _options(url: str) -> dict[str, Any]:
+    if _BARE_PASSWORD.search(url):
+        # The driver would take a part of the password for the host, and name it in its error.
+        raise BadSettings(
+            "The user or password in COPYDESK_DATABASE_URL holds an @ or a /.",
+            remedy="Write them as %40 and %2F.",
+        )
     try:
         return _DEFAULTS | conninfo_to_dict(url) | _OPTIONS
     except psycopg.ProgrammingError:

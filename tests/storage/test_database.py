@@ -1,10 +1,11 @@
 import asyncio
+from urllib.parse import quote
 
 import psycopg
 import pytest
 
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.storage.database import open_database
+from langgraph_app.storage.database import _options, open_database
 
 
 async def count_runs(url):
@@ -55,3 +56,12 @@ async def test_connections_that_the_server_closed_are_replaced_unnoticed(databas
             "where datname = current_database() and pid <> pg_backend_pid()"
         )
     assert await database.row("select 1 as one") == {"one": 1}
+
+
+@pytest.mark.parametrize("password", ["hunter@twelve", "hunter/twelve"])
+def test_a_password_that_was_not_escaped_is_refused_before_any_connection(password):
+    with pytest.raises(BadSettings, match="%40") as raised:
+        _options(f"postgresql://ada:{password}@127.0.0.1/copydesk")
+    assert "hunter" not in str(raised.value) and "twelve" not in str(raised.value)
+    escaped = f"postgresql://ada:{quote(password, safe='')}@127.0.0.1/copydesk"
+    assert _options(escaped)["password"] == password
