@@ -57,6 +57,8 @@ async def add_paths(
         if not before:
             await collections.drop(database, target)
         raise BadInput(f"No file could be read. {' '.join(unread[:5])}")
+    stale = sorted(before.keys() & {file.name for file in found} - now.keys())
+    unread += [f"The collection keeps its earlier version of {name}." for name in stale]
     gone = sorted(before.keys() - {file.name for file in found}) if prune else []
     removed = await collections.unlink(database, target, gone)
     return await _settle(database, before, now, removed=removed, unread=unread)

@@ -150,3 +150,12 @@ def test_the_command_adds_lists_searches_and_removes(database_url, folder):
     assert copydesk("search", "town", "swarm").stdout.startswith("1. bees.md, Swarming\nA colony")
     assert copydesk("remove", "town").exit_code == 0
     assert copydesk("list", "town").exit_code == copydesk("add", "a/b", str(folder)).exit_code == 2
+
+
+async def test_a_file_that_became_unreadable_is_said_to_keep_its_earlier_text(database, folder):
+    await add(database, folder)
+    (folder / "bees.md").write_bytes(b"")
+    assert (await add(database, folder)).unread == (
+        "notes/bees.md is empty.",
+        "The collection keeps its earlier version of notes/bees.md.",
+    )
