@@ -161,7 +161,7 @@ def _read(url: httpx.URL, reply: Reply) -> Reading:
     body = reply.body
     if reply.charset and suffix not in (".pdf", ".docx", ".xlsx"):
         charset = "cp1252" if reply.charset in _MEANS_WINDOWS_1252 else reply.charset
-        headers = {"content-type": f"text/plain; charset={charset}".encode()}
+        headers = {b"content-type": f"text/plain; charset={charset}".encode()}
         body = httpx.Response(200, headers=headers, content=body).text.encode()
     try:
         return read_bytes(f"page{suffix}", body)
