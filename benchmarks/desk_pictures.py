@@ -90,7 +90,7 @@ async def review(camera, simulator):
     await page.keyboard.press("k")
     await camera.take("evidence", whole=False)
     await page.keyboard.press("r")
-    await page.fill("#notes", "The line about mechanics goes beyond the report. Say what it says.")
+    await page.fill("#notes", "The line about servicing goes beyond the report. Say what it says.")
     await camera.take("reject", whole=False)
     await camera.press("Reject and send notes")
     await page.wait_for_selector(".changes")

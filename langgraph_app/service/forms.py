@@ -59,6 +59,8 @@ class Form:
                 name = str(item["loc"][0])
                 words = {**_PLAIN_WORDS, "string_pattern_mismatch": _PATTERNS.get(name, "")}
                 plain = words.get(item["type"], "").format(**item.get("ctx", {}))
+                if item["input"] == "":
+                    plain = _PLAIN_WORDS["missing"]
                 self.refuse(name, plain or f"{item['msg']}.")
             return None
 

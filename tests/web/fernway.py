@@ -22,7 +22,7 @@ SECTIONS = [
         ("$32,400", "Over the year, that saved Fernway $32,400 in running costs."),
         ("at night", "Most of the saving came from buying electricity at night, when it is cheapest."),
     ], [
-        ("oil changes", "Mechanics saw less of them too, with no oil to change and brakes that last."),
+        ("oil changes", "Servicing was a smaller chore too, with no oil to change and brakes that last a long while."),
         ("3 days", "Each electric van spent 3 days in the workshop, while each diesel van spent 8 days there."),
         ("", "Check your own night tariff before you trust anyone else's sums."),
     ]]),
@@ -52,7 +52,10 @@ SECTIONS = [
         ("", "Then give the trial a full year, so that it meets a winter before you commit the rest of your fleet."),
     ]]),
 ]  # fmt: skip
-LOOSE = "Mechanics saw less of them too, with no oil to change and brakes that last."
+# The tests need the claim checks to call this one weak.
+LOOSE = (
+    "Servicing was a smaller chore too, with no oil to change and brakes that last a long while."
+)
 TIGHTER = "Maintenance was cheaper too, since electric vans need no oil changes and their brakes wear slowly."
 DESCRIPTION = (
     "Lessons on running costs, winter range and charging for managers of small delivery fleets."

@@ -221,7 +221,7 @@ async def test_every_page_passes_axe(service, operator, simulator, waiting, writ
 async def test_a_landing_page_is_drafted_and_previewed_in_a_sandbox(tab):
     page = await tab("/new-page")
     await press(page, "Draft the page")
-    await expect(page.locator(".error")).to_contain_text("Describe the business")
+    await expect(page.locator("#description-help .error")).to_have_text("Fill this in.")
     await audit(page)
     await page.get_by_label("Description").fill(fernway.BUSINESS)
     await press(page, "Draft the page")
