@@ -82,7 +82,9 @@ def _edited(article: Article, edits: tuple[SectionEdit, ...]) -> Document:
             markdown = markdown.replace(render_block(figure, article.citations), "")
         sections[edit.section] = Section(
             heading=old.heading if edit.heading is None else edit.heading,
-            blocks=tuple(_bound(block, article, old) for block in parse_blocks(markdown)),
+            blocks=tuple(
+                _bound(block, article, old) for block in parse_blocks(markdown, article.language)
+            ),
         )
     return shown.with_sections(sections)
 

@@ -38,6 +38,8 @@ async def quality_gate(state: EnrichedContentState, ports: Ports) -> None:
     edit = edit_of(state.draft, state.edit)
     others = (*state.code_findings, *(edit.unresolved if edit else ()))
     report = _with_model_review(run_gate(text, state.article, state.seo, grounds, others), edit)
+    if any(block.code for section in state.article.document.sections for block in section.blocks):
+        report = report.model_copy(update={"checks_run": (*report.checks_run, "code_syntax")})
     write_stage_output(state, "gate", report)
     if report.passed or state.draft.author == "reviewer":
         return

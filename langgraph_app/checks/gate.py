@@ -52,7 +52,7 @@ def inspect_document(document: Document, grounds: Grounds) -> Inspection:
 def inspect_seo(seo: Seo, article: Article, grounds: Grounds) -> Inspection:
     result = check_seo_support(seo, article.document, grounds)
     result.findings += check_seo(seo, article, grounds.rules)
-    for text in (seo.title, seo.description, *seo.keywords):
+    for text in (seo.title, seo.description):
         for check, message in faults_in(text, grounds.approved_links):
             result.findings.append(Finding(check=check, message=message, part="seo", text=text))
     return result

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Collection, Iterator
 
+import regex
+
 from langgraph_app.core.markdown import CODE_SPAN
 
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _REFUSAL = re.compile(
-    r"\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b(?:,| (?:language )?"
+    r"(?<!such )\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b(?:,| (?:language )?"
     r"(?:model|assistant),| i\b)"
     r"|\bi(?: am|['’]m) (?:an ai|a language model|sorry,? (?:but )?i\b)"
     r"|\bi apologi[sz]e,? (?:but|for)"
     r"|\bi(?: cannot| can['’]?t| can not| won['’]t| will not| must decline to|(?: am|['’]m) "
-    r"(?:unable|not able) to) (?:help(?! but)|assist|comply|fulfil+|provide|write|create|generate"
+    r"(?:unable|not able) to) (?:help(?! but| \w+ing\b)|assist|comply|fulfil+|provide|write|create|generate"
     r"|produce|answer|complete|continue|do (?:that|this))\b"
     r"|\bi (?:do not|don['’]t) have (?:access|enough information|sufficient)"
     r"|\bmy (?:knowledge cut-?off|training data)\b",
     re.IGNORECASE,
 )
 _PROMPT_TALK = re.compile(
-    r"\b(?:the|these|this) (?:provided|given|supplied|above) (?:passages?|sources?|context|text)\b"
+    r"\b(?:the|these|this) (?:provided|given|supplied|above) (?:passages?|sources?)\b"
+    r"|\b(?:in|on|from) the (?:provided|supplied) (?:context|text)\b"
+    r"|\bthe (?:sources?|brief|evidence given)(?: do| does)?(?: not|n['’]t) "
+    r"(?:contain|say|mention|provide|specify|give|include)\b"
+    r"|\bno (?:information|details|data) (?:on|about) [^.]{1,60} (?:was|were) (?:provided|given)\b"
     r"|\bthe passages? (?:provided|given|above|(?:does|do) not"
     r"|states?|says?|mentions?|describes?)\b"
     r"|\bthe (?:data|information|text) provided\b(?! (?:by|in|to|on|under|with|through|for)\b)"
@@ -30,7 +36,7 @@ _PROMPT_TALK = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i:\[(?:insert|your|add|company|name|date|city|link|url|source|citation|placeholder|todo|tbd"
-    r"|x+\b)[^\]]{0,60}\]|lorem ipsum|\binsert [a-z ]{1,30} here\b)"
+    r"|x+)\b[^\]]{0,60}\]|lorem ipsum|\binsert [a-z ]{1,30} here\b)"
     r"|\[[A-Z][a-z]+(?: [A-Z][a-z]+)* (?:Name|Title|Number|Address)\]|\{\{.{0,60}?\}\}|\{%"
     r"|\b(?:TODO|TBD|TKTK|FIXME)\b|[$£€]X+\b|\bX+%|^\W*(?:\.\.\.|…)\W*$"
 )
@@ -46,9 +52,14 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
-_MARKER = re.compile(r"(?<![A-Za-z_])\[\^?\d+(?:\s*[,–-]\s*\d+)*\]")
-_ENDED = re.compile(
-    r"[.!?:。！？：؟।॥።][\"'”’»)\]」』]*(?:\s*(?:#\w+|[\U0001F300-\U0001FAFF☀-➿️]))*$"
+_MARKER = re.compile(r"(?<![A-Za-z_])\[\^?[1-9]\d{0,2}(?:\s*[,–-]\s*\d{1,3})*\]")
+_ENDED = regex.compile(
+    r"[\p{Sentence_Terminal}:：…\u037e][\s\p{Pi}\p{Pf}\p{Pe}\"']*"
+    r"(?:\s*(?:#\w+|[\p{Extended_Pictographic}\ufe0f\u200d]))*$|\p{Greek};$"
+)
+_LOCAL = re.compile(
+    r"(?:^|[@.])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|example\.(?:com|org|net)|w3\.org)"
+    r"(?::\d+)?$"
 )
 
 
@@ -62,6 +73,16 @@ def links_in(text: str) -> list[str]:
 
 def link_identity(link: str) -> str:
     return re.sub(r"^(?:https?://|mailto:)?(?:www\.)?", "", link.lower()).rstrip("/")
+
+
+def stray_links_in_code(code: str, approved_links: Collection[str]) -> list[str]:
+    """Code may also name the reader's own machine, and the domains reserved for examples."""
+
+    def is_local(link: str) -> bool:
+        return bool(_LOCAL.search(re.split(r"[/?#]", link.split("://", 1)[-1])[0]))
+
+    links = links_in(code)
+    return [x for x in links if link_identity(x) not in approved_links and not is_local(x)]
 
 
 def is_finished(sentence: str) -> bool:
@@ -87,8 +108,9 @@ def faults_in(text: str, approved_links: Collection[str]) -> Iterator[tuple[str,
         yield "raw_html", "This holds raw HTML. Write plain text."
     if match := _MARKER.search(prose):
         yield "citations", f"The marker {match[0]} leads to no reference. Leave it out of the text."
-    stray = [link for link in links_in(text) if link_identity(link) not in approved_links]
-    if stray:
+    spans = " ".join(CODE_SPAN.findall(text))
+    stray = [link for link in links_in(prose) if link_identity(link) not in approved_links]
+    if stray := stray or stray_links_in_code(spans, approved_links):
         yield "links", f"The link {stray[0]} is in neither the brief nor the list of sources."
     elif _MARKDOWN_LINK.search(prose):
         yield "links", "This holds a Markdown link or image. Write plain text."

@@ -1,5 +1,6 @@
 """Finds sentences that say again what the document, or a source, has already said."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -13,6 +14,12 @@ _SAME = 0.85
 """The share of a sentence's content words that one earlier sentence must hold."""
 _FEWEST_TERMS = 6
 _RAREST = 3
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_TELLING = re.compile(
+    r"\d|^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|half|twice"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|first|second|third)$"
+)
+_DENIAL = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
 
 def check_repetition(document: Document, language: str) -> Iterator[Finding]:
@@ -27,7 +34,7 @@ def check_repetition(document: Document, language: str) -> Iterator[Finding]:
     for index, (place, text, words) in enumerate(sentences):
         if len(words) < _FEWEST_TERMS:
             # So few words are often all in a longer sentence by chance. Only a twin counts.
-            if len(words) > 2 and words in short and _digits(text) <= _digits(short[words]):
+            if len(words) > 2 and words in short and not _adds_a_fact(text, short[words]):
                 yield _repeats(place, text, short[words])
             short.setdefault(words, text)
             continue
@@ -35,7 +42,7 @@ def check_repetition(document: Document, language: str) -> Iterator[Finding]:
         rarest = sorted(words, key=lambda t: (frequency[t], t))[: len(words) // 5 + _RAREST]
         for other in sorted({other for term in rarest for other in holders[term]}):
             _, earlier, theirs = sentences[other]
-            if len(words & theirs) >= _SAME * len(words) and _digits(text) <= _digits(earlier):
+            if len(words & theirs) >= _SAME * len(words) and not _adds_a_fact(text, earlier):
                 yield _repeats(place, text, earlier)
                 break
         for term in words:
@@ -47,8 +54,13 @@ def _repeats(place: Place, text: str, earlier: str) -> Finding:
     return Finding(check="repetition", message=message, place=place, text=text, quote=earlier)
 
 
-def _digits(text: str) -> set[str]:
-    return {word.strip(".,;:()") for word in text.split() if any(map(str.isdigit, word))}
+def _adds_a_fact(text: str, earlier: str) -> bool:
+    """One changed name, figure or "not" makes it another statement, however alike the rest."""
+    known = {word.casefold() for word in _WORD.findall(earlier)}
+    words = _WORD.findall(text)
+    telling = [w for n, w in enumerate(words) if _TELLING.search(w) or (n and w[0].isupper())]
+    denies = bool(_DENIAL.search(text)) != bool(_DENIAL.search(earlier))
+    return denies or any(word.casefold() not in known for word in telling)
 
 
 def check_copying(document: Document, grounds: Grounds) -> Iterator[Finding]:

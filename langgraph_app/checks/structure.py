@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.hygiene import faults_in, is_finished
+from langgraph_app.checks.hygiene import faults_in, is_finished, stray_links_in_code
 from langgraph_app.checks.phrases import plain
 from langgraph_app.core.document import Block, Document, Place, Sentence
 from langgraph_app.core.findings import Finding, Part
@@ -77,6 +77,7 @@ def check_wording(document: Document, grounds: Grounds) -> Iterator[Finding]:
     for place, block, sentence in document.walk():
         for check, message in sentence_faults(block, sentence, grounds):
             yield Finding(check=check, message=message, place=place, text=sentence.text)
+    yield from _block_faults(document, grounds)
     lines: list[tuple[str, Part, Place | None]] = [(document.title, "title", None)]
     for s, section in enumerate(document.sections):
         lines.append((section.heading, "heading", Place(section=s)))
@@ -85,3 +86,16 @@ def check_wording(document: Document, grounds: Grounds) -> Iterator[Finding]:
     for text, part, where in lines:
         for check, message in faults_in(text, grounds.approved_links) if text else ():
             yield Finding(check=check, message=message, part=part, place=where, text=text)
+
+
+def _block_faults(document: Document, grounds: Grounds) -> Iterator[Finding]:
+    for s, section in enumerate(document.sections):
+        for b, block in enumerate(section.blocks):
+            for link in stray_links_in_code(block.code, grounds.approved_links)[:1]:
+                message = f"The link {link} in the code is not in the brief. Use example.com."
+                yield Finding(check="links", message=message, place=Place(section=s, block=b))
+            last = block.sentences[-1].text if block.sentences else ""
+            if b == len(section.blocks) - 1 and block.kind == "paragraph" and last.endswith(":"):
+                place = Place(section=s, block=b, sentence=len(block.sentences) - 1)
+                message = "This leads in to something that does not follow."
+                yield Finding(check="truncated", message=message, place=place, text=last)

@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from langgraph_app.checks.claims import ClaimCheck, check_claim, covers
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.needs import check_heading, need_of
+from langgraph_app.checks.terms import terms
 from langgraph_app.core.article import Seo
 from langgraph_app.core.document import Block, Document, Place, Sentence
 from langgraph_app.core.evidence import Passage
-from langgraph_app.core.findings import Claim, Finding, Part
+from langgraph_app.core.findings import Claim, Finding, Judgement, Part
+
+_LEAST_KNOWN = 0.5
+"""Of a description's content words, the share that the article or its evidence must hold."""
 
 
 @dataclass
@@ -39,7 +43,7 @@ def check_support(document: Document, grounds: Grounds) -> Inspection:
         statement = statement_of(block, sentence)
         if grounds.cited(sentence.passages):
             claim, problem = _cited(statement, sentence, grounds)
-        elif found := _uncited(statement, grounds):
+        elif found := _objection(sentence.text, grounds) or _uncited(statement, grounds):
             claim, problem = found
         else:
             uncited.append((place, sentence))
@@ -100,13 +104,25 @@ def _cited(statement: str, sentence: Sentence, grounds: Grounds) -> tuple[Claim,
         return claim, _mismatch(check)
     judgement = grounds.judged.get((sentence.text, sentence.passages))
     if judgement and not judgement.supported:
-        flagged = {"verdict": "unsupported", "settled_by": "model", "reasons": (judgement.reason,)}
-        return claim.model_copy(update=flagged), f"The editor found no support: {judgement.reason}"
+        return _overruled(claim, judgement)
     if judgement and check.verdict == "weak":
         return claim.model_copy(update={"verdict": "supported", "settled_by": "model"}), ""
     if check.verdict == "weak" and check.baseless and covers(language):
         return claim, "This has next to nothing in common with the passage that it cites."
     return claim, ""
+
+
+def _overruled(claim: Claim, judgement: Judgement) -> tuple[Claim, str]:
+    flagged = {"verdict": "unsupported", "settled_by": "model", "reasons": (judgement.reason,)}
+    return claim.model_copy(update=flagged), f"The editor found no support: {judgement.reason}"
+
+
+def _objection(text: str, grounds: Grounds) -> tuple[Claim, str] | None:
+    """The editor's, to a line that cites nothing."""
+    judgement = grounds.judged.get((text, ()))
+    if judgement is None or judgement.supported:
+        return None
+    return _overruled(Claim(text=text, verdict="unsupported"), judgement)
 
 
 def _uncited(statement: str, grounds: Grounds) -> tuple[Claim, str] | None:
@@ -174,7 +190,10 @@ def _add_summary(
     place: Place | None,
     grounds: Grounds,
 ) -> None:
-    if check is not None:
+    if objection := _objection(text, grounds):
+        claim, problem = objection
+        _add(result, claim.model_copy(update={"part": part, "place": place}), problem, grounds)
+    elif check is not None:
         claim = _claim(text, check).model_copy(update={"part": part, "place": place})
         _add(result, claim, _mismatch(check) if check.verdict == "unsupported" else "", grounds)
 
@@ -188,6 +207,13 @@ def check_seo_support(seo: Seo, document: Document, grounds: Grounds) -> Inspect
     if need_of(seo.description, language) != "none":
         check = check_claim(seo.description, evidence, language=language)
         _add_summary(result, seo.description, check, "seo", None, grounds)
+    own = set(terms(seo.description, language))
+    known = own.intersection(terms(" ".join(evidence), language))
+    if covers(language) and len(known) < _LEAST_KNOWN * len(own):
+        message = "Most of this is not in the article. Describe only what the article says."
+        result.findings.append(
+            Finding(check="claims", message=message, part="seo", text=seo.description)
+        )
     return result
 
 

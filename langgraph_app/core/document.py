@@ -11,7 +11,11 @@ CELL_SEPARATOR = " | "
 
 # Chinese and Japanese put no spaces between words, which average about two characters.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}][^\s{_UNSPACED}]*")
+# Nor do Thai, Lao, Burmese and Khmer, whose words average about five.
+_RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]{{1,2}}|[{_RUN_ON}]{{1,5}}|[^\W{_UNSPACED}][^\s{_UNSPACED}{_RUN_ON}]*"
+)
 
 
 def count_words(text: str) -> int:

@@ -51,7 +51,9 @@ class EmbeddedModel:
         self._engine: Any = None
 
     def output_cap(self, request: Request) -> int:
-        return int(self._parameters.get("max_tokens") or 2 * request.expected_tokens + 100)
+        # When this model is cut off it is nearly always looping, so more room helps only a little.
+        cap = (2 * request.expected_tokens + 100) * min(request.stretch, 2)
+        return int(self._parameters.get("max_tokens") or cap)
 
     async def prepare(self) -> None:
         if self._engine is None:

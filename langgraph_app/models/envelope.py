@@ -11,7 +11,8 @@ from langgraph_app.core.asking import Fault
 from langgraph_app.core.types import clean_text
 
 CUT_OFF = Fault("truncated", "The reply was cut off before its end.")
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Some chat templates put the opening tag in the prompt.
+_THINKING = re.compile(r"\A\s*+(?!\{).*?</think>", re.DOTALL)
 _FENCE = re.compile(r"\A```\w*\s*(.*?)\s*```\Z", re.DOTALL)
 
 

@@ -17,6 +17,8 @@ from langgraph_app.models.transport import classify, redact
 
 _REASONING_HEADROOM = 2048
 """Thinking counts against the cap, and too low a cap gives a cut-off with no text."""
+_SAFE_CAP = 16_000
+"""Many models refuse a request that allows more."""
 _ENDINGS = {
     "length": "truncated",
     "max_tokens": "truncated",
@@ -65,7 +67,8 @@ class HostedModel:
 
     def output_cap(self, request: Request) -> int:
         chosen = self._settings.parameters.get(self._model, {}).get("max_tokens")
-        return int(chosen or 2 * request.expected_tokens + _REASONING_HEADROOM)
+        cap = 2 * request.expected_tokens + _REASONING_HEADROOM
+        return int(chosen or max(cap, min(cap * request.stretch, _SAFE_CAP)))
 
     async def prepare(self) -> None:
         await self._opened()
@@ -86,7 +89,7 @@ class HostedModel:
             stall = TransportFault(kind="stream_stalled", detail="It fell silent.", retry=True)
             return stream.reply(stall)
         except Exception as error:
-            if (fault := classify(error)) is None:
+            if (fault := classify(error, self._settings.parameters)) is None:
                 raise
             if fault.kind == "schema_refused":
                 # The prompt shows the shape too, so such a server can do without the schema.

@@ -169,7 +169,7 @@ class Ladder(Generic[ReplyT]):
         request = self._following(reading, wanted.user)
         if reading.faults[0].kind == "truncated":
             # Under the same cap it would only be cut off again.
-            request = replace(request, expected_tokens=request.expected_tokens * 3**attempt)
+            request = replace(request, stretch=3**attempt)
         return request
 
     def _following(self, reading: _Reading[ReplyT], text: str) -> Request:

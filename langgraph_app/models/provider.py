@@ -17,6 +17,8 @@ class Request:
     schema: Mapping[str, Any]
     expected_tokens: int
     """The provider adds its own headroom to this, to make the cap on output."""
+    stretch: int = 1
+    """How many times that cap to allow, after a reply was cut off."""
     images: tuple[bytes, ...] = ()
 
 

@@ -11,23 +11,25 @@ from langchain_core.exceptions import ContextOverflowError, ModelError
 from langgraph_app.models.provider import TransportFault
 
 _OUT_OF_MONEY = re.compile(
-    r"insufficient_quota|credit.balance|spend_limit|billing|usage limits", re.IGNORECASE
+    r"insufficient_quota|credit.balance|spend_limit|billing_|usage limits", re.IGNORECASE
 )
 _PASSING = re.compile(r"overloaded|server_error|api_error|rate_limit|timeout", re.IGNORECASE)
 _SCHEMA_REFUSED = re.compile(r"response_format|json_schema|output_config", re.IGNORECASE)
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION")
 _CLIENT_PACKAGES = {"openai", "anthropic", "httpx", "httpx2", "httpcore", "httpcore2", "json"}
 
 
-def redact(text: str) -> str:
-    """Some servers repeat the key that they were sent."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "[secret]")
+def redact(text: str, parameters: Mapping[str, object] | None = None) -> str:
+    """Some servers repeat the key that they were sent, from the environment or `parameters`."""
+    for name, value in (os.environ if parameters is None else parameters).items():
+        if isinstance(value, Mapping):
+            text = redact(text, value)
+        elif len(str(value)) >= 8 and _SECRET_NAME.search(name.upper()):
+            text = text.replace(str(value).removeprefix("Bearer "), "[secret]")
     return re.sub(r"(?<=://)[^/@\s]+@|\bsk-[\w*-]{8,}", "[secret]", text)
 
 
-def classify(error: Exception) -> TransportFault | None:
+def classify(error: Exception, parameters: Mapping[str, object]) -> TransportFault | None:
     """None for an error that is not the provider's, which must then be raised as it is."""
     packages = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
     if not (isinstance(error, ModelError | OSError) or packages & _CLIENT_PACKAGES):
@@ -36,7 +38,10 @@ def classify(error: Exception) -> TransportFault | None:
     kind, retry = _kind_of(error, said)
     headers = getattr(getattr(error, "response", None), "headers", {})
     return TransportFault(
-        kind=kind, detail=redact(said)[:1000], retry=retry, retry_after=retry_after(headers)
+        kind=kind,
+        detail=redact(redact(said, parameters))[:1000],
+        retry=retry,
+        retry_after=retry_after(headers),
     )
 
 

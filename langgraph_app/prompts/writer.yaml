@@ -12,7 +12,7 @@ tasks:
       - Use a list{{ " or table" if "table" in kinds }} only where it helps.{{ ' A table has a header item, then one item a row, with " | " between cells.' if "table" in kinds }}
       {% endif %}
       {% if "code" in kinds %}
-      - A code block names its language and has one item: code that parses.
+      - A code block names its language and has one item: code that parses, with no address but localhost, example.com and the brief's.
       {% endif %}
       {{ rules | join(" ") }}
     user: |

@@ -4,6 +4,7 @@ import pytest
 
 from langgraph_app import write_stage_output
 from langgraph_app.agents.drafting.outline import lay_out
+from langgraph_app.agents.drafting.replies import Item, sentences_of
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.brief import Brief
@@ -76,14 +77,14 @@ async def test_a_missing_verdict_is_no_pass(pipeline):
 async def test_a_models_verdict_never_overturns_a_mismatch(pipeline):
     pipeline.script.fault("invented_figure", times=None)
     pipeline.script.on(
-        "editor", change=lambda reply: {**reply, "supported": [1, *reply["supported"]]}
+        "editor", change=lambda reply: {**reply, "supported": [2, *reply["supported"]]}
     )
     assert "87.31" not in (await pipeline.publish()).text
     assert ("cut", "claims") in pipeline.repairs
 
 
 async def test_the_editors_model_may_flag_a_claim_that_code_passed(pipeline):
-    flag = {"unsupported": [{"n": 1, "why": "It leaves out a condition."}]}
+    flag = {"unsupported": [{"n": 2, "why": "It leaves out a condition."}]}
     pipeline.script.on("editor", times=1, change=lambda reply: reply | flag)
     values = await pipeline.write()
     first = values["draft"].document.sections[0].sentences[0]
@@ -256,3 +257,50 @@ async def test_the_opening_is_dealt_the_passage_that_states_the_news(pipeline):
     values = await pipeline.write(topic=topic, template="press-release")
     lead = values["research"].passages_by_id()[values["assignments"][0].passages[0]]
     assert "will buy 16 more electric vans" in lead.text
+
+
+async def test_the_editors_objection_to_a_title_or_an_uncited_sentence_stands(pipeline):
+    title, boast = "The vans caught fire", "Electric vans never need any repairs at all."
+    objections = [{"n": 1, "why": "No van did."}, {"n": 2, "why": "They do."}]
+
+    def stubborn(reply):
+        first, second = reply["fixes"]
+        kept = (first, second | {"text": boast, "src": []})
+        return {
+            "fixes": kept
+            if "n=1, title" in pipeline.script.asked[-1].text
+            else [first | {"text": boast, "src": []}, second]
+        }
+
+    pipeline.script.on("planner", change=lambda reply: reply | {"title": title})
+    pipeline.script.on("writer", times=1, change=lambda r: with_first_item(r, text=boast, src=[]))
+    pipeline.script.on("editor", times=1, change=lambda reply: reply | {"unsupported": objections})
+    pipeline.script.on("rewrite", times=1, change=stubborn)
+    text = (await pipeline.publish()).text
+    assert title not in text and boast not in text and ("cut", "claims") in pipeline.repairs
+
+
+async def test_a_description_of_another_story_is_corrected(pipeline):
+    invented = (
+        "Why the vans caught fire, drivers went on strike and the board resigned in disgrace."
+    )
+    pipeline.script.on("seo", times=1, change=lambda reply: reply | {"description": invented})
+    assert "fire" not in (await pipeline.publish(keywords=["TODO app"])).text
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "expected"),
+    [
+        ("table", " | Diesel | Electric", " | Diesel | Electric"),
+        ("table", "| Range | 400 |", "Range | 400"),
+        (
+            "paragraph",
+            "The *Daily Post* was **right**, *for now.*",
+            "The Daily Post was right, for now.",
+        ),
+        ("paragraph", "It is 2 * 3 * 4 in all. [1]", "It is 2 * 3 * 4 in all."),
+        ("steps", "2. Plug in", "Plug in"),
+    ],
+)
+def test_markup_comes_off_a_reply_and_no_word_with_it(kind, text, expected):
+    assert [s.text for s in sentences_of(Item(src=[1], text=text), kind, "en")] == [expected]

@@ -4,6 +4,7 @@ from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.gate import run_gate
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.hygiene import faults_in, is_finished
+from langgraph_app.checks.repetition import check_repetition
 from langgraph_app.core.article import Article, Reference, Seo
 from langgraph_app.core.brief import Brief
 from langgraph_app.core.document import Block, Document, Section, Sentence
@@ -99,6 +100,20 @@ def test_sound_text_passes(sentence):
         (article(disclosures=[DISCLOSURE] * 2), "disclosures"),
         (article(DISCLOSURE), "disclosures"),
         (article("Bring your own"), "truncated"),
+        (article("Two things stand out:"), "truncated"),
+        (article("Bring tools (e.g."), "truncated"),
+        (
+            article("Unfortunately, the sources do not contain information about costs."),
+            "placeholder",
+        ),
+        (article("No information on costs was provided."), "placeholder"),
+        (article("Run `curl http://localhost.planted.example/x` now."), "links"),
+        (
+            article(
+                sections=[Section(blocks=[Block(kind="code", code="curl https://a.example/x")])]
+            ),
+            "links",
+        ),
         (article("Write to [insert address]."), "placeholder"),
         (article("I'm sorry, but I cannot write this."), "refusal"),
         (article("Ask <img src=x onerror=alert(1)> first."), "raw_html"),
@@ -134,6 +149,12 @@ def test_a_text_that_lost_its_disclosure_after_formatting_is_stopped():
         "Use items[0] to begin.",
         "Amazon.com and Node.js are names.",
         "Plan X is next.",
+        "A tool such as a large language model, trained on public text, can draft replies.",
+        "I can't help noticing how quiet it is.",
+        "The function returns the given text in upper case.",
+        "They asked for “[additional] chargers”.",
+        "See the ruling [2021] and the interval [0, 1].",
+        "Open `http://localhost:8000/docs` in your browser.",
     ],
 )
 def test_ordinary_prose_raises_no_alarm(text):
@@ -141,7 +162,48 @@ def test_ordinary_prose_raises_no_alarm(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Done.", "“Done?”", "終わり。", "Go! #vans", "Ready? 🚐", "These are:"]
+    "text",
+    [
+        "Done.",
+        "„Leise.“",
+        "« Il dort. »",
+        "（见下表。）",
+        "یہ ہے۔",
+        "Ποιο;",
+        "“Done?”",
+        "終わり。",
+        "Go! #vans",
+        "Ready? 🚐",
+        "These are:",
+    ],
 )
 def test_a_sentence_may_end_in_many_ways(text):
     assert is_finished(text) and not is_finished("It goes on and")
+
+
+@pytest.mark.parametrize(
+    ("second", "repeats"),
+    [
+        (
+            "Last spring the Leeds depot installed twelve rapid chargers for its delivery vans.",
+            True,
+        ),
+        (
+            "The York depot installed twelve rapid chargers for its electric delivery vans last spring.",
+            False,
+        ),
+        (
+            "The Leeds depot installed nine rapid chargers for its electric delivery vans last spring.",
+            False,
+        ),
+        (
+            "The Leeds depot never installed twelve rapid chargers for its electric delivery vans.",
+            False,
+        ),
+    ],
+)
+def test_a_reworded_repeat_is_found_and_a_parallel_fact_is_not(second, repeats):
+    first = "The Leeds depot installed twelve rapid chargers for its electric delivery vans last spring."
+    assert (
+        bool(list(check_repetition(Document(sections=[section(first, second)]), "en"))) == repeats
+    )

@@ -50,4 +50,5 @@ def test_front_matter_holds_any_title():
 
 def test_words_are_counted_in_scripts_without_spaces_too():
     assert count_words("It cost $4.2 million — twice as much.") == 7
+    assert count_words("รถตู้ไฟฟ้ามีราคาถูก") == 4
     assert count_words("電気自動車は安い") == 4

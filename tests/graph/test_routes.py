@@ -50,7 +50,7 @@ async def test_obliged_research_that_finds_nothing_stops_before_the_writer(pipel
 
 
 def always_wants_more(reply):
-    return {**reply, "expand": [{"n": 1, "why": "It lacks an example."}]}
+    return {**reply, "expand": [{"n": 2, "why": "It lacks an example."}]}
 
 
 @pytest.mark.parametrize(("tier", "rounds"), [("standard", 1), ("premium", 3)])

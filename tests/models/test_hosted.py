@@ -206,3 +206,16 @@ def test_settings_that_cannot_work_are_refused_before_any_call(simulator, name, 
         settings = ModelSettings().with_environment({"COPYDESK_MODEL": name})
         Gateway(settings).check(Tier.STANDARD, Budgets(run=Budget(dollars=budget)))
     assert simulator.totals["calls"] == 0
+
+
+async def test_a_key_set_in_the_parameters_reaches_no_record_either(simulator):
+    simulator.script.on("", change=lambda _: Outcome(status=401, code="gsk_abcdef123456"))
+    parameters = {"openai:any": {"api_key": "gsk_abcdef123456"}}
+    with pytest.raises(ModelFailure) as raised:
+        await ask(services("openai:any", parameters=parameters), Reply)
+    assert "gsk_" not in raised.value.detail
+
+
+def test_a_rate_limit_that_links_to_a_billing_page_is_still_retried():
+    said = "rate_limit_exceeded. Upgrade at https://example.com/settings/billing"
+    assert transport.kind_of_status(429, said) == ("rate_limited", True)

@@ -47,6 +47,7 @@ async def test_each_request_shows_the_shape():
     [
         f"```json\n{TEXT}\n```",
         f"<think>Some {{thought}}.</think>\n{TEXT}",
+        f'We need {{"title"}} here.</think>{TEXT}',
         f"Here it is: {TEXT} Enjoy!",
         f"{TEXT[:-1]},}}",
         TEXT.replace('"', "'"),

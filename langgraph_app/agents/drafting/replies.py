@@ -13,7 +13,7 @@ from langgraph_app.core.asking import Fault
 from langgraph_app.core.document import CELL_SEPARATOR, Block, BlockKind, Section, Sentence
 from langgraph_app.core.types import one_line
 
-_EMPHASIS = re.compile(r"(?<![\w`*])\*\*(?=\S)([^*`]+)(?<=\S)\*\*")
+_EMPHASIS = re.compile(r"(?<![\w`*])(\*{1,2})(?=[^\s*])([^*`]+)(?<=\S)\1(?![\w*])")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _MARKER = re.compile(r"\s*\[(\d{1,5})\]")
 
@@ -52,9 +52,9 @@ def sentences_of(item: Item, kind: str, language: str) -> list[Sentence]:
     text = _MARKER.sub(
         lambda m: "" if int(m[1]) in item.src and m[0][0].isspace() else m[0], item.text
     )
-    text = one_line(_EMPHASIS.sub(r"\1", text))
+    text = one_line(_EMPHASIS.sub(r"\2", text))
     if kind == "table":
-        cells = text.removeprefix("|").removesuffix("|").split("|")
+        cells = (text[1:-1] if text[:1] == text[-1:] == "|" else text).split("|")
         text = "" if _TABLE_RULE.fullmatch(text) else CELL_SEPARATOR.join(map(str.strip, cells))
     elif kind in ("list", "steps"):
         text = re.sub(r"^(?:[-*•]|\d{1,2}[.)]) ", "", text)

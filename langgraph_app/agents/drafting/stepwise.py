@@ -31,8 +31,10 @@ _ADVISES = "(Consider|Look at|Start with|Think about) "
 _SLACK = 30
 _MOST_STEPS = 8
 _SCRAP_WORDS = 12
-_DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}|\w+(?:\.\w+)+|\b(?:Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\.")
-_LABELLED = re.compile(r"[^.:]{1,60}: ")
+_DOTTED = re.compile(
+    r"\b(?:[A-Za-z]\.){2,}|\w+(?:\.\w+)+|\b(?:[A-Z]|Jr|Inc|Co|Ltd|Dr|Mrs?|Ms|No|St)\."
+)
+_LABELLED = re.compile(r"[^.:]{1,120}: ")
 _LEAST_NEW = 0.35
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from langgraph_app.agents.drafting.instructions import wording_rules
 from langgraph_app.agents.drafting.outline import Layout, PlanReply, Topic
 from langgraph_app.agents.drafting.stepwise import one_sentence
+from langgraph_app.checks.terms import terms
 from langgraph_app.core.article import PlannedSection
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.brief import Brief
@@ -22,6 +23,8 @@ from langgraph_app.prompts.loader import render_prompt
 _DIGEST_PER_WORD = 0.8
 _WORDS_A_LINE = 55
 _HEADING_WORDS = 8
+_NEW_TITLE_WORDS = 1
+_LONGEST_TITLE = 100
 _LINES_FOR_THE_TITLE = 2
 _ENDING = "What to do next"
 """Its ending is a line of advice: a summary by this model runs facts together."""
@@ -95,7 +98,11 @@ async def _title(ports: Ports, brief: Brief, rules: Rules, lines: list[str]) -> 
         "messages": {"minItems": 1, "maxItems": 1, "items": sentence},
         "sections": None,
     }
-    return await ports.ask(Ask(prompt, PlanReply, "title", 80, narrow=narrow))
+    reply = await ports.ask(Ask(prompt, PlanReply, "title", 80, narrow=narrow))
+    # No model will read its title, so one that brings ideas of its own gives way to the user's.
+    new = {*terms(reply.title, rules.language)} - {*terms(prompt.user, rules.language)}
+    keeps = len(new) <= _NEW_TITLE_WORDS or len(brief.topic) > _LONGEST_TITLE
+    return reply if keeps else reply.model_copy(update={"title": brief.topic})
 
 
 async def write_heading(
