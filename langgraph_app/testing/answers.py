@@ -143,7 +143,7 @@ def _seo(question: Question) -> dict[str, Any]:
     return {
         "title": _short(title, question.number(r"title of at most (\d+)")),
         "description": _short(
-            filler(question.rng, 16), question.number(r"description of at most (\d+)")
+            f"Read about this: {title}.", question.number(r"description of at most (\d+)")
         ),
     }
 
