@@ -30,8 +30,9 @@ _ADVICE = re.compile(
 )
 _ASSERTS = re.compile(r"\b(?:that|because|since|which|according|shows?|found)\b|[:;—]")
 _SPEAKER = re.compile(
-    r"\b(?:said|says|told|wrote|writes|stated|according to|put it|words of|argue[ds]|noted"
-    r"|explain(?:ed|s)|called|described|promised|declared|added)\b",
+    r"\b(?:said|says?|told|tells|wrote|writes|state[ds]|according to|puts? it|words of"
+    r"|argue[ds]?|note[ds]|explain(?:ed|s)|call(?:ed|s)|describe[ds]?|promise[ds]|declare[ds]"
+    r"|add(?:ed|s)|warn(?:ed|s)|insist(?:ed|s)|admit(?:ted|s)|recall(?:ed|s))\b",
     re.IGNORECASE,
 )
 _OWN_COUNT = re.compile(

@@ -6,6 +6,7 @@ NEEDS = {
     "figure": [
         "Studies show that 73% of buyers read reviews.",
         "Half of all startups fail.",
+        'The rules describe the relief as "a vital lifeline for producers."',
         "Nine out of ten dentists agree.",
         "Remote work doubled after the lockdown.",
         "The shop opened in 2019.",

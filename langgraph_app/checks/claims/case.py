@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from langgraph_app.checks.claims.amounts import gives, same
 from langgraph_app.checks.claims.dates import Date
 from langgraph_app.checks.claims.figures import Figure
+from langgraph_app.checks.claims.lexicon import FALL, RISE
 from langgraph_app.checks.claims.mentions import Mention, dates_in, figures_in
 from langgraph_app.checks.claims.opposition import opposites
 from langgraph_app.checks.claims.reading import Clause, Statement
@@ -113,6 +114,7 @@ class Case:
             - 0.1 * len(shared - other.terms)
             + 0.9 * len(opposed - shared)
             + 0.5 * same_time
+            + 0.05 * all(not c.terms.isdisjoint((RISE, FALL)) for c in (clause, other))
             + 0.01 * mirrored
             + 2 * self.anchors(clause, other)
         )

@@ -45,7 +45,8 @@ _RELATIONS = {
 }
 _RELATION = re.compile(rf"\b({'|'.join(_RELATIONS)})[ -](?:the )?$")
 _COUNTED = re.compile(
-    r"\b(?:nearly|almost|roughly|approximately|(?:more|less|fewer) than|some|least) $"
+    r"\b(?:nearly|almost|roughly|approximately|(?:more|less|fewer) than|some|least"
+    r"|section|rule|article|form|no\.) $"
 )
 _LEADS_TO_A_MONTH = re.compile(
     r"\b(?:in|of|by|between|during|before|after|since|until|from|to|and|through|last|next|each"

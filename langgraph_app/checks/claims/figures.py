@@ -51,7 +51,7 @@ _NUMBER = re.compile(
 _SCALED = re.compile(rf"(?: and a (half))?(?:[ -]?(?:of )?(?:an? )?({_SCALE})\b)?")
 _SHORT_SCALE = re.compile(rf" ?({'|'.join(SHORT_SCALES)})\b")
 _PER = re.compile(
-    rf"(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?"
+    rf"(?: or (?:less|more))?(?: (?!and|or|but|for|in|from|with)[a-z]+){{0,3}}?"
     rf"(?: ?/ ?| (?:per|an?|each|every)(?= )| ({'|'.join(PERIODS)})\b)"
 )
 _PERIOD_BEFORE = re.compile(rf"\b({'|'.join(PERIODS)})(?: [a-z]+){{1,3}} $")

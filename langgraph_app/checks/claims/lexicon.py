@@ -25,7 +25,7 @@ _IMPLIED_NEGATION = re.compile(
     r"|off|un(?!d|i[tovfq])\w{4,}|non\w{3,}|\w{3,}less|ineffective|illegal|reject\w*|declined"
     r"|miss(?:ed|es|ing)|permanent\w*|out|away|against|froze\w*|freez\w*|omit\w*|ignor\w*|oppos\w*"
     r"|clos(?:e[ds]?)|shut|disallow\w*|forgo\w*|shun\w*|eschew\w*|a?wait\w*|flat|steady|same"
-    r"|cancel\w*|scrap\w*|suspend\w*|clear|ended|dropped|abolish\w*|remov\w*|discontinu\w*|eliminat\w*"
+    r"|cancel\w*|scrap\w*|suspend\w*|clear|ended|dropped|abolish\w*|remov\w*|lifted|discontinu\w*|eliminat\w*"
 )
 _RANKS = """
     best biggest cheapest earliest fastest fewest greatest highest largest leading longest lowest

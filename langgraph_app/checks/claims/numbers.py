@@ -16,6 +16,7 @@ from langgraph_app.checks.claims.mentions import (
     family,
     figures_in,
 )
+from langgraph_app.checks.claims.naming import names_in
 from langgraph_app.checks.claims.reading import terms_of
 
 _EXCEPTS = re.compile(
@@ -72,6 +73,7 @@ def _misplaced(
             or _other_thing_counted(claimed, match, rivals)
             or _other_subject(case, claimed, match, rivals)
             or _other_pair(case, claimed, match)
+            or _out_of_turn(claimed, match)
             or _whole_for_part(claimed, match)
             or _other_end(claimed, match)
             or _lost_limit(claimed, match)
@@ -164,6 +166,21 @@ def _other_pair(case: Case, claimed: Mention[Figure], match: Mention[Figure]) ->
             reason = f"The evidence gives “{match.item.text}” with “{own[0].item.text}”."
             return mismatch(reason, match.statement)
     return None
+
+
+def _out_of_turn(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+    """Catches "B got 5" where the evidence has "A and B got 5 and 7 respectively"."""
+    source = match.statement
+    if "respectively" not in source.plain or len(claimed.statement.figures) > 1:
+        return None
+    figures = [figure for figure in source.figures if figure.kind == match.item.kind]
+    names = [terms_of(name.words) for name in names_in(source)]
+    named = [terms for terms in names if terms <= claimed.statement.terms]
+    if len(names) != len(figures) or not named:
+        return None
+    meant = figures[names.index(max(named, key=len))]
+    reason = f"In their order, the evidence gives “{meant.text}”, not “{claimed.item.text}”."
+    return None if same(meant.value, match.item.value) else mismatch(reason, source)
 
 
 def _whole_for_part(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:

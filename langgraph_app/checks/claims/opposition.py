@@ -62,7 +62,16 @@ def opposites(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:
         pole for pole in ours if -pole in theirs and pole not in theirs and -pole not in ours
     )
     pairs = [(ours[pole], theirs[-pole]) for pole in flipped]
-    return [*pairs, *_before_the_same_word(claimed, source), *_prefixed(claimed, source)]
+    others = (_before_the_same_word, _other_period, _prefixed)
+    return [*pairs, *(pair for find in others for pair in find(claimed, source))]
+
+
+def _other_period(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:
+    """ "Weekly" for "monthly", unless a figure may have been converted from one to the other."""
+    ours, theirs = ([w for w in c.words if w.entry.folded in PERIODS] for c in (claimed, source))
+    if len(ours) != 1 or not theirs or claimed.statement.figures:
+        return []
+    return [] if ours[0].entry.term in source.terms else [(ours[0], theirs[0])]
 
 
 def _before_the_same_word(claimed: Clause, source: Clause) -> list[tuple[Word, Word]]:

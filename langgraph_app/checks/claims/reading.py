@@ -24,6 +24,7 @@ _CLAUSE = re.compile(
     r";|—| [–-] |, (?=(?:and|or) (?!\w+(?: \w+)?(?:[.,;]|$)))"
     r"|, (?=(?:which|who|so|yet|as|with|up|down|after|compared|not|[a-z]{3,}ing)\b)"
     r"|\b(?=(?:but|while|whereas|although|though|because|if|when|unless)\b)"
+    r"| (?=so (?:that )?(?:you|we|they|it|he|she)\b)"
     r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed"
     r"|lost|fell|rose|grew|won)\b)"
 )
