@@ -6,10 +6,21 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from langgraph_app.checks.page.invention import DENIAL
+from langgraph_app.checks.terms import terms
+
 if TYPE_CHECKING:
     from langgraph_app.testing.answers import Question
 
 _INVITATION = "Take a look at what we can do for you, and see whether it suits what you need."
+_HEADINGS = {
+    "features": "What to expect",
+    "steps": "How it works",
+    "about": "Get to know us",
+    "pricing": "What it costs",
+    "testimonials": "In their own words",
+    "contact": "Get in touch",
+}
 
 
 def _lines(question: "Question", tag: str) -> list[str]:
@@ -24,7 +35,15 @@ def _fields(question: "Question") -> dict[str, Any]:
 def _opening(text: str, words: int) -> str:
     """The first words that hold no figure, which a fragment could misstate."""
     plain = re.search(r"[^\W\d_](?:[^\W\d_]|[ &'’-])*", text)
-    return " ".join((plain[0] if plain else "More").split()[:words])[:80]
+    kept = (plain[0] if plain else "More").split()[:words]
+    while kept[1:] and not terms(kept[-1]):
+        kept.pop()
+    return " ".join(kept)[:80]
+
+
+def _title(fact: str, words: int) -> str:
+    """A fragment may not keep what its sentence denies, so such a one gets a neutral title."""
+    return "Good to know" if DENIAL.search(fact) else _opening(fact, words)
 
 
 def _strategy(question: "Question") -> dict[str, Any]:
@@ -58,24 +77,23 @@ def _section(question: "Question") -> dict[str, Any]:
     introduction = _INVITATION if "plain text in English" in question.text else ""
     reply = {
         "label": "Welcome" if kind == "hero" else kind.capitalize(),
-        "heading": _opening(facts[0], 8) if kind in ("hero", "about") else "What you should know",
+        "heading": _title(facts[0], 9) if kind == "hero" else _HEADINGS.get(kind, "At a glance"),
         "text": " ".join(facts) if kind in ("hero", "about") else introduction,
         "action": "Get in touch",
-        "items": [{"title": _opening(fact, 4), "text": fact} for fact in facts],
+        "items": [{"title": _title(fact, 4), "text": fact} for fact in facts],
     }
     return {name: value for name, value in reply.items() if name in fields}
 
 
 def _looks(question: "Question") -> dict[str, Any]:
     draft = question.tagged("draft")[0]
-    icons = re.findall(r"The icons: (.*)", question.text)[0].split()
     images = list(range(len(re.findall(r"^image \d+:", draft, re.MULTILINE))))
     sections = re.findall(r"^id=(\S+) layouts=(\w+)\S* icons=(\d+)", draft, re.MULTILINE)
     looks = [
         {
             "id": name,
             "layout": layout,
-            "icons": question.rng.choices(icons, k=int(count)),
+            "icons": ["circle-check"] * int(count),
             "images": [] if n else images,
         }
         for n, (name, layout, count) in enumerate(sections)

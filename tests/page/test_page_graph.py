@@ -1,5 +1,6 @@
 import dataclasses
 import json
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,15 @@ async def test_a_description_becomes_a_page_with_its_record(make_page):
     ]
     assert 'href="tel:01632960123"' in state.html
     assert repairs(state) == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted((Path(__file__).parents[2] / "benchmarks" / "page_descriptions").glob("*.txt")),
+    ids=lambda path: path.stem,
+)
+async def test_the_simulator_answers_every_step_for_any_business(make_page, path):
+    assert repairs(await make_page(path.read_text(encoding="utf-8"), custom=["A list"])) == []
 
 
 async def test_gaps_are_reported_and_not_filled(make_page):
