@@ -8,7 +8,6 @@ from langgraph_app.core.errors import ReviewCeiling
 from langgraph_app.core.evidence import Research
 from langgraph_app.core.findings import Report
 from langgraph_app.core.lineage import final_text
-from langgraph_app.core.markdown import render_block
 from langgraph_app.core.review import Decision, ReviewRequest, SectionEdit, refusal
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
@@ -77,13 +76,18 @@ def _edited(article: Article, edits: tuple[SectionEdit, ...]) -> Document:
         for s, old in enumerate(shown.sections)
     }
     for edit in edits:
-        old, markdown = shown.sections[edit.section], edit.markdown.replace("\r\n", "\n")
-        for figure in (block for block in old.blocks if block.kind == "figure"):
-            markdown = markdown.replace(render_block(figure, article.citations), "")
+        old = shown.sections[edit.section]
+        ours = {block.image.filename for block in old.blocks if block.image}
+        blocks = [
+            Block(sentences=block.sentences)
+            if block.image and block.image.filename in ours
+            else block
+            for block in parse_blocks(edit.markdown, article.language)
+        ]
         sections[edit.section] = Section(
             heading=old.heading if edit.heading is None else edit.heading,
             blocks=tuple(
-                _bound(block, article, old) for block in parse_blocks(markdown, article.language)
+                _bound(b, article, old) for b in blocks if b.sentences or b.code or b.image
             ),
         )
     return shown.with_sections(sections)

@@ -1,13 +1,11 @@
 """What a request must get past before its body is read: a key, a rate and a size."""
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from langgraph_app.api.errors import reply_to
+from langgraph_app.api.rates import Rates
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.service.access import Caller, authenticate
 from langgraph_app.service.context import Service
@@ -19,7 +17,7 @@ class Door:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
         self._service = service
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._rates = Rates(service.settings.service)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -37,15 +35,7 @@ class Door:
     async def _admit(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         caller = await authenticate(self._service, secret.strip() * (scheme.lower() == "bearer"))
-        settings = self._service.settings.service
-        reading = request.method in ("GET", "HEAD")
-        most = settings.reads_per_minute if reading else settings.writes_per_minute
-        if not self._limiter.hit(RateLimitItemPerMinute(most), caller.key_id, str(reading)):
-            raise CopydeskError(
-                f"This key may make {most} such requests a minute.",
-                remedy="Wait, and try again.",
-                kind="rate_limited",
-            )
+        self._rates.count(caller, request.method)
         return caller
 
     def _checked_size(self, request: Request) -> int:

@@ -9,13 +9,13 @@ from langgraph_app.core.markdown import CODE_SPAN
 
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _REFUSAL = re.compile(
-    r"(?<!such )\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b(?:,| (?:language )?"
-    r"(?:model|assistant),| i\b)"
+    r"(?<!such )\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b"
+    r"(?:,| (?:language )?(?:model|assistant),| i\b)"
     r"|\bi(?: am|['’]m) (?:an ai|a language model|sorry,? (?:but )?i\b)"
     r"|\bi apologi[sz]e,? (?:but|for)"
     r"|\bi(?: cannot| can['’]?t| can not| won['’]t| will not| must decline to|(?: am|['’]m) "
-    r"(?:unable|not able) to) (?:help(?! but| \w+ing\b)|assist|comply|fulfil+|provide|write|create|generate"
-    r"|produce|answer|complete|continue|do (?:that|this))\b"
+    r"(?:unable|not able) to) (?:help(?! but| \w+ing\b)|assist|comply|fulfil+|provide|write"
+    r"|create|generate|produce|answer|complete|continue|do (?:that|this))\b"
     r"|\bi (?:do not|don['’]t) have (?:access|enough information|sufficient)"
     r"|\bmy (?:knowledge cut-?off|training data)\b",
     re.IGNORECASE,

@@ -60,7 +60,10 @@ def sentence_faults(
     """Each check that the sentence fails by its form alone, and why."""
     yield from faults_in(sentence.text, grounds.approved_links)
     if block.kind == "paragraph" and not is_finished(sentence.text):
-        yield "truncated", "This sentence stops before its end."
+        yield (
+            "truncated",
+            "This is no whole sentence. End it, or take it out if it is a subheading.",
+        )
     if block.kind == "table" and len(sentence.cells) != len(block.header):
         yield "sections", f"This row needs {len(block.header)} cells, as the header has."
     if unknown := [n for n in sentence.passages if n not in grounds.passages]:
@@ -94,6 +97,9 @@ def _block_faults(document: Document, grounds: Grounds) -> Iterator[Finding]:
             for link in stray_links_in_code(block.code, grounds.approved_links)[:1]:
                 message = f"The link {link} in the code is not in the brief. Use example.com."
                 yield Finding(check="links", message=message, place=Place(section=s, block=b))
+            if block.image and not block.image.png_base64:
+                message = f"There is no picture {block.image.filename}. An edit cannot add one."
+                yield Finding(check="sections", message=message, place=Place(section=s, block=b))
             last = block.sentences[-1].text if block.sentences else ""
             if b == len(section.blocks) - 1 and block.kind == "paragraph" and last.endswith(":"):
                 place = Place(section=s, block=b, sentence=len(block.sentences) - 1)

@@ -185,25 +185,25 @@ def test_a_sentence_may_end_in_many_ways(text):
     ("second", "repeats"),
     [
         (
-            "Last spring the Leeds depot installed twelve rapid chargers for its delivery vans.",
+            "Last spring the Leeds depot installed twelve rapid chargers for its vans.",
             True,
         ),
         (
-            "The York depot installed twelve rapid chargers for its electric delivery vans last spring.",
+            "The York depot installed twelve rapid chargers for its electric vans last spring.",
             False,
         ),
         (
-            "The Leeds depot installed nine rapid chargers for its electric delivery vans last spring.",
+            "The Leeds depot installed nine rapid chargers for its electric vans last spring.",
             False,
         ),
         (
-            "The Leeds depot never installed twelve rapid chargers for its electric delivery vans.",
+            "The Leeds depot never installed twelve rapid chargers for its electric vans.",
             False,
         ),
     ],
 )
 def test_a_reworded_repeat_is_found_and_a_parallel_fact_is_not(second, repeats):
-    first = "The Leeds depot installed twelve rapid chargers for its electric delivery vans last spring."
+    first = "The Leeds depot installed twelve rapid chargers for its electric vans last spring."
     assert (
         bool(list(check_repetition(Document(sections=[section(first, second)]), "en"))) == repeats
     )

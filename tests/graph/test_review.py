@@ -58,6 +58,7 @@ async def test_a_reviewers_edit_goes_through_the_formatter_and_the_gate(pipeline
     [
         (INVENTED, "claims"),
         ("Plan your routes. [77]", "citations"),
+        ("\n\n![Our van](van.png)", "sections"),
         ("<script>alert(1)</script> Plan well.", "raw_html"),
         ("Read [this](https://elsewhere.example/a) first.", "links"),
     ],
@@ -68,7 +69,7 @@ async def test_an_edit_that_fails_comes_back_intact_and_cannot_be_approved(
     await pipeline.write(tier="premium")
     await pipeline.decide("edit", edits=with_added(pipeline.waiting, sentence))
     assert check in {finding.check for finding in pipeline.waiting.report.blocking}
-    assert sentence in pipeline.waiting.text.replace("\\", "")
+    assert sentence.strip() in pipeline.waiting.text.replace("\\", "")
     values = await pipeline.decide("approve")
     assert "has not passed" in pipeline.waiting.problem and "publication" not in values
 

@@ -74,12 +74,8 @@ async def test_the_editors_own_repairs_use_up_no_expansion_round(pipeline):
 async def test_an_editor_who_refuses_every_sentence_ends_the_run(pipeline):
     def refuse(reply):
         lines = pipeline.script.asked[-1].tagged("draft")[0].split("\n")
-        count = sum(line[:1].isdigit() for line in lines)
-        return {
-            **reply,
-            "supported": [],
-            "unsupported": [{"n": n + 1, "why": "No."} for n in range(count)],
-        }
+        numbers = [line.split(". ")[0] for line in lines if line[0].isdigit() and ". #" not in line]
+        return {**reply, "supported": [], "unsupported": [{"n": n, "why": "No."} for n in numbers]}
 
     pipeline.script.on("editor", change=refuse)
     with pytest.raises(GateRefused):
