@@ -47,7 +47,7 @@ def classify(error: Exception, parameters: Mapping[str, object]) -> TransportFau
 
 def _kind_of(error: Exception, said: str) -> tuple[str, bool]:
     status = getattr(error, "status_code", None)
-    if isinstance(error, ContextOverflowError) or status == 413 or "Request too large" in said:
+    if isinstance(error, ContextOverflowError):
         return "prompt_too_long", False
     if status in (400, 422) and _SCHEMA_REFUSED.search(said):
         return "schema_refused", True
@@ -66,6 +66,8 @@ def _kind_of(error: Exception, said: str) -> tuple[str, bool]:
 def kind_of_status(status: int, said: str) -> tuple[str, bool]:
     if status == 402 or (status < 500 and _OUT_OF_MONEY.search(said)):
         return "quota_spent", False
+    if status == 413 or "Request too large" in said:
+        return "prompt_too_long", False
     if status == 429:
         return "rate_limited", True
     if status >= 500 or status in (408, 409):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any
 
 from langgraph_app.core.page_state import MAX_IMAGES, PageBrief
 from langgraph_app.service.access import Caller
@@ -36,7 +37,7 @@ async def submit(
 def _brief(form: Form, files: Sequence[tuple[str, bytes]]) -> PageBrief | None:
     from langgraph_app.delivery.page.images import prepare_image
 
-    fields = {**form.values, "language": None, "images": []}
+    fields: dict[str, Any] = {**form.values, "language": None, "images": []}
     for name in _LISTS:
         fields[name] = [line.strip() for line in fields[name].splitlines() if line.strip()]
     with form.blaming("language"):

@@ -10,7 +10,7 @@ from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import GateRefused, ModelFailure, UndeclaredWrite
 from langgraph_app.graph import builder
-from langgraph_app.testing.script import with_first_item
+from langgraph_app.testing.script import Outcome, with_first_item
 from tests.fixtures.pipeline import SOURCES
 
 LOOSE = "The pilot was an experiment in thrift, to show sceptics what electric vans can manage."
@@ -304,3 +304,14 @@ async def test_a_description_of_another_story_is_corrected(pipeline):
 )
 def test_markup_comes_off_a_reply_and_no_word_with_it(kind, text, expected):
     assert [s.text for s in sentences_of(Item(src=[1], text=text), kind, "en")] == [expected]
+
+
+async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipeline):
+    def refuses_three_passages(reply):
+        return (
+            Outcome(status=413) if pipeline.script.asked[-1].text.count("<passage") > 2 else reply
+        )
+
+    pipeline.script.on("writer", change=refuses_three_passages)
+    await pipeline.publish(words=400)
+    assert ("retry", "prompt_too_long") in pipeline.repairs

@@ -14,7 +14,9 @@ from langgraph_app.agents.drafting.replies import (
 )
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.document import Block, Section
+from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.events import Event
+from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import one_line
 from langgraph_app.prompts.loader import render_prompt
 
@@ -33,8 +35,17 @@ def show_progress(desk: Desk, index: int, before: str = "") -> Callable[[Any], N
 
 async def write_section(desk: Desk, index: int, body: str = "") -> Section:
     """`body` is the rest of the article, for an opening or ending that is written last."""
-    planned = desk.plan.sections[index]
-    blocks = await _ask(desk, index, planned.words, desk.assignments[index].passages, body=body)
+    planned, ids = desk.plan.sections[index], desk.assignments[index].passages
+    try:
+        blocks = await _ask(desk, index, planned.words, ids, body=body)
+    except ModelFailure as failure:
+        if failure.kind != "prompt_too_long" or not (body or ids[1:]):
+            raise
+        # Waiting cannot cure a request that is too large, and half the evidence may.
+        desk.ports.repaired(
+            Repair(action="retry", fault=failure.kind, detail="With less evidence.")
+        )
+        blocks = await _ask(desk, index, planned.words, ids[: (len(ids) + 1) // 2])
     return Section(heading=planned.heading, blocks=blocks)
 
 

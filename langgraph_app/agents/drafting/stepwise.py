@@ -7,6 +7,7 @@ its citation cannot be wrong. The embedded engine takes one request at a time in
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -167,7 +168,7 @@ async def _paragraph(
         notes=notes,
     )
     each = one_sentence(prompt.user, _ADVISES if step.points else "[A-Z]")
-    narrow = {
+    narrow: dict[str, Any] = {
         "src": {"const": [step.passage.id] if step.passage else []},
         "sentences": {
             "minItems": count,
