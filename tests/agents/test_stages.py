@@ -307,11 +307,7 @@ def test_markup_comes_off_a_reply_and_no_word_with_it(kind, text, expected):
 
 
 async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipeline):
-    def refuses_three_passages(reply):
-        return (
-            Outcome(status=413) if pipeline.script.asked[-1].text.count("<passage") > 2 else reply
-        )
-
-    pipeline.script.on("writer", change=refuses_three_passages)
-    await pipeline.publish(words=400)
-    assert ("retry", "prompt_too_long") in pipeline.repairs
+    pipeline.script.on("writer", times=1, change=lambda _: Outcome(status=413))
+    await pipeline.publish(template="social-post", words=80)
+    first, second = (q.text.count("<passage") for q in pipeline.script.questions("writer"))
+    assert second < first and ("retry", "prompt_too_long") in pipeline.repairs
