@@ -10,6 +10,8 @@ from langgraph_app.research.passages import LEANS_BACK
 CANDIDATES = 10
 _TABLES = 3
 """Among one list's candidates, as long as there is prose to take instead."""
+_THIN, _NEAR = 1.6, 0.25
+"""Words of evidence for each word asked, and the least share of the best score, for `widened`."""
 _TOPIC_WEIGHT = 0.8
 _EVIDENCE_A_WORD = 3
 _QUOTED_CHARACTERS = 60
@@ -41,6 +43,25 @@ def substance(index: Index, key: Key) -> float:
         return 0.8
     size = 0.7 + 0.3 * min(len(excerpt.text) / _FULL_CHARACTERS, 1)
     return 0.85 * size if LEANS_BACK.match(excerpt.text) else size
+
+
+def widened(
+    index: Index, topical: dict[Key, float], topic: dict[str, float], words: int
+) -> dict[Key, float]:
+    """Where the topic's own passages are too few for the length, adds the next best, ranked last."""
+
+    def prose_in(key: Key) -> int:
+        return 0 if index.excerpt(key).tabular else len(index.excerpt(key).text.split())
+
+    wanted = _THIN * words - sum(map(prose_in, topical))
+    if wanted <= 0 or not topical:
+        return topical
+    scores, least, wider = index.scores(topic), min(topical.values()), dict(topical)
+    for key in sorted(scores.keys() - topical.keys(), key=lambda key: (-scores[key], key)):
+        if wanted <= 0 or scores[key] < _NEAR:
+            break
+        wider[key], wanted = least * scores[key], wanted - prose_in(key)
+    return wider
 
 
 def select(

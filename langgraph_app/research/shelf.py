@@ -85,7 +85,8 @@ class _Shelf:
 
     def _select(self, found: Found, queries: Sequence[str], words: int) -> Research:
         ranking = self._rank(found)
-        research = selection.select(ranking.index, ranking.topical, ranking.topic, queries, words)
+        topical = selection.widened(ranking.index, ranking.topical, ranking.topic, words)
+        research = selection.select(ranking.index, topical, ranking.topic, queries, words)
         account = [*found.queries, *_scanned(ranking.index.holdings)]
         if found.holdings:
             account += [_topic_query(self._brief, ranking)]

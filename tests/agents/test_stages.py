@@ -5,10 +5,12 @@ import pytest
 from langgraph_app import write_stage_output
 from langgraph_app.agents.drafting.outline import lay_out
 from langgraph_app.agents.drafting.replies import Item, sentences_of
+from langgraph_app.agents.drafting.tables import table_of
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import GateRefused, ModelFailure, UndeclaredWrite
+from langgraph_app.core.evidence import Passage
 from langgraph_app.graph import builder
 from langgraph_app.testing.script import Outcome, with_first_item
 from tests.fixtures.pipeline import SOURCES
@@ -311,3 +313,16 @@ async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipe
     await pipeline.publish(template="social-post", words=80)
     first, second = (q.text.count("<passage") for q in pipeline.script.questions("writer"))
     assert second < first and ("retry", "prompt_too_long") in pipeline.repairs
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Route: North; Miles: 1,200\nRoute: South; Miles: 860", ["North | 1,200", "South | 860"]),
+        ("Route: North; Miles: 1,200\nRoute: South", None),
+        ("North; Miles: 1,200\nSouth; Miles: 860", None),
+    ],
+)
+def test_only_a_regular_table_is_shown_as_its_source_has_it(text, rows):
+    table = table_of(Passage(id=1, source="s", text=text, tabular=True))
+    assert (table and [row.text for row in table.sentences]) == rows

@@ -93,7 +93,8 @@ async def _sections(
     for (heading, _), group in groupby(blocks, key=subject):
         section = Section(blocks=tuple(group))
         if headed and not _will_do(heading, taken):
-            heading = await _written(desk, section, taken)
+            title = desk.grounds.sources[_passage_of(desk, section.blocks[0]).source].title
+            heading = await _written(desk, section, taken) or title * _will_do(title, taken)
         if (headed and heading) or not sections:
             sections.append(Section(heading=heading if headed else "", blocks=section.blocks))
             taken.append(heading)

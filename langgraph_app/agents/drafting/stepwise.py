@@ -15,6 +15,8 @@ from langgraph_app.agents.drafting.desk import Desk
 from langgraph_app.agents.drafting.replies import Item, sentences_of
 from langgraph_app.agents.drafting.sections import plain_text, show_progress
 from langgraph_app.agents.drafting.sifting import sift, with_paragraph
+from langgraph_app.agents.drafting.tables import table_of
+from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
@@ -80,6 +82,9 @@ async def grow_section(
             break
         missing += slack
         desk.tried.update([step.passage.id] if step.passage else [])
+        if step.passage and step.passage.tabular:
+            document = _with_table(desk, document, index, step.passage, missing)
+            continue
         label = f"section {index + 1} step {number}"
         try:
             written = await _paragraph(desk, section, index, step, missing, notes, label)
@@ -94,6 +99,19 @@ async def grow_section(
         if kept if step.closes else not (kept or step.passage):
             break  # One closing line is enough, and the brief would bring the same reply again.
     return document
+
+
+def _with_table(
+    desk: Desk, document: Document, index: int, passage: Passage, room: int
+) -> Document:
+    section, table = document.sections[index], table_of(passage)
+    if table is None or not section.blocks or Section(blocks=(table,)).words > room + _SLACK:
+        return document
+    grown = document.with_sections(
+        {index: Section(heading=section.heading, blocks=(*section.blocks, table))}
+    )
+    found = inspect_text(grown, desk.grounds).blocking
+    return document if any(f.place and f.place.section == index for f in found) else grown
 
 
 def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_Step]:
@@ -123,19 +141,35 @@ def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
     }
     others = [passage for passage in grounds.passages.values() if passage.id not in waiting]
     used = {n for _, _, sentence in document.walk() for n in sentence.passages} | desk.tried
-    offered = dict.fromkeys((*own, *grounds.cited(assignment.spare), *others))
+    offered = dict.fromkeys(
+        (*_introduction(desk, index), *own, *grounds.cited(assignment.spare), *others)
+    )
     said = set(terms(" ".join(map(plain_text, document.sections)), desk.rules.language))
 
     def is_last_resort(passage: Passage) -> bool:
-        """Rows and glossaries, which it garbles, and what has mostly been said already."""
         own = set(terms(passage.text, desk.rules.language))
-        sentences = split_sentences(passage.text, desk.rules.language)
-        labelled = sum(bool(_LABELLED.match(text)) for text in sentences) > len(sentences) / 2
-        return passage.tabular or labelled or len(own - said) < _LEAST_NEW * len(own)
+        return passage.tabular or len(own - said) < _LEAST_NEW * len(own)
 
-    # From a scrap, it invents.
-    usable = [p for p in offered if p.id not in used and count_words(p.text) >= _SCRAP_WORDS]
+    usable = [p for p in offered if p.id not in used and _is_usable(desk, p)]
     return sorted(usable, key=is_last_resort)[:_MOST_STEPS]
+
+
+def _is_usable(desk: Desk, passage: Passage) -> bool:
+    """From a scrap it invents, and of a glossary it makes fragments."""
+    if passage.tabular:
+        return "table" in desk.rules.blocks and table_of(passage) is not None
+    sentences = split_sentences(passage.text, desk.rules.language)
+    labelled = sum(bool(_LABELLED.match(text)) for text in sentences)
+    return count_words(passage.text) >= _SCRAP_WORDS and labelled <= max(1, len(sentences) / 2)
+
+
+def _introduction(desk: Desk, index: int) -> list[Passage]:
+    """An article with sections opens where its best source does, and not in its middle."""
+    planned, leading = desk.plan.sections, desk.grounds.cited(desk.assignments[index].passages[:1])
+    if planned[index].role != "opening" or not any(section.heading for section in planned):
+        return []
+    passages = desk.grounds.passages.values()
+    return [p for lead in leading for p in passages if p.source == lead.source and not p.position]
 
 
 async def _paragraph(
