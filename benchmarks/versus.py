@@ -18,7 +18,7 @@ from urllib.request import urlopen
 
 from benchmarks.versus_server import TOPIC
 from langgraph_app.core.brief import Brief
-from langgraph_app.service import driving, results, runs
+from langgraph_app.service import driving, results, runs, worker
 from langgraph_app.service.access import operator
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -77,6 +77,7 @@ async def copydesk(database, url, repeats, scaling):
         )
 
     async with open_service(database) as service:
+        worker.prepare(service)
         await write(service, url, article(200, 0))
         usual = [await write(service, url, article(1500, n)) for n in range(repeats)]
         briefs = {

@@ -3,6 +3,7 @@
 The client and LangChain build several objects for each event, which was two thirds of a run's CPU.
 """
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
@@ -11,7 +12,8 @@ from typing import Any
 import httpx2
 from openai import DefaultAsyncHttpxClient
 
-_WINDOW_SECONDS = 0.2
+_WINDOW_SECONDS = 0.25
+_DRIP_SECONDS = 0.002
 
 
 def batching_client() -> httpx2.AsyncClient:
@@ -44,8 +46,9 @@ class _Batched(httpx2.AsyncByteStream):
         self._due = 0.0
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        rest, passing = b"", False
+        rest, passing, asked = b"", False, time.monotonic()
         async for data in self._stream:
+            dripping = time.monotonic() - asked > _DRIP_SECONDS
             *lines, rest = (rest + data).split(b"\n")
             out = b""
             for line in lines:
@@ -56,6 +59,10 @@ class _Batched(httpx2.AsyncByteStream):
                 out += self._release()
             if out:
                 yield out
+            if dripping and self._held:
+                # Let tokens gather in the socket, since waking for each costs more than reading it.
+                await asyncio.sleep(_WINDOW_SECONDS / 2)
+            asked = time.monotonic()
         yield self._release() + rest
 
     def _hold(self, line: bytes) -> bool:

@@ -10,8 +10,8 @@ from langgraph_app.research.passages import LEANS_BACK
 CANDIDATES = 10
 _TABLES = 3
 """Among one list's candidates, as long as there is prose to take instead."""
-_THIN, _NEAR = 1.6, 0.25
-"""Words of evidence for each word asked, and the least share of the best score, for `widened`."""
+_THIN = 1.6
+"""With fewer words of evidence than this for each word asked, the search is widened."""
 _TOPIC_WEIGHT = 0.8
 _EVIDENCE_A_WORD = 3
 _QUOTED_CHARACTERS = 60
@@ -48,20 +48,18 @@ def substance(index: Index, key: Key) -> float:
 def widened(
     index: Index, topical: dict[Key, float], topic: dict[str, float], words: int
 ) -> dict[Key, float]:
-    """Where the topic's own passages are too few for the length, adds the next best, ranked last."""
+    """Where the topic's own passages are few for the length, adds others that name its subject.
 
-    def prose_in(key: Key) -> int:
-        return 0 if index.excerpt(key).tabular else len(index.excerpt(key).text.split())
-
-    wanted = _THIN * words - sum(map(prose_in, topical))
-    if wanted <= 0 or not topical:
+    The subject is what the topic shares with the best document's title. Anything looser is padding.
+    """
+    prose = [index.excerpt(key).text for key in topical if not index.excerpt(key).tabular]
+    if not topical or sum(len(text.split()) for text in prose) >= _THIN * words:
         return topical
-    scores, least, wider = index.scores(topic), min(topical.values()), dict(topical)
-    for key in sorted(scores.keys() - topical.keys(), key=lambda key: (-scores[key], key)):
-        if wanted <= 0 or scores[key] < _NEAR:
-            break
-        wider[key], wanted = least * scores[key], wanted - prose_in(key)
-    return wider
+    title = index.holdings[max(topical, key=topical.__getitem__)[0]].source.title
+    holders = [set(index.matches(term)) for term in index.terms(title) if term in topic]
+    naming = sorted(set.intersection(*holders)) if holders else []
+    last = min(topical.values()) / 2
+    return {key: last for key in naming if not index.excerpt(key).tabular} | topical
 
 
 def select(

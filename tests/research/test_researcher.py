@@ -169,3 +169,18 @@ async def test_a_contract_without_the_private_scope_cannot_read_files(folder):
     services = Services(tools={SHELF.name: open_shelf(brief(folder))})
     with pytest.raises(UnauthorizedData):
         await run_with_contract(narrow, state_for(brief(folder)), services)
+
+
+async def test_thin_evidence_is_widened_only_by_passages_that_name_the_subject(tmp_path):
+    texts = {
+        "levy": "# The harbour levy\n\nThe harbour levy has two phases, and each is paid by ships.",
+        "budget": "# Budget\n\nRoads take most of the money. Schools take much of the rest.\n\n"
+        "## Income\n\nA little of the income is from the harbour levy, which began last year.",
+        **{f"moon{n}": f"# Moon {n}\n\nThe moon has phases, as night {n} shows." for n in range(5)},
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.md").write_text(text)
+    found = await research(
+        Brief(topic="The two phases of the harbour levy", sources=[str(tmp_path)])
+    )
+    assert "began last year" in text_of(found) and "moon" not in text_of(found)

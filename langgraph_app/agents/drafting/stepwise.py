@@ -150,8 +150,11 @@ def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
         own = set(terms(passage.text, desk.rules.language))
         return passage.tabular or len(own - said) < _LEAST_NEW * len(own)
 
+    # It cannot tell that a passage is beside the point, so it keeps to the best sources first.
+    best = {passage.source for passage in list(grounds.passages.values())[:_POINTS]}
+    best |= {source.id for source in grounds.sources.values() if source.required}
     usable = [p for p in offered if p.id not in used and _is_usable(desk, p)]
-    return sorted(usable, key=is_last_resort)[:_MOST_STEPS]
+    return sorted(usable, key=lambda p: (is_last_resort(p), p.source not in best))[:_MOST_STEPS]
 
 
 def _is_usable(desk: Desk, passage: Passage) -> bool:
