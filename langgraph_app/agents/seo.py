@@ -106,7 +106,7 @@ def _choices(article: Article, grounds: Grounds) -> dict[str, Any]:
         sentence.text
         for _, block, sentence in document.walk()
         if block.kind == "paragraph"
-        and 50 <= len(sentence.text) <= rules.seo_description_limit
+        and 40 <= len(sentence.text) <= rules.seo_description_limit
         and stands_alone(sentence.text)
         and not {"this", "these"} & {*sentence.text.split()}
     ]

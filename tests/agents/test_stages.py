@@ -326,3 +326,13 @@ async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipe
 def test_only_a_regular_table_is_shown_as_its_source_has_it(text, rows):
     table = table_of(Passage(id=1, source="s", text=text, tabular=True))
     assert (table and [row.text for row in table.sentences]) == rows
+
+
+async def test_with_no_sources_a_small_model_may_name_only_what_the_brief_does(pipeline):
+    recalled = "The first bicycle was built in Scotland."
+    pipeline.services["model"] = "local:scripted/model"
+    pipeline.script.on(
+        "writer", times=1, change=lambda r: r | {"sentences": [*r["sentences"], recalled]}
+    )
+    publication = await pipeline.publish(sources=[], tier="quick", template="social-post", words=80)
+    assert "Scotland" not in publication.text and ("cut", "invention") in pipeline.repairs

@@ -45,7 +45,7 @@ def sift(
     block, follows = len(document.sections[index].blocks), False
     for n, sentence in enumerate(written):
         problem = problems.get(Place(section=index, block=block, sentence=n))
-        problem = problem or _strays(desk, sentence)
+        problem = problem or _strays(desk, document, sentence)
         if _FRAGMENT.search(sentence.text):
             problem = problem or ("truncated", "It is only part of a sentence.")
         if not (follows or stands_alone(sentence.text)):
@@ -64,15 +64,16 @@ def sift(
     return kept
 
 
-def _strays(desk: Desk, sentence: Sentence) -> Problem | None:
+def _strays(desk: Desk, document: Document, sentence: Sentence) -> Problem | None:
     """The gate allows for a strong model's paraphrase and arithmetic. This one manages neither."""
-    if not (passages := desk.grounds.cited(sentence.passages)):
-        return None
-    source, language = " ".join(passage.as_evidence() for passage in passages), desk.rules.language
+    passages, language = desk.grounds.cited(sentence.passages), desk.rules.language
+    # With no passage, a name from its memory is as often wrong as right.
+    given = [*desk.grounds.stated, *(earlier.text for _, _, earlier in document.walk())]
+    source = " ".join([passage.as_evidence() for passage in passages] or given)
     known = {token.lower() for token in re.findall(r"[A-Za-z]+|\d+(?:[.,]\d+)*", source)}
     if added := [t for t in _NAME_OR_FIGURE.findall(sentence.text) if t.lower() not in known]:
-        return "invention", f'Its passage does not have "{added[0]}".'
+        return "invention", f'Its evidence does not have "{added[0]}".'
     own = set(terms(sentence.text, language))
-    if len(own - set(terms(source, language))) > max(2, _MOST_NEW * len(own)):
+    if passages and len(own - set(terms(source, language))) > max(2, _MOST_NEW * len(own)):
         return "invention", "It says more than its passage does."
     return None

@@ -120,10 +120,9 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
         leads = [s for section in document.sections[:index] for s in section.sentences[:1]]
         if not planned.heading:
             # Such as a press release's, which says who the organization is.
-            yield from (
-                _Step(p, closes=True)
-                for p in desk.grounds.cited(leads[0].passages if leads else ())
-            )
+            for passage in _introduction(desk):
+                first = split_sentences(passage.text, desk.rules.language)[0]
+                yield _Step(passage.model_copy(update={"text": first}), closes=True)
         for points in ([lead.text for lead in leads[1 : 1 + _POINTS]], []):
             yield _Step(points=(desk.brief.topic, *points), closes=True)
     elif desk.grounds.passages:
@@ -135,15 +134,16 @@ def _steps(desk: Desk, document: Document, index: int, words: int) -> Iterator[_
 def _unused(desk: Desk, document: Document, index: int) -> list[Passage]:
     """The section's share, its spares, then what no section waits for."""
     assignment, grounds = desk.assignments[index], desk.grounds
-    own = grounds.cited(assignment.passages)
+    own, planned = grounds.cited(assignment.passages), desk.plan.sections
+    if planned[index].role == "opening" and any(section.heading for section in planned):
+        # An article with sections opens where its best source does, and not in its middle.
+        own = [*_introduction(desk), *own]
     waiting = {
         n for a in desk.assignments if not document.sections[a.section].blocks for n in a.passages
     }
     others = [passage for passage in grounds.passages.values() if passage.id not in waiting]
     used = {n for _, _, sentence in document.walk() for n in sentence.passages} | desk.tried
-    offered = dict.fromkeys(
-        (*_introduction(desk, index), *own, *grounds.cited(assignment.spare), *others)
-    )
+    offered = dict.fromkeys((*own, *grounds.cited(assignment.spare), *others))
     said = set(terms(" ".join(map(plain_text, document.sections)), desk.rules.language))
 
     def is_last_resort(passage: Passage) -> bool:
@@ -166,13 +166,15 @@ def _is_usable(desk: Desk, passage: Passage) -> bool:
     return count_words(passage.text) >= _SCRAP_WORDS and labelled <= max(1, len(sentences) / 2)
 
 
-def _introduction(desk: Desk, index: int) -> list[Passage]:
-    """An article with sections opens where its best source does, and not in its middle."""
-    planned, leading = desk.plan.sections, desk.grounds.cited(desk.assignments[index].passages[:1])
-    if planned[index].role != "opening" or not any(section.heading for section in planned):
-        return []
-    passages = desk.grounds.passages.values()
-    return [p for lead in leading for p in passages if p.source == lead.source and not p.position]
+def _introduction(desk: Desk) -> list[Passage]:
+    """The first passage of the best source, if research found it."""
+    leading, passages = desk.grounds.cited(desk.assignments[0].passages[:1]), desk.grounds.passages
+    return [
+        p
+        for lead in leading
+        for p in passages.values()
+        if p.source == lead.source and not p.position
+    ]
 
 
 async def _paragraph(
