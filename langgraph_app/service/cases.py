@@ -38,6 +38,8 @@ class Case(Value):
     request: dict[str, Any]
     rules: Rules | None = None
     research: Research | None = None
+    source_digest: str = ""
+    """What the planner was shown. A small model's outline is made from it."""
     calls: tuple[RecordedCall, ...]
     decisions: tuple[Decision, ...] = ()
     revision: Revision | None = None
@@ -53,25 +55,41 @@ class Case(Value):
 
         return {
             CATALOG.name: lambda brief: self.rules or load_catalog().resolve(brief),
-            SHELF.name: _RecordedShelf(self.research or Research()),
+            SHELF.name: _RecordedShelf(self.research or Research(), self.source_digest),
         }
 
 
 @dataclass(frozen=True)
 class _RecordedShelf:
     research: Research
+    shown: str
     lookups: Sequence[Lookup] = ()
 
     async def scopes(self) -> set[DataScope]:
         return set()
 
     async def digest(self, words: int, outside: Found | None = None) -> str:
-        return ""
+        return self.shown
 
     async def select(
         self, queries: Sequence[str], outside: Found | None = None, words: int = 0
     ) -> Research:
         return self.research
+
+
+@dataclass
+class WatchedShelf:
+    """A run's real shelf, which keeps the digest that it gave, for the case."""
+
+    shelf: Any
+    shown: str = ""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.shelf, name)
+
+    async def digest(self, words: int, outside: Found | None = None) -> str:
+        self.shown = await self.shelf.digest(words, outside)
+        return self.shown
 
 
 async def case_of(service: Service, caller: Caller, run_id: str) -> Case:
