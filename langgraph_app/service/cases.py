@@ -88,8 +88,9 @@ class WatchedShelf:
         return getattr(self.shelf, name)
 
     async def digest(self, words: int, outside: Found | None = None) -> str:
-        self.shown = await self.shelf.digest(words, outside)
-        return self.shown
+        shown: str = await self.shelf.digest(words, outside)
+        self.shown = shown
+        return shown
 
 
 async def case_of(service: Service, caller: Caller, run_id: str) -> Case:
