@@ -16,8 +16,8 @@ from pathlib import Path
 
 import httpx
 
-from langgraph_app.core.brief import Brief
-from langgraph_app.service import driving, reviews, runs, worker
+from langgraph_app.article.brief import Brief
+from langgraph_app.service import executor, reviews, runs, worker
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -42,7 +42,7 @@ def write_source(path, words):
 
 
 async def awaiting_review(service, run_id):
-    run = await driving.finish(service, EDITOR, run_id)
+    run = await executor.finish(service, EDITOR, run_id)
     if not run.review:
         sys.exit(f"The run is {run.status}: {run.error}")
     return run

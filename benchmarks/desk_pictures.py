@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from langgraph_app.service import driving, reviews, runs
+from langgraph_app.service import executor, reviews, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -55,7 +55,7 @@ class Camera:
 
 async def write(service, brief):
     run = await runs.create(service, EDITOR, brief)
-    return await driving.finish(service, EDITOR, run.run_id)
+    return await executor.finish(service, EDITOR, run.run_id)
 
 
 async def first_visit(camera, service, url):
@@ -155,7 +155,7 @@ async def lost_race(camera, service, url):
     other, edits = Caller("Another editor", "reviewer"), [{"section": 0, "markdown": BLOCKS}]
     won = reviews.decision_of(other, action="edit", text_sha256=run.review.text_sha256, edits=edits)
     await reviews.decide(service, other, run.run_id, run.review.number, won)
-    await driving.finish(service, other, run.run_id)
+    await executor.finish(service, other, run.run_id)
     await camera.press("Reject and send notes")
     await camera.page.wait_for_selector("text=Someone else decided first")
     await camera.take("late")

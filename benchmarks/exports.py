@@ -14,11 +14,11 @@ from pathlib import Path
 
 import psutil
 
-from langgraph_app.core.article import Article, Reference
-from langgraph_app.core.document import Block, Document, Image, Section, Sentence
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.markdown import render
-from langgraph_app.core.record import AssuranceRecord, Publication
+from langgraph_app.article.document import Block, Document, Image, Section, Sentence
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article, Reference
+from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import sha256
 from langgraph_app.delivery.exports import FORMATS, export
@@ -32,7 +32,7 @@ ALPHABETS = {
 
 def sections(language, words):
     """About 500 words a section, of made-up words whose frequencies fall as in real text."""
-    from langgraph_app.delivery.chart import draw_bar_chart
+    from langgraph_app.delivery.exports.chart import draw_bar_chart
 
     dice = random.Random(words)
     gap, lengths = ("", (2, 2)) if language == "zh" else (" ", (2, 9))

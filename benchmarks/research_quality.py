@@ -10,9 +10,9 @@ from itertools import islice
 from research_questions import OFF_TOPIC, ON_TOPIC, QUESTIONS
 
 from langgraph_app.agents.writing.ranking import relevant
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.shelf import Found
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.shelf import Found
 from langgraph_app.research.shelf import open_shelf
 
 

@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.shelf import Found
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.shelf import Found
 from langgraph_app.research import index, readers
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import collections, indexing

@@ -17,8 +17,8 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from benchmarks.versus_server import TOPIC
-from langgraph_app.core.brief import Brief
-from langgraph_app.service import driving, results, runs, worker
+from langgraph_app.article.brief import Brief
+from langgraph_app.service import executor, results, runs, worker
 from langgraph_app.service.access import operator
 from langgraph_app.service.context import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
@@ -60,7 +60,7 @@ async def write(service, url, brief):
 
     started, cpu = time.perf_counter(), time.process_time()
     run = await runs.create(service, caller, brief)
-    run = await driving.finish(service, caller, run.run_id, watch)
+    run = await executor.finish(service, caller, run.run_id, watch)
     wall, cpu = time.perf_counter() - started, time.process_time() - cpu
     if run.status != "published":
         sys.exit(f"The run did not publish: {run.error}")

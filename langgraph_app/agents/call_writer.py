@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from langgraph_app.agents.writing.context import assignments_of
+from langgraph_app.article.document import count_words
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.outputs import Assignment, Plan
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Assignment, Plan
-from langgraph_app.core.document import count_words
-from langgraph_app.core.evidence import Research
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 

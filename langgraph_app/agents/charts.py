@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from langgraph_app.core.article import Plan
-from langgraph_app.core.document import Image
-from langgraph_app.core.evidence import Research
+from langgraph_app.article.document import Image
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.outputs import Plan
 
 _MOST_BARS = 20
 _MOST_LINES = 4
@@ -62,8 +62,8 @@ def _written(value: float, language: str) -> str:
 
 def draw(data: ChartData) -> Image | str:
     """The picture, or why there is none."""
-    from langgraph_app.delivery.chart import draw_bar_chart, draw_line_chart
-    from langgraph_app.delivery.typesetting.fonts import MissingFont
+    from langgraph_app.delivery.exports.chart import draw_bar_chart, draw_line_chart
+    from langgraph_app.delivery.exports.typesetting.fonts import MissingFont
 
     points = {
         name: [(x, y) for x, y in zip(data.labels, values, strict=True) if y is not None]

@@ -2,11 +2,11 @@
 
 import asyncio
 
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.lineage import latest_body
+from langgraph_app.article.outputs import Draft, Edit
 from langgraph_app.checks.code import check_code
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Draft, Edit
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.lineage import latest_body
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 

@@ -2,12 +2,12 @@
 
 from langgraph_app.agents.writing.context import CONTEXT_MAY_READ, CONTEXT_REQUIRES, Context
 from langgraph_app.agents.writing.editing import Edited, edit_with_judge, edit_without_judge
+from langgraph_app.article.document import Section
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.outputs import Article, Draft, Edit, Plan
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Article, Draft, Edit, Plan
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.document import Section
-from langgraph_app.core.findings import Finding
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Tier

@@ -10,14 +10,22 @@ from functools import partial
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Document, Section
+from langgraph_app.article.evidence import Passage, Research, Source
+from langgraph_app.article.lineage import body_to_format
+from langgraph_app.article.outputs import (
+    Article,
+    Draft,
+    Edit,
+    Illustration,
+    Plan,
+    Reference,
+    Revision,
+)
+from langgraph_app.article.rules import Rules
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Article, Draft, Edit, Illustration, Plan, Reference, Revision
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document, Section
-from langgraph_app.core.evidence import Passage, Research, Source
-from langgraph_app.core.lineage import body_to_format
 from langgraph_app.core.review import Decision
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from langgraph_app.agents.writing.context import assignments_of
 from langgraph_app.agents.writing.revising import resized
-from langgraph_app.checks.hygiene import links_in
-from langgraph_app.checks.likeness import counterparts
-from langgraph_app.checks.manuscript import read_edit
-from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import (
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Report
+from langgraph_app.article.lineage import final_text
+from langgraph_app.article.outputs import (
     Article,
     Assignment,
     Draft,
@@ -18,17 +19,16 @@ from langgraph_app.core.article import (
     Revision,
     Seo,
 )
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document
+from langgraph_app.article.rules import Rules
+from langgraph_app.article.tools import CATALOG, REVIEWER
+from langgraph_app.checks.hygiene import links_in
+from langgraph_app.checks.likeness import counterparts
+from langgraph_app.checks.manuscript import read_edit
+from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Report
-from langgraph_app.core.lineage import final_text
 from langgraph_app.core.review import Decision, ReviewRequest, lines_in, refusal, still_their_own
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.tools import CATALOG, REVIEWER
 from langgraph_app.core.types import sha256
 
 _FOLLOW_THE_TEXT = {

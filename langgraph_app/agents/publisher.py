@@ -1,15 +1,15 @@
 """The publisher: finalizes only the text that passed, and writes its assurance record."""
 
 from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.finalizing import finalize
+from langgraph_app.article.findings import Report
+from langgraph_app.article.lineage import coverage_of, final_text
+from langgraph_app.article.outputs import Article, Draft, Illustration, Revision, Seo
+from langgraph_app.article.record import SIGNER, Publication
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Article, Draft, Illustration, Revision, Seo
 from langgraph_app.core.errors import StaleText
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.finalizing import finalize
-from langgraph_app.core.findings import Report
-from langgraph_app.core.lineage import coverage_of, final_text
 from langgraph_app.core.receipts import hold_to, last_visit
-from langgraph_app.core.record import SIGNER, Publication
 from langgraph_app.core.review import with_vouches
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState

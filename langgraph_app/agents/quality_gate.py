@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.article.document import count_words
+from langgraph_app.article.findings import Finding, NotChecked, Report
+from langgraph_app.article.lineage import edit_of, final_text
+from langgraph_app.article.outputs import Article, Draft, Edit, Plan, Seo
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.extra import Find, extra_check
 from langgraph_app.checks.gate import ArticleCheck, run_gate
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.core.agent_contracts import Contract, Stage
-from langgraph_app.core.article import Article, Draft, Edit, Plan, Seo
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.document import count_words
 from langgraph_app.core.errors import GateRefused
 from langgraph_app.core.events import Event
-from langgraph_app.core.findings import Finding, NotChecked, Report
-from langgraph_app.core.lineage import edit_of, final_text
 from langgraph_app.core.receipts import hold_to, last_visit
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState

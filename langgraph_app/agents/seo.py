@@ -7,16 +7,16 @@ from pydantic import BaseModel
 
 from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
 from langgraph_app.agents.writing.instructions import wording_rules
-from langgraph_app.agents.writing.stepwise.sifting import stands_alone
+from langgraph_app.agents.writing.stepwise.filtering import stands_alone
+from langgraph_app.article.lineage import final_text
+from langgraph_app.article.outputs import Article, Draft, Plan, Revision, Seo
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.gate import inspect_seo, inspect_text
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import Article, Draft, Plan, Revision, Seo
 from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.lineage import final_text
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Line

@@ -11,22 +11,22 @@ from langgraph_app.agents.writing.revising import revise
 from langgraph_app.agents.writing.rewriting import is_narrow, rewrite
 from langgraph_app.agents.writing.stepwise.drafting import write_in_turn
 from langgraph_app.agents.writing.stepwise.regrouping import regroup
+from langgraph_app.article.document import Document, Section
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Finding, Report
+from langgraph_app.article.lineage import edit_of, latest_body
+from langgraph_app.article.outputs import MAX_NOTE, Assignment, Draft, Note, Plan
+from langgraph_app.article.rules import Rules
+from langgraph_app.article.shelf import RESEARCH_TOOLS
+from langgraph_app.article.tools import CATALOG
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.extra import is_general
 from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.article import MAX_NOTE, Assignment, Draft, Note, Plan
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.document import Document, Section
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Finding, Report
-from langgraph_app.core.lineage import edit_of, latest_body
 from langgraph_app.core.review import lines_in
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.core.shelf import RESEARCH_TOOLS
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.tools import CATALOG
 from langgraph_app.core.trail import StageRecord, route_of
 from langgraph_app.core.types import Tier
 

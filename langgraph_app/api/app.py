@@ -20,8 +20,8 @@ from langgraph_app.api import (
     reviews,
     runs,
 )
+from langgraph_app.api.auth import Door
 from langgraph_app.api.description import for_generators
-from langgraph_app.api.door import Door
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.service.context import Service
 

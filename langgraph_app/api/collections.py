@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, UploadFile
 
 from langgraph_app.api.asking import TheCaller, TheService
-from langgraph_app.core.evidence import Research
+from langgraph_app.article.evidence import Research
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.service import collections, indexing
 from langgraph_app.service.access import Caller, audit

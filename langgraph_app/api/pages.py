@@ -7,10 +7,11 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from fastapi.responses import HTMLResponse
 
 from langgraph_app.api.asking import ChosenId, Metadata, TheCaller, TheService
-from langgraph_app.core.page import Page
-from langgraph_app.core.page_state import Image, PageBrief, PageEdit
 from langgraph_app.core.types import Value
-from langgraph_app.service import pages, runs
+from langgraph_app.pages import service as pages
+from langgraph_app.pages.page import Page
+from langgraph_app.pages.state import Image, PageBrief, PageEdit
+from langgraph_app.service import runs
 from langgraph_app.storage.runs import Run
 
 router = APIRouter(prefix="/pages", tags=["pages"])
@@ -49,7 +50,7 @@ async def prepare_page_image(
     caller: TheCaller, file: UploadFile, alt: Annotated[str, Form(max_length=500)] = ""
 ) -> Image:
     """Shrink a picture and take off its metadata. Put the result in a page's `images`."""
-    from langgraph_app.delivery.page.images import prepare_image
+    from langgraph_app.pages.render.images import prepare_image
 
     caller.require("writer")
     return await asyncio.to_thread(prepare_image, file.filename or "", await file.read(), alt)
@@ -58,7 +59,7 @@ async def prepare_page_image(
 @router.post("/render")
 async def render_edited_page(caller: TheCaller, page: Page) -> Rendering:
     """Validate an edited `page.json`, and render its `index.html`. Nothing is stored."""
-    from langgraph_app.delivery.page.rendering import render_page
+    from langgraph_app.pages.render.rendering import render_page
 
     caller.require("writer")
     return Rendering(html=await asyncio.to_thread(render_page, page))

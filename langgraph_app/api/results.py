@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Response
 
 from langgraph_app.api.asking import TheCaller, TheService
-from langgraph_app.core.record import AssuranceRecord
+from langgraph_app.article.record import AssuranceRecord
 from langgraph_app.service import downloads, results
 from langgraph_app.service.downloads import TYPES, Download
 from langgraph_app.storage.results import StageStatistics

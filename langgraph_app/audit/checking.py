@@ -7,6 +7,11 @@ from typing import TYPE_CHECKING
 
 from pydantic import ConfigDict, ValidationError
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Section, Sentence
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.findings import Finding, Judgement, NotChecked
+from langgraph_app.article.rules import Rules
 from langgraph_app.audit.draft_files import read_draft
 from langgraph_app.audit.drafts import ParsedDraft
 from langgraph_app.audit.leniency import Leniency
@@ -21,12 +26,7 @@ from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.phrases import plain
 from langgraph_app.checks.registry import run_checks
 from langgraph_app.checks.statements import statement_of
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Section, Sentence
 from langgraph_app.core.errors import BadInput, explain
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.findings import Finding, Judgement, NotChecked
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.types import Value
 from langgraph_app.models.entailment import local_meaning
 

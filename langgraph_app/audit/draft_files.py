@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from langgraph_app.article.markdown import escape
 from langgraph_app.audit.drafts import ParsedDraft, parse_draft
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.markdown import escape
 from langgraph_app.core.types import one_line
 from langgraph_app.research import elements
 from langgraph_app.research.readers.decoding import decode

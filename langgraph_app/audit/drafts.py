@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 import yaml
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from langgraph_app.article.document import Block, Document, Image, Place, Section, count_words
+from langgraph_app.article.markdown import REFERENCE_HEADINGS
+from langgraph_app.article.outputs import Seo
 from langgraph_app.audit.markup import FIRST_POINTER, Markup, Pointer, Waiver
 from langgraph_app.checks.drafts import InlineText, ParsedBlock, inline_of, read_blocks, texts_of
 from langgraph_app.checks.hygiene import is_finished
 from langgraph_app.checks.seo import slugify
-from langgraph_app.core.article import Seo
-from langgraph_app.core.document import Block, Document, Image, Place, Section, count_words
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.markdown import REFERENCE_HEADINGS
 from langgraph_app.core.types import clean_text, one_line
 
 LABEL_WORDS = 8

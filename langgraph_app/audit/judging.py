@@ -3,15 +3,15 @@
 from pydantic.dataclasses import dataclass
 
 from langgraph_app.agents.writing.review import rule_on
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Judgement
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.document import Document
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Judgement
 from langgraph_app.core.ports import Services
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import ContractState
 from langgraph_app.graph.nodes import run_stages

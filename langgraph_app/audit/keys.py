@@ -14,8 +14,8 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from langgraph_app.article.record import PUBLIC_KEY, Signature
 from langgraph_app.core.errors import BadInput, BadSettings
-from langgraph_app.core.record import PUBLIC_KEY, Signature
 from langgraph_app.storage.location import home
 
 KEY_VARIABLE = "COPYDESK_SIGNING_KEY"

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from langgraph_app.article.document import count_words
+from langgraph_app.article.findings import Claim, Finding, NotChecked
 from langgraph_app.audit.drafts import LABEL_WORDS
 from langgraph_app.checks.claims.verdict import UNREAD
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.registry import Result
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.document import count_words
-from langgraph_app.core.findings import Claim, Finding, NotChecked
 
 _NOT_FOUND = "No support was found for this."
 

@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from langgraph_app.article.document import Place, Sentence
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.findings import Finding, NotChecked
 from langgraph_app.audit.drafts import Entry, ParsedDraft
 from langgraph_app.audit.markup import FIRST_POINTER, Pointer
 from langgraph_app.audit.reports import LineFinding
@@ -14,9 +17,6 @@ from langgraph_app.checks.hygiene import link_identity, links_in
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.registry import Result
 from langgraph_app.checks.seo import slugify
-from langgraph_app.core.document import Place, Sentence
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.findings import Finding, NotChecked
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _A_FILE = re.compile(r"\.[a-z][a-z0-9]{1,7}$", re.IGNORECASE)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
+from langgraph_app.article.findings import Claim, Finding
 from langgraph_app.audit.drafts import ParsedDraft
 from langgraph_app.audit.markup import Waiver
 from langgraph_app.audit.reports import DraftClaim, DraftFinding, DraftReport, LineFinding
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.registry import Results
 from langgraph_app.checks.standings import count_standings, standing_of
-from langgraph_app.core.findings import Claim, Finding
 
 
 def report_on(name: str, draft: ParsedDraft, grounds: Grounds, results: Results) -> DraftReport:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from langgraph_app.core.findings import Finding, NotChecked, SettledBy, Standing
+from langgraph_app.article.findings import Finding, NotChecked, SettledBy, Standing
 from langgraph_app.core.types import Value, Verdict, one_line
 
 

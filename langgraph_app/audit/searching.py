@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.rules import Rules
+from langgraph_app.article.shelf import Holding
 from langgraph_app.checks.claims import Evidence, compare, covers
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.needs import is_supposed, makes_no_claim, need_of
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.rules import Rules
-from langgraph_app.core.shelf import Holding
 from langgraph_app.research.index import Index, Key
 from langgraph_app.research.selection import research_of
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.findings import NotChecked
+from langgraph_app.article.shelf import Holding, Reading
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.findings import NotChecked
-from langgraph_app.core.shelf import Holding, Reading
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.research.files import holding_of, is_path, read_sources, unread_pages
 from langgraph_app.research.readers import content_id, read_bytes

@@ -11,21 +11,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from langgraph_app.article.finalizing import models_of, standings_of
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article
+from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.audit.keys import existing_key, is_signed, public_key
 from langgraph_app.checks.gate import EXACT, Subject
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.registry import run_checks
 from langgraph_app.checks.support import certain_objections
-from langgraph_app.core.article import Article
 from langgraph_app.core.errors import BadInput, explain
-from langgraph_app.core.finalizing import models_of, standings_of
-from langgraph_app.core.markdown import render
-from langgraph_app.core.record import AssuranceRecord, Publication
 from langgraph_app.core.trail import route_of
 from langgraph_app.core.types import Tier, Value, one_line
-from langgraph_app.delivery.edition import Altered, images_of
 from langgraph_app.delivery.exports import RECORD_FILE, export
+from langgraph_app.delivery.exports.edition import Altered, images_of
 
 SCHEMA_FILE = Path(__file__).parents[1] / "schemas" / "assurance-v2.json"
 MAX_BYTES = 100_000_000

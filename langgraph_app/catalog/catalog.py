@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, TypeVar
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.rules import ForbiddenClaim, Rules
 from langgraph_app.catalog import resolving
 from langgraph_app.catalog.entries import Entry, Platform, Style, Template, Vertical, name_of
 from langgraph_app.catalog.files import nearest
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.rules import ForbiddenClaim, Rules
 from langgraph_app.core.types import Tier, Value
 
 EntryT = TypeVar("EntryT", bound=Entry)

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
+from langgraph_app.article.document import BlockKind
 from langgraph_app.catalog.files import key_of
-from langgraph_app.core.document import BlockKind
 from langgraph_app.core.types import Line, Settings, Tier
 
 T = TypeVar("T")

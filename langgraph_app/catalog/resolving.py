@@ -2,12 +2,12 @@
 
 import math
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import BlockKind
+from langgraph_app.article.rules import PreferredTerm, Slot
 from langgraph_app.catalog.entries import Platform, Style, Template
 from langgraph_app.catalog.files import key_of
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import BlockKind
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.rules import PreferredTerm, Slot
 
 _CHARACTERS_A_WORD = 6
 _UNSPACED_CHARACTERS_A_WORD = 2

@@ -11,8 +11,8 @@ from xml.parsers import expat
 
 import yaml
 
-from langgraph_app.core.document import Block, Document, Place
-from langgraph_app.core.findings import Finding
+from langgraph_app.article.document import Block, Document, Place
+from langgraph_app.article.findings import Finding
 
 MAX_CHARACTERS = 100_000
 _NOT_CODE = {"text", "txt", "plain", "plaintext", "output", "console", "log", "markdown", "md"}

@@ -13,8 +13,7 @@ from urllib.parse import unquote
 
 import regex
 
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.core.document import (
+from langgraph_app.article.document import (
     CELL_SEPARATOR,
     Block,
     BlockKind,
@@ -23,7 +22,8 @@ from langgraph_app.core.document import (
     MarkKind,
     Sentence,
 )
-from langgraph_app.core.inline import part_of
+from langgraph_app.article.inline import part_of
+from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.core.types import clean_text
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from langgraph_app.article.document import Place
+from langgraph_app.article.findings import Finding, Part
 from langgraph_app.checks.gate import CHECKS, ArticleCheck, Subject
-from langgraph_app.core.document import Place
 from langgraph_app.core.errors import CopydeskError, RunFailure
-from langgraph_app.core.findings import Finding, Part
 from langgraph_app.core.types import one_line
 
 Find = Callable[[Subject], Iterable[Finding]]

@@ -7,6 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from langgraph_app.article.document import Document, Place
+from langgraph_app.article.findings import Finding, NotChecked, Part, Report
+from langgraph_app.article.markdown import describe
+from langgraph_app.article.outputs import Article, Seo
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks import heuristics, house, rendered
 from langgraph_app.checks.code import check_code
 from langgraph_app.checks.grounds import Grounds
@@ -19,11 +24,6 @@ from langgraph_app.checks.seo import check_seo
 from langgraph_app.checks.structure import check_length, check_sections, check_wording
 from langgraph_app.checks.support import Inspection, check_seo_support, check_support, why_unchecked
 from langgraph_app.checks.withholding import check_withheld
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Document, Place
-from langgraph_app.core.findings import Finding, NotChecked, Part, Report
-from langgraph_app.core.markdown import describe
-from langgraph_app.core.rules import Rules
 
 SHORTEST_SHARE = 0.4
 """With `allow_short`, the share of the words asked for that a body must still have."""

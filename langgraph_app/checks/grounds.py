@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from langgraph_app.article.evidence import Passage, Source, Withheld
+from langgraph_app.article.findings import Judgement, Vouch
+from langgraph_app.article.record import AssuranceRecord
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.claims import Evidence, Meaning
 from langgraph_app.checks.hygiene import link_identity, links_in
-from langgraph_app.core.evidence import Passage, Source, Withheld
-from langgraph_app.core.findings import Judgement, Vouch
-from langgraph_app.core.record import AssuranceRecord
-from langgraph_app.core.rules import Rules
 
 
 @dataclass(frozen=True)

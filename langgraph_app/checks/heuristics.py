@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from langgraph_app.core.document import Document, count_words
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.rules import Rules
+from langgraph_app.article.document import Document, count_words
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.rules import Rules
 
 LONG_SENTENCE = 30
 _GRADES_OF_GRACE = 2

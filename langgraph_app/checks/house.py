@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import regex
 
+from langgraph_app.article.document import Block, Document, Place, count_words
+from langgraph_app.article.findings import Finding, Part
+from langgraph_app.article.rules import ForbiddenClaim, Rules
 from langgraph_app.checks.denial import denies
 from langgraph_app.checks.phrases import Hit, phrases, plain
-from langgraph_app.core.document import Block, Document, Place, count_words
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.core.findings import Finding, Part
-from langgraph_app.core.rules import ForbiddenClaim, Rules
 
 CHECKS = ("banned_term", "preferred_term", "stock_phrase", "forbidden_claim")
 PATTERN_SECONDS = 2.0

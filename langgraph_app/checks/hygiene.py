@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import regex
 
-from langgraph_app.core.inline import CODE_SPAN
+from langgraph_app.article.inline import CODE_SPAN
 
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _REFUSAL = re.compile(

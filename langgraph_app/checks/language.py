@@ -8,8 +8,8 @@ from typing import Any
 import regex
 from babel import Locale
 
-from langgraph_app.core.document import Document, Place, Section, count_words
-from langgraph_app.core.findings import Finding
+from langgraph_app.article.document import Document, Place, Section, count_words
+from langgraph_app.article.findings import Finding
 
 _FEWEST_WORDS = 12
 _SURE = 0.98

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from langgraph_app.core.document import Document, Section
+from langgraph_app.article.document import Document, Section
 
 
 def trigrams(text: str) -> frozenset[str]:

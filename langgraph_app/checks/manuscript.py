@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 
 import yaml
 
+from langgraph_app.article.document import Block, Document, Place, Section, Sentence
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.markdown import heading, inline_markdown, labels, render, render_block
+from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.checks.drafts import InlineText, inline_of, nodes_of, read_blocks
 from langgraph_app.checks.likeness import nearest, trigrams
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Block, Document, Place, Section, Sentence
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.markdown import heading, inline_markdown, labels, render, render_block
 from langgraph_app.core.review import Decision, ReviewRequest, SectionEdit
 from langgraph_app.core.types import clean_text, one_line, sha256
 

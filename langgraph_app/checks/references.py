@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from langgraph_app.article.document import Document
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.outputs import Article
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.hygiene import link_identity
-from langgraph_app.core.article import Article
-from langgraph_app.core.document import Document
-from langgraph_app.core.findings import Finding
 
 _SCHEMES = ("https://", "http://", "mailto:")
 

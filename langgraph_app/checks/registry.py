@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Generic, TypeVar
 
+from langgraph_app.article.findings import Claim, Finding, NotChecked, Report
 from langgraph_app.checks.claims import Meaning
-from langgraph_app.core.findings import Claim, Finding, NotChecked, Report
 from langgraph_app.core.types import sha256
 
 _VERSION = version("copydesk")

@@ -14,12 +14,12 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Block, Mark, Place, Sentence
-from langgraph_app.core.findings import Finding, Part
-from langgraph_app.core.inline import spans_of
-from langgraph_app.core.markdown import anchors, describe, labels
-from langgraph_app.core.rules import Rules
+from langgraph_app.article.document import Block, Mark, Place, Sentence
+from langgraph_app.article.findings import Finding, Part
+from langgraph_app.article.inline import spans_of
+from langgraph_app.article.markdown import anchors, describe, labels
+from langgraph_app.article.outputs import Article, Seo
+from langgraph_app.article.rules import Rules
 
 Characters = tuple[tuple[str, frozenset[str]], ...]
 

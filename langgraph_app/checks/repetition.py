@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from langgraph_app.article.document import Document, Place
+from langgraph_app.article.findings import Finding
 from langgraph_app.checks.copying import copied_run
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.document import Document, Place
-from langgraph_app.core.findings import Finding
 
 _SAME = 0.85
 """The share of a sentence's content words that one earlier sentence must hold."""

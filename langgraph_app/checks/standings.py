@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from langgraph_app.core.findings import Claim, SettledBy, Standing
+from langgraph_app.article.findings import Claim, SettledBy, Standing
 
 STANDINGS: dict[Standing, str] = {
     "supported": "supported",

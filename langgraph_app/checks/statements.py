@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from langgraph_app.article.document import Block, Document, Image, Place, Sentence
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.findings import Part
 from langgraph_app.checks.grounds import Grounds
-from langgraph_app.core.document import Block, Document, Image, Place, Sentence
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.findings import Part
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from langgraph_app.article.document import Block, Document, Place, Sentence
+from langgraph_app.article.findings import Finding, Part
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.hygiene import faults_in, is_finished, link_identity, stray_links_in_code
 from langgraph_app.checks.phrases import plain
-from langgraph_app.core.document import Block, Document, Place, Sentence
-from langgraph_app.core.findings import Finding, Part
-from langgraph_app.core.rules import Rules
 
 
 def check_length(document: Document, rules: Rules) -> Iterator[Finding]:

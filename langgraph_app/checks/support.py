@@ -6,6 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from heapq import nlargest
 
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.findings import Claim, Finding, Judgement, SettledBy, Standing
+from langgraph_app.article.outputs import Seo
 from langgraph_app.checks.claims import ClaimCheck, Comparison, Evidence, compare, conclude, covers
 from langgraph_app.checks.claims.case import gap
 from langgraph_app.checks.claims.evidence import is_foreign
@@ -16,10 +20,6 @@ from langgraph_app.checks.needs import is_a_label, is_supposed, makes_no_claim, 
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.statements import Line, lines_of, passages_used, statement_of, summing_up
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.article import Seo
-from langgraph_app.core.document import Document
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.findings import Claim, Finding, Judgement, SettledBy, Standing
 from langgraph_app.core.types import Verdict
 
 __all__ = [

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from langgraph_app.article.evidence import Passage, Source, Withheld
+from langgraph_app.article.findings import Finding
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.core.evidence import Passage, Source, Withheld
-from langgraph_app.core.findings import Finding
 
 GAP = "[…]"
 _RUN = 8

@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from langgraph_app.briefs.files import beside
+from langgraph_app.briefs.sheets import Row, read_sheet
 from langgraph_app.catalog.loader import Catalog, load_catalog
 from langgraph_app.checks.seo import slugify
 from langgraph_app.cli.files import write_files
@@ -19,8 +21,6 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.trail import total
 from langgraph_app.core.types import one_line
 from langgraph_app.service.batch_report import RowResult, as_csv, unstarted
-from langgraph_app.service.batch_sheets import Row, read_sheet
-from langgraph_app.service.briefs import beside
 from langgraph_app.service.settings import load_settings
 
 _RECORD = "assurance.json"

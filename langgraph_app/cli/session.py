@@ -35,7 +35,7 @@ def in_service(work: Work[T], *, drives: bool = False) -> T:
 
         settings, caller = load_settings(), operator()
         if drives:
-            import_module("langgraph_app.service.driving")
+            import_module("langgraph_app.service.executor")
 
         async def main(address: str) -> T:
             with _terminating_gently():

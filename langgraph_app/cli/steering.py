@@ -23,7 +23,7 @@ _EXIT_CODES = {"published": 0, "awaiting_review": 3}
 async def carry_through(service: Service, caller: Caller, run: Run, asked: Output) -> int:
     """Returns the command's exit code."""
     from langgraph_app.cli.watching import Watcher
-    from langgraph_app.service.driving import finish
+    from langgraph_app.service.executor import finish
 
     stored = (await origin_of(service.database, run.run_id)).out
     output = asked.over(stored, default_folder(run))

@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from langgraph_app.core.article import Article, Note, Seo
-from langgraph_app.core.document import Document
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Report, Vouch
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Report, Vouch
+from langgraph_app.article.outputs import Article, Note, Seo
 from langgraph_app.core.types import Line, Text, Value
 
 MAX_MARKDOWN = 400_000

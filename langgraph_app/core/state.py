@@ -4,7 +4,10 @@ from dataclasses import field
 
 from pydantic.dataclasses import dataclass
 
-from langgraph_app.core.article import (
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Finding, Report, Vouch
+from langgraph_app.article.outputs import (
     Article,
     Assignment,
     Draft,
@@ -14,12 +17,9 @@ from langgraph_app.core.article import (
     Revision,
     Seo,
 )
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Finding, Report, Vouch
-from langgraph_app.core.record import Publication
+from langgraph_app.article.record import Publication
+from langgraph_app.article.rules import Rules
 from langgraph_app.core.review import Decision
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.trail import Trail
 
 

@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.record import SIGNER
+from langgraph_app.article.tools import REVIEWER
 from langgraph_app.checks.extra import BUILT_IN
 from langgraph_app.core.agent_contracts import END, Contract, Paths, Stage
 from langgraph_app.core.errors import InvalidGraph
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.record import SIGNER
-from langgraph_app.core.tools import REVIEWER
 from langgraph_app.graph.nodes import Router
 
 GATE = "quality_gate"

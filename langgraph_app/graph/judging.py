@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from langgraph_app.agents.judge import Contest, judge
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.core.ports import Services
 from langgraph_app.core.trail import StageRecord
 from langgraph_app.core.types import Value

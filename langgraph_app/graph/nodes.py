@@ -14,6 +14,7 @@ from langgraph.graph import END, StateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command, Overwrite, Send, interrupt
 
+from langgraph_app.article.tools import REVIEWER
 from langgraph_app.core.agent_contracts import Contract, Stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import InvalidGraph, UndeclaredNextStep
@@ -23,7 +24,6 @@ from langgraph_app.core.ports import Services
 from langgraph_app.core.review import Decision, ReviewRequest
 from langgraph_app.core.runner import run_with_contract as run_with_contract
 from langgraph_app.core.scope import Site
-from langgraph_app.core.tools import REVIEWER
 from langgraph_app.core.trail import merge_trails
 from langgraph_app.graph.blocking import run_blocking
 from langgraph_app.graph.ledgers import ledger_for

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from langgraph_app.core.lineage import wants_seo
+from langgraph_app.article.lineage import wants_seo
 from langgraph_app.core.state import EnrichedContentState as State
 from langgraph_app.core.types import Tier
 

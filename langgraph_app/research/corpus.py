@@ -9,8 +9,8 @@ from threading import Condition
 
 from cachetools import LRUCache, cached
 
-from langgraph_app.core.evidence import Computation, Passage, Query, Research
-from langgraph_app.core.shelf import Found, Holding
+from langgraph_app.article.evidence import Computation, Passage, Query, Research
+from langgraph_app.article.shelf import Found, Holding
 from langgraph_app.core.types import one_line
 from langgraph_app.research.files import failure, unread_pages
 from langgraph_app.research.index import Index, Key

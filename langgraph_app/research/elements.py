@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from langgraph_app.core.evidence import SourceKind
+from langgraph_app.article.evidence import SourceKind
 
 LINK, LINK_END = "\ue000", "\ue001"
 """They stand round a link's text, so that a sentence which only points elsewhere can be told."""

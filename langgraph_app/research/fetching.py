@@ -14,8 +14,8 @@ from pathlib import PurePosixPath
 import httpx
 from protego import Protego
 
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.shelf import Holding, Reading
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.shelf import Holding, Reading
 from langgraph_app.core.types import DataScope, one_line
 from langgraph_app.research.addresses import Domains, host_of, is_internal, without_credentials
 from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Query, Source
+from langgraph_app.article.shelf import Found, Holding, Reading
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.evidence import Query, Source
-from langgraph_app.core.shelf import Found, Holding, Reading
 from langgraph_app.core.types import DataScope, one_line
 from langgraph_app.research.elements import listed
 from langgraph_app.research.readers import UnreadableFile, bytes_of, content_id, read_bytes, recall

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 
 from cachetools import LRUCache, cached
 
+from langgraph_app.article.shelf import Excerpt, Holding, Reading
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.shelf import Excerpt, Holding, Reading
 
 Key = tuple[int, int]
 """A passage: which document, and which of its excerpts."""

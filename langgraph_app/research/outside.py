@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Query
+from langgraph_app.article.shelf import Found, Lookup, OutsideTool
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput, BadSettings
-from langgraph_app.core.evidence import Query
 from langgraph_app.core.parallel import all_of
-from langgraph_app.core.shelf import Found, Lookup, OutsideTool
 from langgraph_app.research.addresses import Domains, domain_of, has_credentials, host_of
 from langgraph_app.research.files import is_url
 from langgraph_app.research.settings import ResearchSettings, RetrieverSettings

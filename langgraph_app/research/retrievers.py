@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from langgraph_app.article.shelf import Holding, Reading
 from langgraph_app.core.parallel import all_of
-from langgraph_app.core.shelf import Holding, Reading
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.research import replies
 from langgraph_app.research.addresses import host_of, without_credentials

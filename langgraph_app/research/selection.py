@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
-from langgraph_app.core.evidence import Passage, Research
-from langgraph_app.core.shelf import Holding
+from langgraph_app.article.evidence import Passage, Research
+from langgraph_app.article.shelf import Holding
 from langgraph_app.research.index import Index, Key
 
 _ANSWERS = 10

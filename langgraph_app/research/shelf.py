@@ -5,10 +5,10 @@ import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.shelf import Found, Lookup, Shelf
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.shelf import Found, Lookup, Shelf
 from langgraph_app.core.types import DataScope
 from langgraph_app.research.corpus import Documents
 from langgraph_app.research.files import STORED, read_sources

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from langgraph_app.core.article import Revision
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.shelf import SHELF
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.outputs import Revision
+from langgraph_app.article.shelf import SHELF
+from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.tools import CATALOG
 from langgraph_app.core.types import Tier
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.core.errors import RunFailure
 from langgraph_app.core.ports import MemoryJournal
 from langgraph_app.core.trail import Call

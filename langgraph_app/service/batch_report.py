@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from langgraph_app.briefs.sheets import Row
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import Value, one_line
-from langgraph_app.service.batch_sheets import Row
 
 RowStatus = Literal["published", "awaiting_review", "failed", "cancelled", "invalid", "unfinished"]
 

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.briefs.sheets import Row
 from langgraph_app.checks.seo import slugify
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput, BadSettings, CopydeskError
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.trail import total
@@ -21,9 +22,8 @@ from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.batch_judging import choose
 from langgraph_app.service.batch_report import RowResult, unstarted
-from langgraph_app.service.batch_sheets import Row
 from langgraph_app.service.context import Service
-from langgraph_app.service.driving import finish
+from langgraph_app.service.executor import finish
 from langgraph_app.storage.batches import StoredChoice, find_choice, keep_choice
 from langgraph_app.storage.database import DatabaseUnavailable
 from langgraph_app.storage.runs import Run

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.markdown import render_body
+from langgraph_app.briefs.fields import fields_from
 from langgraph_app.catalog import resolving
 from langgraph_app.catalog.catalog import Catalog, find
 from langgraph_app.checks.seo import slugify
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.markdown import render_body
-from langgraph_app.delivery.edition import edition_of
+from langgraph_app.delivery.exports.edition import edition_of
 from langgraph_app.research.files import STORED, is_url
-from langgraph_app.service import glances, indexing, results, sources
+from langgraph_app.service import indexing, overview, results, sources
 from langgraph_app.service.access import Caller
-from langgraph_app.service.brief_fields import fields_from
 from langgraph_app.service.context import Service
 from langgraph_app.service.forms import Form, start
 from langgraph_app.storage.runs import Run
@@ -65,7 +65,7 @@ def file_name(source: str) -> str:
 
 async def reusing(service: Service, caller: Caller, run_id: str, how: Reuse) -> BriefForm:
     """A new brief on a run's sources, or with its published text as the one source."""
-    brief, _ = await glances.asked(service, caller, run_id)
+    brief, _ = await overview.asked(service, caller, run_id)
     if not isinstance(brief, Brief):
         raise BadInput("A landing page has no sources to write from.")
     kept = {"tier", "language", "style", "vertical", "keep_out", "disclosures"}

@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakValueDictionary
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Query, Research
+from langgraph_app.article.shelf import Found, Holding, Reading, Shelf
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput, NotFound
-from langgraph_app.core.evidence import Query, Research
-from langgraph_app.core.shelf import Found, Holding, Reading, Shelf
 from langgraph_app.core.types import one_line
 from langgraph_app.research import files, readers
 from langgraph_app.research.index import STORED_LANGUAGE, document_weights

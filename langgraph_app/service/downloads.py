@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from langgraph_app.core.errors import BadInput
-from langgraph_app.delivery.edition import images_of
 from langgraph_app.delivery.exports import MEDIA_TYPES, RECORD_FILE
+from langgraph_app.delivery.exports.edition import images_of
 from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service

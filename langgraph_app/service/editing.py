@@ -3,11 +3,11 @@
 import asyncio
 from dataclasses import dataclass
 
-from langgraph_app.core.article import Article, Revision, Seo
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.markdown import describe
+from langgraph_app.article.outputs import Article, Revision, Seo
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.markdown import describe
 from langgraph_app.core.review import MAX_MARKDOWN
 from langgraph_app.core.types import Value
 from langgraph_app.service import results, reviews, runs

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.shelf import Found, Reading
 from langgraph_app.core import threads
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.shelf import Found, Reading
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.research import files, readers
 from langgraph_app.research.index import document_weights

@@ -5,7 +5,7 @@ import uuid
 from datetime import UTC, datetime
 
 from langgraph_app.core.errors import CopydeskError
-from langgraph_app.delivery.settings import NotifySettings
+from langgraph_app.delivery.release.settings import NotifySettings
 from langgraph_app.storage.runs import Run
 
 _log = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ async def notify(settings: NotifySettings | None, run: Run) -> None:
     """A notice that cannot be delivered is logged. It never fails the run."""
     if settings is None or run.status not in settings.events:
         return
-    from langgraph_app.delivery.targets.webhook import send_message
+    from langgraph_app.delivery.release.webhook import send_message
 
     # No title and no error message: both can quote a brief or a source.
     data: dict[str, object] = {

@@ -7,12 +7,12 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from langgraph_app.core.page_state import PageState
 from langgraph_app.core.ports import Services
 from langgraph_app.graph.builder import Graph
-from langgraph_app.graph.page_builder import build_page_graph
+from langgraph_app.pages.graph import build_page_graph
+from langgraph_app.pages.pipeline import TIER, page_tools
+from langgraph_app.pages.state import PageState
 from langgraph_app.service.extensions import Extensions
-from langgraph_app.service.page_pipeline import TIER, page_tools
 from langgraph_app.service.settings import AppSettings, load_settings
 from langgraph_app.service.toolkit import Toolkit
 from langgraph_app.storage.allowlist import allowing

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from langgraph_app.core.article import Revision
+from langgraph_app.article.outputs import Revision
 from langgraph_app.core.types import Tier, Value
+from langgraph_app.pages.pipeline import PagePipeline
 from langgraph_app.service.access import Caller
 from langgraph_app.service.articles import ArticlePipeline
 from langgraph_app.service.context import Service
 from langgraph_app.service.extensions import Extensions
-from langgraph_app.service.page_pipeline import PagePipeline
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from langgraph_app.core.errors import Conflict, CopydeskError, NotFound
 from langgraph_app.core.types import Value
-from langgraph_app.delivery.edition import Edition, edition_of
-from langgraph_app.delivery.settings import Kind, TargetSettings
-from langgraph_app.delivery.targets.outside_edits import EditedAtTarget
-from langgraph_app.delivery.targets.parcel import Parcel, PostIsLive, Unclear
+from langgraph_app.delivery.exports.edition import Edition, edition_of
+from langgraph_app.delivery.release.outside_edits import EditedAtTarget
+from langgraph_app.delivery.release.payload import Parcel, PostIsLive, Unclear
+from langgraph_app.delivery.release.settings import Kind, TargetSettings
 from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller, audit
 from langgraph_app.service.context import Service
@@ -57,7 +57,7 @@ async def release(
 
     With `overwrite`, replace even changes that this version does not have.
     """
-    from langgraph_app.delivery.targets.dispatch import destination_of
+    from langgraph_app.delivery.release.dispatch import destination_of
 
     caller.require("reviewer")
     run = await runs.get(service, caller, run_id)
@@ -106,7 +106,7 @@ class _Sending:
         return replace(parcel, earlier=tuple(before), overwrite=overwrite)
 
     async def send(self, target: TargetSettings, parcel: Parcel, in_doubt: bool) -> Release:
-        from langgraph_app.delivery.targets.dispatch import deliver
+        from langgraph_app.delivery.release.dispatch import deliver
 
         lease, intent = self.lease, self.intent
         await self._audit("release.requested", intent)

@@ -8,12 +8,12 @@ from typing import Any, NoReturn
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 
+from langgraph_app.article.tools import REVIEWER
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.core.errors import CopydeskError, RunFailure, TimeBudgetExceeded
 from langgraph_app.core.events import Event
 from langgraph_app.core.ports import Services
 from langgraph_app.core.review import Decision, ReviewRequest
-from langgraph_app.core.tools import REVIEWER
 from langgraph_app.core.trail import RecordedCall, StageRecord, route_of
 from langgraph_app.graph.builder import Graph
 from langgraph_app.graph.checking import contracts_of

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from langgraph_app.core.article import Revision
+from langgraph_app.article.outputs import Revision
+from langgraph_app.article.record import Publication
 from langgraph_app.core.errors import Conflict
-from langgraph_app.core.record import Publication
 from langgraph_app.core.review import Decision
 from langgraph_app.core.trail import RecordedCall
 from langgraph_app.core.types import Value

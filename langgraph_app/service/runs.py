@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator, Sequence
 
 from pydantic import ValidationError
 
-from langgraph_app.core.article import Note, Revision
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.outputs import Note, Revision
 from langgraph_app.core.errors import BadInput, Conflict, NotFound, explain
 from langgraph_app.core.events import Event
 from langgraph_app.core.review import misplaced

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from langgraph_app.core.budget import Budgets, Ceilings
 from langgraph_app.core.errors import BadSettings, explain
 from langgraph_app.core.types import Settings
-from langgraph_app.delivery.settings import NotifySettings, TargetSettings
+from langgraph_app.delivery.release.settings import NotifySettings, TargetSettings
 from langgraph_app.models.settings import ModelSettings
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.storage.location import home

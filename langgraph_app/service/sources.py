@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from langgraph_app.article.evidence import Source
 from langgraph_app.core.errors import NotFound
-from langgraph_app.core.evidence import Source
 from langgraph_app.service import indexing, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
 from langgraph_app.service.downloads import Download
-from langgraph_app.storage import collections, documents, glances
+from langgraph_app.storage import collections, documents, overview
 from langgraph_app.storage.runs import origin_of
 
 PDF = "application/pdf"
@@ -42,7 +42,7 @@ async def original(service: Service, caller: Caller, run_id: str, source_id: str
 
 async def recent_uploads(service: Service, caller: Caller) -> list[str]:
     caller.require("writer")
-    places = await glances.recent_uploads(service.database, caller.workspace)
+    places = await overview.recent_uploads(service.database, caller.workspace)
     return [indexing.UPLOADED + place for place in places]
 
 

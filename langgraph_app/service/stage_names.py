@@ -9,7 +9,7 @@ from langgraph_app.core.errors import BadSettings
 from langgraph_app.graph.builder import build_article_graph
 from langgraph_app.graph.checking import contracts_of
 from langgraph_app.graph.nodes import no_services
-from langgraph_app.graph.page_builder import build_page_graph
+from langgraph_app.pages.graph import build_page_graph
 
 
 @cache

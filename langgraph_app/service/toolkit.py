@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from langgraph_app.article.tools import IMAGE_MODEL
 from langgraph_app.core.ports import Services
-from langgraph_app.core.tools import IMAGE_MODEL
 from langgraph_app.core.types import Tier
 from langgraph_app.research.settings import GivenRetriever, ResearchSettings
 from langgraph_app.service.extensions import NO_EXTENSIONS, Extensions, load_extensions
@@ -92,9 +92,9 @@ class Toolkit:
             self._checked = True
 
     def services(self, run_id: str, tier: Tier, tools: Mapping[str, object]) -> Services:
+        from langgraph_app.article.record import SIGNER
         from langgraph_app.audit.keys import sign_record
         from langgraph_app.checks.claims import MEANING
-        from langgraph_app.core.record import SIGNER
 
         provided = {MEANING.name: self.meaning, SIGNER.name: sign_record, **tools}
         if image_model := self.gateway.image_model():

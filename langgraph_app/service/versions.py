@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from langgraph_app.core.article import Revision
+from langgraph_app.article.outputs import Revision
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service

@@ -8,11 +8,11 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.shelf import SHELF
+from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.ports import Services
-from langgraph_app.core.shelf import SHELF
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.tools import CATALOG
 from langgraph_app.graph.builder import Graph, build_article_graph
 from langgraph_app.research.shelf import open_shelf
 from langgraph_app.service.extensions import Extensions

@@ -13,7 +13,7 @@ from langgraph_app.core.parallel import all_of
 from langgraph_app.core.types import Tier
 from langgraph_app.service import metrics
 from langgraph_app.service.context import Service
-from langgraph_app.service.driving import drive, graph_of
+from langgraph_app.service.executor import drive, graph_of
 from langgraph_app.service.logs import current_run
 from langgraph_app.service.pipelines import PIPELINES
 from langgraph_app.service.toolkit import Toolkit

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from langgraph_app.article.shelf import Reading
 from langgraph_app.core.errors import NotFound
-from langgraph_app.core.shelf import Reading
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database
 from langgraph_app.storage.documents import INSERT_DOCUMENTS, Weigh, columns_of, sweep

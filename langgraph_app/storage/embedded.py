@@ -1,4 +1,4 @@
-"""The embedded Postgres, as one of its users sees it. `keeper.py` runs the server."""
+"""The embedded Postgres, as one of its users sees it. `supervisor.py` runs the server."""
 
 import fcntl
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
-from langgraph_app.storage import keeper
+from langgraph_app.storage import supervisor
 
 _START_SECONDS = 120
 _STOP_SECONDS = 30
@@ -40,7 +40,7 @@ class EmbeddedPostgres:
         self._users = (self.folder / "users.lock").open("a")
         fcntl.flock(self._users, fcntl.LOCK_SH)  # Waits while the server is stopping.
         self._starting = (self.folder / "start.lock").open("a")
-        if keeper.try_lock(self._starting):
+        if supervisor.try_lock(self._starting):
             self._start_keeper()
         return self
 
@@ -57,7 +57,7 @@ class EmbeddedPostgres:
                     raise OSError(self._last_words())
                 time.sleep(0.01)
         self._watcher.start()
-        return f"postgresql://{keeper.ROLE}@/postgres?host={quote(socket_folder)}"
+        return f"postgresql://{supervisor.ROLE}@/postgres?host={quote(socket_folder)}"
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set()
@@ -65,7 +65,7 @@ class EmbeddedPostgres:
             self._watcher.join()
         self._starting.close()
         with self._users:
-            if not keeper.try_lock(self._users):
+            if not supervisor.try_lock(self._users):
                 return
             # The keeper would stop by itself. Waiting for it lets the caller move the folder.
             if pid := self._keeper_pid():
@@ -75,8 +75,8 @@ class EmbeddedPostgres:
                     time.sleep(0.005)
                 if self._keeper and self._keeper.pid == pid:
                     self._keeper.wait(_STOP_SECONDS)
-            runtime = keeper.runtime_of(self.folder)
-            if runtime and not keeper.answers(runtime / "socket"):
+            runtime = supervisor.runtime_of(self.folder)
+            if runtime and not supervisor.answers(runtime / "socket"):
                 shutil.rmtree(runtime)
 
     def _watch(self) -> None:
@@ -85,21 +85,29 @@ class EmbeddedPostgres:
             with suppress(OSError), (self.folder / "start.lock").open("a") as starting:
                 if self._keeper and self._keeper.poll() is not None:
                     self._keeper = None
-                if keeper.try_lock(starting) and not self._keeper_pid():
+                if supervisor.try_lock(starting) and not self._keeper_pid():
                     self._start_keeper(log_mode="a")
                     if self._keeper and self._keeper.stdout:
                         self._keeper.stdout.close()
 
     def _start_keeper(self, log_mode: str = "w") -> None:
-        with (self.folder / "keeper.lock").open("a") as lock:
-            if not self._keeper and keeper.try_lock(lock):
+        with (self.folder / "supervisor.lock").open("a") as lock:
+            if not self._keeper and supervisor.try_lock(lock):
                 lock.truncate(0)
                 self._keeper = self._spawn(lock.fileno(), log_mode)
 
     def _spawn(self, lock: int, log_mode: str) -> "subprocess.Popen[bytes]":
         with (self.folder / "server.log").open(log_mode) as log:
             return subprocess.Popen(
-                [sys.executable, "-I", "-S", keeper.__file__, self.folder, _binaries(), str(lock)],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    supervisor.__file__,
+                    self.folder,
+                    _binaries(),
+                    str(lock),
+                ],
                 pass_fds=[lock],
                 cwd="/",
                 env={name: value for name, value in os.environ.items() if "LIBRARY_PATH" in name},
@@ -111,10 +119,10 @@ class EmbeddedPostgres:
 
     def _keeper_pid(self) -> int | None:
         try:
-            with (self.folder / "keeper.lock").open() as lock:
-                if keeper.try_lock(lock, fcntl.LOCK_SH):
+            with (self.folder / "supervisor.lock").open() as lock:
+                if supervisor.try_lock(lock, fcntl.LOCK_SH):
                     return None
-                while not (pid := lock.read()) and not keeper.try_lock(lock, fcntl.LOCK_SH):
+                while not (pid := lock.read()) and not supervisor.try_lock(lock, fcntl.LOCK_SH):
                     time.sleep(0.001)
                 return int(pid) if pid else None
         except FileNotFoundError:
@@ -127,7 +135,7 @@ class EmbeddedPostgres:
         except FileNotFoundError:
             return None
         ready = lines[7:] and lines[7].strip() == "ready"
-        return lines[4] if ready and keeper.answers(Path(lines[4])) else None
+        return lines[4] if ready and supervisor.answers(Path(lines[4])) else None
 
     def _last_words(self) -> str:
         log = self.folder / "server.log"

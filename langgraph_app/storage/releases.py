@@ -10,8 +10,8 @@ from typing import Literal
 
 from langgraph_app.core.errors import Conflict
 from langgraph_app.core.types import Value, sha256
-from langgraph_app.delivery.settings import Kind
-from langgraph_app.delivery.targets.parcel import Post, Progress, State
+from langgraph_app.delivery.release.payload import Post, Progress, State
+from langgraph_app.delivery.release.settings import Kind
 from langgraph_app.storage.database import Database, DatabaseUnavailable, Row
 
 Status = Literal["sending", "released", "unclear", "failed"]

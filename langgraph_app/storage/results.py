@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from langgraph_app.core.record import Publication
+from langgraph_app.article.record import Publication
 from langgraph_app.core.trail import StageRecord, Usage
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database, Statement

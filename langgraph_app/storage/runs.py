@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from psycopg.types.json import Json
 
-from langgraph_app.core.article import Revision
+from langgraph_app.article.outputs import Revision
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database

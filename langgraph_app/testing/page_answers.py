@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from langgraph_app.checks.page.invention import DENIAL
 from langgraph_app.checks.terms import terms
+from langgraph_app.pages.checks.invention import DENIAL
 
 if TYPE_CHECKING:
     from langgraph_app.testing.question import Question

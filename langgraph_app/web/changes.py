@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from langgraph_app.article.document import Section
+from langgraph_app.article.markdown import describe, inline_markdown
+from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.checks.likeness import counterparts
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Section
-from langgraph_app.core.markdown import describe, inline_markdown
-from langgraph_app.core.page import Page
 from langgraph_app.core.types import sha256
+from langgraph_app.pages.page import Page
 
 Mark = Literal["same", "del", "ins"]
 _ALIKE = 0.5

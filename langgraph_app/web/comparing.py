@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Response
 
 from langgraph_app.core.errors import NotFound
-from langgraph_app.service import editing, pages, versions
+from langgraph_app.pages import service as pages
+from langgraph_app.service import editing, versions
 from langgraph_app.storage.runs import Run
 from langgraph_app.web.changes import Change, changes_between, page_changes
 from langgraph_app.web.guarding import TheVisit, Visit

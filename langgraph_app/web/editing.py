@@ -7,10 +7,12 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
+from langgraph_app.article.markdown import heading, inline_markdown
 from langgraph_app.checks.manuscript import LISTING, body_of, with_front_matter
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.core.markdown import heading, inline_markdown
-from langgraph_app.service import editing, page_forms, pages, runs, unsent
+from langgraph_app.pages import forms as page_forms
+from langgraph_app.pages import service as pages
+from langgraph_app.service import editing, runs, unsent
 from langgraph_app.service.access import Forbidden
 from langgraph_app.service.editing import Current
 from langgraph_app.storage.runs import Run

@@ -3,8 +3,10 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from langgraph_app.core.page_state import MAX_IMAGES, PageBrief
-from langgraph_app.service import glances, page_forms, pages, unsent
+from langgraph_app.pages import forms as page_forms
+from langgraph_app.pages import service as pages
+from langgraph_app.pages.state import MAX_IMAGES, PageBrief
+from langgraph_app.service import overview, unsent
 from langgraph_app.service.forms import Form
 from langgraph_app.storage.unsent import Unsent
 from langgraph_app.web.guarding import TheVisit, Visit
@@ -17,7 +19,7 @@ _TYPED = ("description", "name", "language", "custom", "domains")
 
 @router.get("/new-page")
 async def new_page(visit: TheVisit, like: str = "") -> Response:
-    brief = like and (await glances.asked(visit.service, visit.caller, like))[0]
+    brief = like and (await overview.asked(visit.service, visit.caller, like))[0]
     if isinstance(brief, PageBrief):
         return _form(visit, page_forms.form_of(brief))
     typed = await _unsent(visit).read()

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from langgraph_app.api.asking import Before
 from langgraph_app.core.trail import Usage
-from langgraph_app.service import glances, results, runs
+from langgraph_app.service import overview, results, runs
 from langgraph_app.storage.runs import Status
 from langgraph_app.web.guarding import TheVisit
 from langgraph_app.web.rendering import page
@@ -33,8 +33,8 @@ async def stages(visit: TheVisit, days: Annotated[int, Query(ge=1, le=3650)] = 3
         visit.request,
         "stages",
         days=days,
-        outcomes=await glances.outcomes(visit.service, visit.caller, days),
+        outcomes=await overview.outcomes(visit.service, visit.caller, days),
         spent=Usage(dollars=sum(s.dollars for s in found), unpriced=any(s.unpriced for s in found)),
         stages=sorted(found, key=lambda row: order.get(row.stage, len(order))),
-        troubles=await glances.troubles(visit.service, visit.caller, days),
+        troubles=await overview.troubles(visit.service, visit.caller, days),
     )

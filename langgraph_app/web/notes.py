@@ -7,7 +7,7 @@ note stays with its sentence or section however the text around it changes.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from langgraph_app.core.article import Article, Note, Seo
+from langgraph_app.article.outputs import Article, Note, Seo
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.review import lines_in
 from langgraph_app.core.types import sha256

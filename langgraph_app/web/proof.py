@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from langgraph_app.article.document import Place
+from langgraph_app.article.evidence import Coverage, Passage, Source
+from langgraph_app.article.findings import Claim, Finding, Part
+from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.checks.standings import SETTLERS, standing_of
 from langgraph_app.checks.support import statement_of
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Place
-from langgraph_app.core.evidence import Coverage, Passage, Source
-from langgraph_app.core.findings import Claim, Finding, Part
 
 STANDINGS = {
     "blocked": "Blocked",

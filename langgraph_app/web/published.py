@@ -6,13 +6,13 @@ from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
 from langgraph_app.api.results import attachment
-from langgraph_app.core.article import Article, Revision, Seo
+from langgraph_app.article.outputs import Article, Revision, Seo
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.delivery.targets.outside_edits import EditedAtTarget
+from langgraph_app.delivery.release.outside_edits import EditedAtTarget
+from langgraph_app.pages import service as pages
 from langgraph_app.service import (
     downloads,
     indexing,
-    pages,
     releasing,
     results,
     runs,

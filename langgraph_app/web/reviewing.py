@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.lineage import coverage_of
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.lineage import coverage_of
 from langgraph_app.core.review import ReviewRequest
-from langgraph_app.service import glances, reviews, runs, sources, unsent
+from langgraph_app.service import overview, reviews, runs, sources, unsent
 from langgraph_app.storage.reviews import Review
 from langgraph_app.storage.runs import Run
 from langgraph_app.web.changes import changes_between
@@ -29,7 +29,7 @@ async def keep_notes(visit: TheVisit, run_id: str) -> None:
 @router.post("/review")
 async def decide(visit: TheVisit, run_id: str) -> Response:
     visit.caller.require("reviewer")
-    shown = await glances.review(visit.service, visit.caller, run_id, visit.number("review") or 0)
+    shown = await overview.review(visit.service, visit.caller, run_id, visit.number("review") or 0)
     work, typed = await unsent.notes(visit.service, visit.caller, run_id), visit.fields(*PREFIXES)
     await unsent.keep(work, typed)
     action = visit.text("action")
@@ -50,10 +50,10 @@ async def review_page(
     visit: Visit, run: Run, number: int, error: CopydeskError | None = None
 ) -> Response:
     service, caller = visit.service, visit.caller
-    review = await glances.review(service, caller, run.run_id, number)
+    review = await overview.review(service, caller, run.run_id, number)
     request = review.request
-    brief, revision = await glances.asked(service, caller, run.run_id)
-    if last := await glances.round_before(service, caller, run.run_id, review):
+    brief, revision = await overview.asked(service, caller, run.run_id)
+    if last := await overview.round_before(service, caller, run.run_id, review):
         before = last.request
         changes = changes_between(before.article, request.article, before.seo, request.seo)
     else:
@@ -119,5 +119,5 @@ async def _send(visit: Visit, run_id: str, shown: Review, notes: Notes) -> None:
 
 async def _too_late(visit: Visit, run_id: str, number: int) -> Response:
     run = await runs.get(visit.service, visit.caller, run_id)
-    review = await glances.review(visit.service, visit.caller, run_id, number)
+    review = await overview.review(visit.service, visit.caller, run_id, number)
     return page(visit.request, "late", 409, run=run, review=review)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from langgraph_app.service.driving import graph_of
+from langgraph_app.service.executor import graph_of
 from langgraph_app.storage.runs import Run
 
 State = Literal["done", "current", "failed", "skipped", "ahead"]

@@ -7,9 +7,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
-from langgraph_app.core.lineage import latest_body
+from langgraph_app.article.lineage import latest_body
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.service import deleting, glances, results, runs
+from langgraph_app.service import deleting, overview, results, runs
 from langgraph_app.storage.runs import Run
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.published import published_page
@@ -78,7 +78,7 @@ async def delete(visit: TheVisit, run_id: str, revisions: bool = False) -> Respo
 
 
 async def _progress(visit: Visit, run: Run) -> dict[str, Any]:
-    seen = await glances.glance(visit.service, visit.caller, run.run_id)
+    seen = await overview.glance(visit.service, visit.caller, run.run_id)
     return {"run": run, "seen": seen, "steps": steps_of(run, seen.stage)}
 
 

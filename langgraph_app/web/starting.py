@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, Response
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.research.readers import READERS
-from langgraph_app.service import brief_forms, collections, glances, sources, unsent
+from langgraph_app.service import brief_forms, collections, overview, sources, unsent
 from langgraph_app.service.brief_forms import LINES, BriefForm, Reuse, file_name
 from langgraph_app.storage.collections import UPLOADS
 from langgraph_app.storage.unsent import Unsent
@@ -26,7 +26,7 @@ _FIELDS = (*_TYPED, *_LISTS, "input.", "kept", "required", "collection")
 
 @router.get("/new")
 async def new_article(visit: TheVisit, like: str = "") -> Response:
-    brief = like and (await glances.asked(visit.service, visit.caller, like))[0]
+    brief = like and (await overview.asked(visit.service, visit.caller, like))[0]
     if isinstance(brief, Brief):
         return await _page(visit, BriefForm.of(brief))
     typed = await _unsent(visit).read()

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from langgraph_app.agents.writing.own_words import restored
-from langgraph_app.core.document import Block, Document, Section, Sentence
+from langgraph_app.article.document import Block, Document, Section, Sentence
 
 TEXTS = """
     Vans cost less by the mile.|The vans cost far less by the mile.|Winter shortens the day.

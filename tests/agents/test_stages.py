@@ -6,12 +6,12 @@ from langgraph_app import write_stage_output
 from langgraph_app.agents.writing.outline import lay_out
 from langgraph_app.agents.writing.replies import Item, sentences_of
 from langgraph_app.agents.writing.stepwise.tables import table_of
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.markdown import inline_markdown
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import GateRefused, UndeclaredWrite
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.markdown import inline_markdown
 from langgraph_app.graph import builder
 from langgraph_app.testing.script import Outcome, with_first_section
 from tests.fixtures.pipeline import SOURCES

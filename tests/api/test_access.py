@@ -6,7 +6,7 @@ import re
 import pytest
 
 from langgraph_app.api.app import create_app
-from langgraph_app.core.page import Palette
+from langgraph_app.pages.page import Palette
 from langgraph_app.service.settings import ServiceSettings
 
 OPEN = {"/health", "/ready"}

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.brief import Brief
 from langgraph_app.catalog.files import parse_yaml
 from langgraph_app.catalog.loader import load_catalog
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput, BadSettings
 
 STYLE = """\

@@ -1,7 +1,7 @@
 import pytest
 
+from langgraph_app.article.document import Block, Document, Place, Section
 from langgraph_app.checks.code import check_code
-from langgraph_app.core.document import Block, Document, Place, Section
 
 
 def findings(language, code):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.document import Block, Image, Section, Sentence
+from langgraph_app.article.inline import read_inline
+from langgraph_app.article.markdown import render_section
 from langgraph_app.checks.drafts import nodes_of, read_blocks
-from langgraph_app.core.document import Block, Image, Section, Sentence
-from langgraph_app.core.inline import read_inline
-from langgraph_app.core.markdown import render_section
 
 
 def parse_blocks(markdown):

@@ -2,19 +2,19 @@ from dataclasses import replace
 
 import pytest
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Mark, Place, Section, Sentence
+from langgraph_app.article.evidence import Passage, Source, Withheld
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.inline import read_inline
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.gate import inspect_text, run_gate
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.hygiene import faults_in, is_finished
 from langgraph_app.checks.registry import Check
 from langgraph_app.checks.repetition import check_repetition
-from langgraph_app.core.article import Article, Reference, Seo
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Mark, Place, Section, Sentence
-from langgraph_app.core.evidence import Passage, Source, Withheld
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.inline import read_inline
-from langgraph_app.core.markdown import render
 
 FACT = "The library lent 4,200 tools in 2025."
 LONG = (

@@ -1,7 +1,7 @@
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Section, Sentence
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.heuristics import check_reading_level, reading_grade, score
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Section, Sentence
 
 EASY = "You can see 2 bees in the hive."
 HARD = "Organizational interoperability necessitates comprehensive institutional collaboration."

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Place, Section, Sentence
+from langgraph_app.article.rules import ForbiddenClaim, PreferredTerm
 from langgraph_app.catalog.entries import Claim
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks import house
 from langgraph_app.checks.house import check_house_rules
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Place, Section, Sentence
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.core.rules import ForbiddenClaim, PreferredTerm
 
 
 def rules(vertical="general", **changes):

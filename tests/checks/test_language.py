@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.document import Block, Document, Place, Section, Sentence
 from langgraph_app.checks.language import check_language, knows, name_of, tag_of
-from langgraph_app.core.document import Block, Document, Place, Section, Sentence
 
 PROSE = {
     "en": "Bees swarm in spring when the hive grows crowded, and the old queen leaves with half of the workers.",

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.document import Block, Document, Mark, Section, Sentence
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article
 from langgraph_app.checks.manuscript import body_of, manuscript_of, read_manuscript
 from langgraph_app.checks.rendered import read_back
-from langgraph_app.core.article import Article
-from langgraph_app.core.document import Block, Document, Mark, Section, Sentence
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.markdown import render
 from tests.delivery import samples
 
 # Words that trouble a sentence splitter or a Markdown parser.

@@ -1,11 +1,11 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.document import Block, Document, Image, Section, Sentence
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.checks.rendered import read_back
-from langgraph_app.core.article import Article, Reference, Seo
-from langgraph_app.core.document import Block, Document, Image, Section, Sentence
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.markdown import render
 
 PIECES = [*"ab1. *_[]<>#&;\\~-+=!():\"'é日\u00a0\u2028", " `x<y` ", "&amp;", "1.", "---"]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=6).map(lambda pieces: "".join(pieces) + "z")

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Section, Sentence
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.seo import SLUG_LIMIT, check_seo, json_ld, slugify
-from langgraph_app.core.article import Article, Reference, Seo
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Section, Sentence
-from langgraph_app.core.evidence import Source
 
 SEO = Seo(made_from="", title="Why bees swarm", description="Bees swarm in spring.", slug="bees")
 

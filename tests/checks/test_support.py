@@ -5,6 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Block, Document, Image, Section, Sentence
+from langgraph_app.article.evidence import Passage, Source
+from langgraph_app.article.findings import Claim, Judgement, Vouch
+from langgraph_app.article.outputs import Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.claims import Entailment
 from langgraph_app.checks.gate import CLAIMS, Subject
@@ -12,11 +17,6 @@ from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.registry import run_checks
 from langgraph_app.checks.standings import count_standings
 from langgraph_app.checks.support import certain_objections, check_seo_support, check_support
-from langgraph_app.core.article import Seo
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Block, Document, Image, Section, Sentence
-from langgraph_app.core.evidence import Passage, Source
-from langgraph_app.core.findings import Claim, Judgement, Vouch
 
 FACT = "The vans saved $32,400 in fuel."
 REWORDED = "Fuel bills came down by $32,400 with the vans."

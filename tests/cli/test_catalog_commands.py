@@ -4,9 +4,9 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from langgraph_app.article.brief import Brief
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.cli.main import main
-from langgraph_app.core.brief import Brief
 
 CHATTY = (
     "We know you're busy. Pick a colour for your hive in HiveMind! Isn't that quick? "

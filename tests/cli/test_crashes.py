@@ -16,7 +16,7 @@ STAGES = "planner researcher call_writer writer editor formatter seo quality_gat
 # Forking spares nine rounds of imports.
 DYING = f"""
 import os, signal, sys
-import langchain_openai, langgraph_app.service.driving
+import langchain_openai, langgraph_app.service.executor
 from langgraph_app.cli.main import main
 from langgraph_app.cli.watching import Watcher
 

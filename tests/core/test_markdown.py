@@ -2,11 +2,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from langgraph_app.core.article import Article, Reference, Seo
-from langgraph_app.core.document import Block, Document, Section, Sentence, count_words
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.inline import read_inline
-from langgraph_app.core.markdown import inline_markdown, render
+from langgraph_app.article.document import Block, Document, Section, Sentence, count_words
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.inline import read_inline
+from langgraph_app.article.markdown import inline_markdown, render
+from langgraph_app.article.outputs import Article, Reference, Seo
 
 PIECES = [*"#>-+*_[]()<>&!\\~=|.: a1", "<b>", "&amp;", "1.", "2)", "---", "](x)", "~~", "é"]
 hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).filter(str.strip)

@@ -4,12 +4,12 @@ import base64
 from datetime import UTC, datetime
 from functools import cache
 
-from langgraph_app.core.article import Article, Reference, Seo
-from langgraph_app.core.document import Block, Document, Image, Place, Section, Sentence
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.findings import Claim
-from langgraph_app.core.markdown import render
-from langgraph_app.core.record import AssuranceRecord, Publication
+from langgraph_app.article.document import Block, Document, Image, Place, Section, Sentence
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.findings import Claim
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article, Reference, Seo
+from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import sha256
 
@@ -66,7 +66,7 @@ def block(kind, *sentences, **fields):
 
 @cache
 def figure(north=42):
-    from langgraph_app.delivery.chart import draw_bar_chart
+    from langgraph_app.delivery.exports.chart import draw_bar_chart
 
     values = [north, 31, 12]
     png = draw_bar_chart(

@@ -7,10 +7,10 @@ from contextlib import nullcontext
 import lxml.html
 import pytest
 
-from langgraph_app.core.document import Section
+from langgraph_app.article.document import Section
 from langgraph_app.core.errors import Conflict, CopydeskError
-from langgraph_app.delivery.targets.outside_edits import EditedAtTarget
-from langgraph_app.delivery.targets.parcel import PostIsLive, ReleaseFailed
+from langgraph_app.delivery.release.outside_edits import EditedAtTarget
+from langgraph_app.delivery.release.payload import PostIsLive, ReleaseFailed
 from langgraph_app.service import deleting
 from langgraph_app.service.access import Caller
 from tests.delivery import samples

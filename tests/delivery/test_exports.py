@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.core.article import Reference
-from langgraph_app.core.document import Section
+from langgraph_app.article.document import Section
+from langgraph_app.article.evidence import Source
+from langgraph_app.article.markdown import describe
+from langgraph_app.article.outputs import Reference
+from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.evidence import Source
-from langgraph_app.core.markdown import describe
-from langgraph_app.core.record import AssuranceRecord, Publication
 from langgraph_app.core.types import sha256
-from langgraph_app.delivery.edition import Altered, png_of
 from langgraph_app.delivery.exports import FORMATS, export, files_of
+from langgraph_app.delivery.exports.edition import Altered, png_of
 from tests.delivery import samples
 from tests.delivery.readers import WORD, html_tree, squeezed, text_of, word_part
 from tests.delivery.samples import block, harbour, published, said

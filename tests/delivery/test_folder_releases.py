@@ -3,11 +3,11 @@ import signal
 
 import pytest
 
-from langgraph_app.core.document import Section
+from langgraph_app.article.document import Section
 from langgraph_app.core.errors import Conflict
-from langgraph_app.delivery.edition import png_of
-from langgraph_app.delivery.targets.outside_edits import EditedAtTarget
-from langgraph_app.delivery.targets.parcel import ReleaseFailed
+from langgraph_app.delivery.exports.edition import png_of
+from langgraph_app.delivery.release.outside_edits import EditedAtTarget
+from langgraph_app.delivery.release.payload import ReleaseFailed
 from tests.delivery import samples
 from tests.delivery.desk import open_desk, start_release
 from tests.delivery.samples import block, published, said

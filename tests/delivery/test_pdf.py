@@ -1,10 +1,10 @@
 import pypdfium2
 import pytest
 
-from langgraph_app.core.document import Section
+from langgraph_app.article.document import Section
 from langgraph_app.delivery.exports import export
-from langgraph_app.delivery.pdf.flow import MARGIN
-from langgraph_app.delivery.typesetting import fonts, shaping
+from langgraph_app.delivery.exports.pdf.flow import MARGIN
+from langgraph_app.delivery.exports.typesetting import fonts, shaping
 from tests.delivery import samples
 from tests.delivery.readers import pdf_pages, squeezed, text_of
 from tests.delivery.samples import block, harbour, published, said

@@ -6,11 +6,11 @@ import httpx
 import pytest
 from pydantic import ValidationError
 
+from langgraph_app.article.record import Publication
 from langgraph_app.core.errors import Conflict, NotFound, explain
-from langgraph_app.core.record import Publication
-from langgraph_app.delivery.edition import Altered
-from langgraph_app.delivery.settings import TargetSettings
-from langgraph_app.delivery.targets.parcel import Progress, ReleaseFailed, Unreachable
+from langgraph_app.delivery.exports.edition import Altered
+from langgraph_app.delivery.release.payload import Progress, ReleaseFailed, Unreachable
+from langgraph_app.delivery.release.settings import TargetSettings
 from langgraph_app.service import releasing
 from langgraph_app.service.access import Forbidden, audit_log
 from langgraph_app.storage.releases import Lease

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from langgraph_app.core.errors import BadInput
-from langgraph_app.delivery.chart import draw_bar_chart
-from langgraph_app.delivery.typesetting.bidi import levels_of, visual_order
-from langgraph_app.delivery.typesetting.lines import ACCENT, Paragraph, Style
+from langgraph_app.delivery.exports.chart import draw_bar_chart
+from langgraph_app.delivery.exports.typesetting.bidi import levels_of, visual_order
+from langgraph_app.delivery.exports.typesetting.lines import ACCENT, Paragraph, Style
 
 
 def texts(line):

@@ -3,8 +3,8 @@ import pytest
 
 from langgraph_app.core.errors import BadSettings
 from langgraph_app.core.types import sha256
-from langgraph_app.delivery.settings import NotifySettings
-from langgraph_app.delivery.targets.parcel import ReleaseFailed, Unclear
+from langgraph_app.delivery.release.payload import ReleaseFailed, Unclear
+from langgraph_app.delivery.release.settings import NotifySettings
 from langgraph_app.service import runs
 from langgraph_app.service.notifying import notify
 from tests.delivery import samples

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Tier
 from langgraph_app.service.states import state_json

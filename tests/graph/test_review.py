@@ -7,9 +7,9 @@ from langgraph_app.agents.formatter import formatter
 from langgraph_app.agents.publisher import publisher
 from langgraph_app.agents.quality_gate import quality_gate
 from langgraph_app.agents.seo import seo
-from langgraph_app.core.article import Revision
+from langgraph_app.article.markdown import render_section
+from langgraph_app.article.outputs import Revision
 from langgraph_app.core.errors import StaleText
-from langgraph_app.core.markdown import render_section
 from langgraph_app.graph.builder import seed_revision
 from langgraph_app.testing.script import with_first_item
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from langgraph_app.checks.page.addresses import Approved
-from langgraph_app.checks.page.custom import custom_faults, custom_lines
-from langgraph_app.core.page import Custom, Page, Section, Theme
-from langgraph_app.delivery.page.palettes import palette_named
-from langgraph_app.delivery.page.rendering import InvalidPage, render_page
+from langgraph_app.pages.checks.addresses import Approved
+from langgraph_app.pages.checks.custom import custom_faults, custom_lines
+from langgraph_app.pages.page import Custom, Page, Section, Theme
+from langgraph_app.pages.render.palettes import palette_named
+from langgraph_app.pages.render.rendering import InvalidPage, render_page
 
 APPROVED = Approved(["cdn.example"])
 ROOT = '<div id="plan-root">{}</div>'

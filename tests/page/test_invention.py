@@ -1,8 +1,8 @@
 import pytest
 
-from langgraph_app.agents.page.inventory import take_inventory
-from langgraph_app.checks.page.invention import Given, inventions
-from langgraph_app.core.page_state import PageBrief
+from langgraph_app.pages.checks.invention import Given, inventions
+from langgraph_app.pages.stages.inventory import take_inventory
+from langgraph_app.pages.state import PageBrief
 
 
 @pytest.fixture

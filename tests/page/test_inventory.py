@@ -1,8 +1,8 @@
 import pytest
 
-from langgraph_app.agents.page.inventory import take_inventory
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.page_state import PageBrief
+from langgraph_app.pages.stages.inventory import take_inventory
+from langgraph_app.pages.state import PageBrief
 
 
 def inventory_of(description, **fields):

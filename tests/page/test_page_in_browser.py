@@ -3,13 +3,13 @@ import io
 import pytest
 from PIL import Image
 
-from langgraph_app.checks.page.contrast import contrast, contrast_problems
-from langgraph_app.core.page import LAYOUTS, Custom, Item, Page, Section, Theme
-from langgraph_app.delivery.page.browser import find_browser
-from langgraph_app.delivery.page.icons import all_icons, offered
-from langgraph_app.delivery.page.images import prepare_image
-from langgraph_app.delivery.page.palettes import MANNERS, SUITS, palette_named
-from langgraph_app.delivery.page.rendering import assets_of, render_page, self_contained
+from langgraph_app.pages.checks.contrast import contrast, contrast_problems
+from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, Section, Theme
+from langgraph_app.pages.render.browser import find_browser
+from langgraph_app.pages.render.icons import all_icons, offered
+from langgraph_app.pages.render.images import prepare_image
+from langgraph_app.pages.render.palettes import MANNERS, SUITS, palette_named
+from langgraph_app.pages.render.rendering import assets_of, render_page, self_contained
 from tests.web.conftest import browser  # noqa: F401
 
 LONG = "Donaudampfschifffahrtsgesellschaftskapitänsmütze and more"

@@ -2,8 +2,9 @@ import asyncio
 import io
 import zipfile
 
-from langgraph_app.core.page_state import PageBrief
-from langgraph_app.service import pages, runs
+from langgraph_app.pages import service as pages
+from langgraph_app.pages.state import PageBrief
+from langgraph_app.service import runs
 from langgraph_app.service.page_wiring import get_page_graph
 from langgraph_app.storage.location import home
 

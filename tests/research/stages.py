@@ -1,11 +1,11 @@
 """Runs the researcher under its contract."""
 
 from langgraph_app.agents.researcher import researcher
-from langgraph_app.core.article import Plan, PlannedSection
+from langgraph_app.article.outputs import Plan, PlannedSection
+from langgraph_app.article.rules import Rules
+from langgraph_app.article.shelf import SHELF
 from langgraph_app.core.ports import Services
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.runner import run_with_contract
-from langgraph_app.core.shelf import SHELF
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.research.shelf import open_shelf
 

@@ -4,8 +4,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from langgraph_app.article.brief import Brief
 from langgraph_app.cli.main import main
-from langgraph_app.core.brief import Brief
 from langgraph_app.core.errors import BadInput, NoEvidence, NotFound
 from langgraph_app.research import readers
 from langgraph_app.research.settings import ResearchSettings

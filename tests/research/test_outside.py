@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 
 import pytest
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import BadInput, BadSettings, CallBudgetExceeded, NoEvidence
 from langgraph_app.core.ports import MemoryJournal

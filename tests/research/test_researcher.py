@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from langgraph_app.agents.researcher import researcher
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.shelf import SHELF
 from langgraph_app.core.errors import BadInput, NoEvidence, UnauthorizedData
 from langgraph_app.core.ports import Services
 from langgraph_app.core.runner import run_with_contract
-from langgraph_app.core.shelf import SHELF
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.research.shelf import open_shelf
 from tests.research.samples import BEES, SCAN, TAX, pdf

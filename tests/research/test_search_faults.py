@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.service.settings import settings_file
 from tests.research.stages import research
 from tests.research.test_outside import settings, web  # noqa: F401

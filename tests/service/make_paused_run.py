@@ -15,8 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from langgraph_app.core.brief import Brief
-from langgraph_app.service import driving, runs
+from langgraph_app.article.brief import Brief
+from langgraph_app.service import executor, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import open_service
 from langgraph_app.storage import embedded
@@ -31,7 +31,7 @@ async def pause(url):
     brief = Brief(topic="Rooftop beekeeping", tier="premium", words=150, sources=["hives.md"])
     async with open_service(url) as service:
         await runs.create(service, caller, brief, run_id="paused")
-        assert (await driving.finish(service, caller, "paused")).status == "awaiting_review"
+        assert (await executor.finish(service, caller, "paused")).status == "awaiting_review"
 
 
 def main(number):

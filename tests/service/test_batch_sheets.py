@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.briefs.sheets import read_sheet
 from langgraph_app.core.errors import BadInput
-from langgraph_app.service.batch_sheets import read_sheet
 
 BRIEFS = [
     Brief(topic="Café bees, and wasps", words=1200, tier="quick", keywords=("hive", "queen")),

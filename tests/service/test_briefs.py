@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
+from langgraph_app.briefs.fields import fields_from
+from langgraph_app.briefs.files import read_brief
 from langgraph_app.core.errors import BadInput
-from langgraph_app.service.brief_fields import fields_from
-from langgraph_app.service.briefs import read_brief
 
 CLEAN = Brief(
     topic="Café bees",

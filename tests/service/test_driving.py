@@ -6,7 +6,7 @@ import pytest
 from langgraph_app.core.errors import BadInput, Conflict
 from langgraph_app.core.events import Event
 from langgraph_app.service import results, runs
-from langgraph_app.service.driving import drive, finish
+from langgraph_app.service.executor import drive, finish
 from langgraph_app.service.progress import Progress
 from langgraph_app.storage.calls import PostgresJournal
 from langgraph_app.storage.leases import claim
@@ -220,7 +220,7 @@ async def test_the_operator_is_notified_once_for_each_stop(write_run, monkeypatc
     async def notify(_, run):
         told.append(run.status)
 
-    monkeypatch.setattr("langgraph_app.service.driving.notify", notify)
+    monkeypatch.setattr("langgraph_app.service.executor.notify", notify)
     await write_run(tier="premium")
     await write_run(tier="quick")
     assert told == ["awaiting_review", "published"]

@@ -8,7 +8,7 @@ import pytest
 
 from langgraph_app.service import editing, results, reviews, runs
 from langgraph_app.service.context import open_service
-from langgraph_app.service.driving import finish
+from langgraph_app.service.executor import finish
 
 SAVED = sorted((Path(__file__).parent / "paused_runs").iterdir())
 

@@ -7,7 +7,7 @@ import pytest
 from langgraph_app.core.errors import BadInput, Conflict
 from langgraph_app.core.review import Decision
 from langgraph_app.service import access, results, reviews, runs
-from langgraph_app.service.driving import finish
+from langgraph_app.service.executor import finish
 
 
 def decision(run, action="approve", **fields):

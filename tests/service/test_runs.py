@@ -3,7 +3,7 @@ import dataclasses
 
 import pytest
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.core.errors import BadInput, NotFound
 from langgraph_app.service import runs
 

@@ -9,7 +9,7 @@ from langgraph_app.audit.keys import installation_key
 from langgraph_app.catalog.starting import start_catalog
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.review import Decision
-from langgraph_app.service import access, backups, driving, results, reviews, runs
+from langgraph_app.service import access, backups, executor, results, reviews, runs
 from langgraph_app.service.context import open_service
 from langgraph_app.storage import dumps, migrate
 from langgraph_app.storage.database import open_database
@@ -49,7 +49,7 @@ async def test_a_backup_moves_an_installation_to_a_new_home_and_database(
         assert await results.files(moved, operator, done.run_id) == exported
         yes = Decision(action="approve", text_sha256=paused.review.text_sha256, reviewer="Ada")
         await reviews.decide(moved, operator, paused.run_id, 1, yes)
-        assert (await driving.finish(moved, operator, paused.run_id)).status == "published"
+        assert (await executor.finish(moved, operator, paused.run_id)).status == "published"
 
 
 async def test_a_restore_under_a_working_service(service, operator, hive_brief, working, tmp_path):

@@ -8,7 +8,7 @@ from langgraph_app.audit.verifying import verify
 from langgraph_app.core.errors import Conflict, NotFound
 from langgraph_app.core.review import Decision
 from langgraph_app.research import readers
-from langgraph_app.service import access, deleting, driving, indexing, results, reviews, runs
+from langgraph_app.service import access, deleting, executor, indexing, results, reviews, runs
 from langgraph_app.storage import deletion
 from langgraph_app.storage.batches import StoredChoice, keep_choice
 from langgraph_app.storage.leases import LeaseLost, claim
@@ -34,7 +34,7 @@ def hr_note(tmp_path):
 def revise(service, operator):
     async def revised(run):
         made = await runs.revise(service, operator, run.run_id, 2, "Plainer")
-        made = await driving.finish(service, operator, made.run_id)
+        made = await executor.finish(service, operator, made.run_id)
         assert made.status == "published", made.error
         return made
 
@@ -53,7 +53,7 @@ async def test_nothing_is_left_of_a_reviewed_run_but_the_audit_log(
         reviewer="Ada",
     )
     await reviews.decide(service, operator, run.run_id, 1, decision)
-    await driving.finish(service, operator, run.run_id)
+    await executor.finish(service, operator, run.run_id)
     await keep_choice(service.database, "c", StoredChoice(reason="Honey.", among=(run.run_id,)))
     assert "Morwenna" in dump()
 
@@ -107,7 +107,7 @@ async def test_a_run_that_is_deleted_under_way_stops_and_leaves_nothing(
 ):
     simulator.script.fault("hang", "writer")
     run = await runs.create(service, operator, hive_brief())
-    driver = asyncio.create_task(driving.finish(service, operator, run.run_id))
+    driver = asyncio.create_task(executor.finish(service, operator, run.run_id))
     async for _, event in runs.events(service, operator, run.run_id):
         if event.kind == "status" and event.text == "running":
             await deleting.delete(service, operator, run.run_id)

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from langgraph_app.service import driving, runs
+from langgraph_app.service import executor, runs
 from langgraph_app.storage import leases
 from langgraph_app.storage.database import Database, DatabaseUnavailable
 
@@ -47,7 +47,7 @@ async def test_a_run_that_outages_keep_stopping_loses_and_doubles_no_event(
     while run.active:
         writes = itertools.count()
         try:
-            run = await driving.drive(service, run.run_id)
+            run = await executor.drive(service, run.run_id)
         except DatabaseUnavailable:
             outages += 1
             await service.database.execute("update runs set lease_until = null")

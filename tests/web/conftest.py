@@ -54,9 +54,9 @@ def person(service, key_for):
 
 @pytest.fixture
 def finish(service, operator):
-    from langgraph_app.service import driving
+    from langgraph_app.service import executor
 
-    return lambda run_id: driving.finish(service, operator, run_id)
+    return lambda run_id: executor.finish(service, operator, run_id)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 
 SOURCES = Path(__file__).parents[2] / "examples" / "sources"
 TITLE = "What a year of electric vans taught Fernway Grocers"

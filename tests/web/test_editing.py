@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
+from langgraph_app.article.outputs import Note
 from langgraph_app.audit.verifying import verify
-from langgraph_app.core.article import Note
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.service import driving, editing, results, reviews, runs
+from langgraph_app.service import editing, executor, results, reviews, runs
 from langgraph_app.service.access import Forbidden
 from langgraph_app.service.context import open_service
 from tests.web import fernway
@@ -95,7 +95,7 @@ async def test_an_edit_needs_no_key_for_a_model(editor, database_url, monkeypatc
     await editor.write(tier="standard")
     monkeypatch.setenv("COPYDESK_MODEL", "anthropic:claude-sonnet-4-5")
     async with open_service(database_url) as editor.service:
-        editor.finish = partial(driving.finish, editor.service, editor.caller)
+        editor.finish = partial(executor.finish, editor.service, editor.caller)
         assert MINE in (await editor.edit(ADVICE, MINE)).text
 
 

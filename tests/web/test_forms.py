@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from langgraph_app.service import collections, glances, results, runs
+from langgraph_app.service import collections, overview, results, runs
 from tests.web import fernway
 
 GOOD = {"topic": "Rooftop beekeeping", "template": "blog-post", "tier": "standard"}
@@ -61,7 +61,7 @@ async def test_a_bad_file_is_named_and_the_good_ones_are_kept(
 
     (kept,) = re.findall(r'name="kept" value="([^"]+)" checked', refused.text)
     started = await writer.send_form("/new", "/new", **GOOD, kept=kept, words="1,200 words")
-    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    brief, _ = await overview.asked(service, operator, run_id_of(started))
     assert (brief.sources, brief.words) == ((kept,), 1200)
 
 
@@ -73,7 +73,7 @@ async def test_a_file_sent_again_replaces_the_old_one_and_can_be_kept_and_reused
     (first,) = re.findall(r'name="kept" value="([^"]+)" checked', (await writer.get("/new")).text)
     files = [("files", ("hives.md", old.replace(b"310", b"320")))]
     started = await writer.send_form("/new", "/new", files, **GOOD, kept=first, collection="Bees")
-    (second,) = (await glances.asked(service, operator, run_id_of(started)))[0].sources
+    (second,) = (await overview.asked(service, operator, run_id_of(started)))[0].sources
     assert second != first
     assert await collections.list_files(service.database, "Bees", workspace="default") == [
         "hives.md"
@@ -111,7 +111,7 @@ async def test_only_the_chosen_templates_inputs_are_taken(service, operator, per
     typed = {"input.press-release.organization": "Alder Street", "input.case-study.customer": "X"}
     fields = GOOD | typed | {"template": "press-release", "details": "It opens a roof."}
     started = await (await person()).send_form("/new", "/new", **fields, disclosures="A, b.\r\nC.")
-    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    brief, _ = await overview.asked(service, operator, run_id_of(started))
     assert (brief.inputs, brief.disclosures) == ({"organization": "Alder Street"}, ("A, b.", "C."))
 
 
@@ -140,6 +140,6 @@ async def test_a_landing_pages_mistakes_stand_beside_their_fields(service, opera
     assert "a.png is not an image" in errors["images"]
 
     started = await writer.send_form("/new-page", "/new-page", [good], description=fernway.BUSINESS)
-    brief, _ = await glances.asked(service, operator, run_id_of(started))
+    brief, _ = await overview.asked(service, operator, run_id_of(started))
     assert [image.alt for image in brief.images] == ["Green van"]
     assert "weekly vegetable box" in (await writer.get(f"/new-page?like={run_id_of(started)}")).text

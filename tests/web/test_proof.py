@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langgraph_app.core.article import Article
-from langgraph_app.core.document import Block, Document, Mark, Place, Section, Sentence
-from langgraph_app.core.findings import Claim, Finding
+from langgraph_app.article.document import Block, Document, Mark, Place, Section, Sentence
+from langgraph_app.article.findings import Claim, Finding
+from langgraph_app.article.outputs import Article
 from langgraph_app.web.changes import changes_between
 from langgraph_app.web.proof import Evidence, Excerpt, Proof, in_context
 

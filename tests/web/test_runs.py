@@ -10,7 +10,7 @@ from html import unescape
 import pytest
 
 from langgraph_app.core.types import sha256
-from langgraph_app.service import driving, editing, glances, results, reviews, runs
+from langgraph_app.service import editing, executor, overview, results, reviews, runs
 from langgraph_app.service.context import open_service
 from tests.fixtures.serving import HIVE_NOTES
 from tests.research.samples import pdf
@@ -186,14 +186,14 @@ async def test_a_stopped_run_shows_what_it_spent_and_stages_counts_it(
     simulator.script.fault("stall", "writer")
     async with open_service(database_url) as service:
         run = await runs.create(service, operator, hive_brief())
-        driver = asyncio.create_task(driving.drive(service, run.run_id))
+        driver = asyncio.create_task(executor.drive(service, run.run_id))
         async for _, event in runs.events(service, operator, run.run_id):
             if event.kind == "draft_text":
                 await runs.cancel(service, operator, run.run_id)
         await driver
         cost = (await runs.get(service, operator, run.run_id)).cost
         stages = {each.stage: each for each in await results.stage_statistics(service, operator)}
-        outcomes = await glances.outcomes(service, operator, 1)
+        outcomes = await overview.outcomes(service, operator, 1)
     assert cost.calls == 2 == sum(stage.calls for stage in stages.values())
     assert cost.dollars == pytest.approx(sum(stage.dollars for stage in stages.values()))
     assert stages["planner"].visits == 1 and stages["writer"].tokens > 0

@@ -8,17 +8,17 @@ from functools import cached_property
 from langgraph_app.agents.writing.evidence import shown
 from langgraph_app.agents.writing.instructions import house_rules
 from langgraph_app.agents.writing.lines import Line, lines_of
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.findings import Finding, Judgement, Vouch
+from langgraph_app.article.outputs import Article, Assignment, Draft, Edit, Note, Plan, Revision
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.gate import inspect_document
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.support import Inspection
-from langgraph_app.core.article import Article, Assignment, Draft, Edit, Note, Plan, Revision
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.document import Document
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.findings import Finding, Judgement, Vouch
 from langgraph_app.core.review import Decision, placed, vouches_after
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.state import EnrichedContentState
 

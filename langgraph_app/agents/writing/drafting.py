@@ -14,12 +14,12 @@ from langgraph_app.agents.writing.replies import (
     plain_text,
     text_so_far,
 )
+from langgraph_app.article.document import Document, Section
+from langgraph_app.article.inline import read_inline
 from langgraph_app.checks.hygiene import links_in
 from langgraph_app.core.asking import Ask
-from langgraph_app.core.document import Document, Section
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.events import Event
-from langgraph_app.core.inline import read_inline
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Tier, one_line

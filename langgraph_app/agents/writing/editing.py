@@ -9,13 +9,13 @@ from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.lines import Line, changed, changed_plan, lines_of
 from langgraph_app.agents.writing.review import Request, Review, review
 from langgraph_app.agents.writing.rewriting import is_narrow, rewrite
-from langgraph_app.agents.writing.stepwise.sifting import stands_alone
+from langgraph_app.agents.writing.stepwise.filtering import stands_alone
+from langgraph_app.article.document import Document, Place, Sentence
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.checks.claims.verdict import UNREAD
 from langgraph_app.checks.gate import inspect_seo
 from langgraph_app.checks.structure import too_long
-from langgraph_app.core.article import Article, Seo
-from langgraph_app.core.document import Document, Place, Sentence
-from langgraph_app.core.findings import Finding
 from langgraph_app.core.trail import Repair
 
 READINGS = 4

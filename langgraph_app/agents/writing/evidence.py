@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from langgraph_app.core.evidence import Passage, Source
+from langgraph_app.article.evidence import Passage, Source
 
 
 def tokens_in(passages: Iterable[Passage]) -> int:

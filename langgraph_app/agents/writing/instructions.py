@@ -1,7 +1,7 @@
 """A team's rules, in words for a model."""
 
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.language import name_of
-from langgraph_app.core.rules import Rules
 
 _STOCK_PHRASES_NAMED = 8
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from langgraph_app.article.document import Document, Place, Section, Sentence
+from langgraph_app.article.findings import Finding
+from langgraph_app.article.markdown import inline_markdown
+from langgraph_app.article.outputs import Plan
 from langgraph_app.checks.support import statement_of
-from langgraph_app.core.article import Plan
-from langgraph_app.core.document import Document, Place, Section, Sentence
-from langgraph_app.core.findings import Finding
-from langgraph_app.core.markdown import inline_markdown
 
 _OF_THE_PLAN = ("search title", "search description", "chart title")
 

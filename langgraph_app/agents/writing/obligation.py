@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.corpus import Corpus
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.evidence import Query
+from langgraph_app.article.rules import Rules
 from langgraph_app.core.errors import NoEvidence
-from langgraph_app.core.evidence import Query
-from langgraph_app.core.rules import Rules
 
 _FAILURES_SHOWN = 5
 

@@ -1,7 +1,7 @@
 """Turns a template's outline into sections with word budgets."""
 
-from langgraph_app.core.article import PlannedSection
-from langgraph_app.core.rules import Rules, Slot
+from langgraph_app.article.outputs import PlannedSection
+from langgraph_app.article.rules import Rules, Slot
 
 _FEWEST_WORDS_A_SECTION = 40
 Layout = list[tuple[Slot, PlannedSection]]

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from langgraph_app.article.document import Block, Document, Section, Sentence
+from langgraph_app.article.outputs import Plan
 from langgraph_app.checks.likeness import counterparts, nearest, trigrams
-from langgraph_app.core.article import Plan
-from langgraph_app.core.document import Block, Document, Section, Sentence
 
 KEPT = (
     "What a person typed stays as it was, and what they deleted stays out. "

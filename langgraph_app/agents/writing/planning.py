@@ -15,15 +15,15 @@ from langgraph_app.agents.writing.plan_reply import (
     audit_sections,
 )
 from langgraph_app.agents.writing.selecting import select
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import BadQuery, Corpus
+from langgraph_app.article.evidence import Computation, Passage, Research
+from langgraph_app.article.lineage import wants_seo
+from langgraph_app.article.outputs import Chart, Plan, PlannedSection
+from langgraph_app.article.rules import Rules
 from langgraph_app.checks.withholding import redacted, redacted_card, without
-from langgraph_app.core.article import Chart, Plan, PlannedSection
 from langgraph_app.core.asking import Ask, Fault
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.corpus import BadQuery, Corpus
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.core.evidence import Computation, Passage, Research
-from langgraph_app.core.lineage import wants_seo
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt

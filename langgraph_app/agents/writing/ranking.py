@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from langgraph_app.agents.writing.selecting import source_uses
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.document import count_words
+from langgraph_app.article.evidence import Coverage, Passage, Research
 from langgraph_app.checks.terms import terms
 from langgraph_app.checks.withholding import kept_out, redacted, redacted_card
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.corpus import Corpus
-from langgraph_app.core.document import count_words
-from langgraph_app.core.evidence import Coverage, Passage, Research
 
 _ON_TOPIC = 0.46
 """The score that a source's best passage needs, from `benchmarks/research_quality.py`."""

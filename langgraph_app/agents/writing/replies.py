@@ -6,11 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.structure import sentence_faults
-from langgraph_app.core.asking import Fault, Path
-from langgraph_app.core.document import (
+from langgraph_app.article.document import (
     CELL_SEPARATOR,
     Block,
     BlockKind,
@@ -18,8 +14,12 @@ from langgraph_app.core.document import (
     Section,
     Sentence,
 )
-from langgraph_app.core.inline import part_of, read_inline
-from langgraph_app.core.markdown import render_section
+from langgraph_app.article.inline import part_of, read_inline
+from langgraph_app.article.markdown import render_section
+from langgraph_app.checks.grounds import Grounds
+from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.structure import sentence_faults
+from langgraph_app.core.asking import Fault, Path
 from langgraph_app.core.types import Line, one_line
 
 _TABLE_RULE = re.compile(r"[\s|:-]+")

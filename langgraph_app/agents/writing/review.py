@@ -9,14 +9,14 @@ from langgraph_app.agents.writing.evidence import shown
 from langgraph_app.agents.writing.instructions import house_rules
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
 from langgraph_app.agents.writing.replies import Item, sentences_of
+from langgraph_app.article.document import Document, Sentence
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.findings import Judgement
+from langgraph_app.article.outputs import Plan
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.article import Plan
 from langgraph_app.core.asking import Ask, Fault
-from langgraph_app.core.document import Document, Sentence
-from langgraph_app.core.evidence import Passage
-from langgraph_app.core.findings import Judgement
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.types import Line as OneLine

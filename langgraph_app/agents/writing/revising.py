@@ -11,16 +11,16 @@ from langgraph_app.agents.writing.own_words import reminder
 from langgraph_app.agents.writing.plan_reply import Outline
 from langgraph_app.agents.writing.planning import Change, Reader, plan_of
 from langgraph_app.agents.writing.replies import cited_text
-from langgraph_app.core.article import Plan
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.corpus import Corpus
-from langgraph_app.core.document import Document, Section
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.document import Document, Section
+from langgraph_app.article.evidence import Research, Source, Withheld
+from langgraph_app.article.outputs import Plan
+from langgraph_app.article.rules import Rules
+from langgraph_app.article.shelf import SHELF, open_corpus
+from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.errors import BadInput, NoEvidence
-from langgraph_app.core.evidence import Research, Source, Withheld
-from langgraph_app.core.rules import Rules
 from langgraph_app.core.scope import Ports
-from langgraph_app.core.shelf import SHELF, open_corpus
-from langgraph_app.core.tools import CATALOG
 
 
 async def revise(context: Context, document: Document) -> tuple[Context, Document]:

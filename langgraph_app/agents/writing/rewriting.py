@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
 from langgraph_app.agents.writing.replies import Item, plain_text, sentences_of
+from langgraph_app.article.document import Document, Sentence, count_words
+from langgraph_app.article.findings import Finding
 from langgraph_app.core.asking import Ask, Fault
-from langgraph_app.core.document import Document, Sentence, count_words
-from langgraph_app.core.findings import Finding
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Line as OneLine

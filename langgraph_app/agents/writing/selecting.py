@@ -8,13 +8,9 @@ from urllib.parse import urlsplit
 
 from langgraph_app.agents.writing.evidence import labels_of, tokens_in
 from langgraph_app.agents.writing.plan_reply import Card, Outline
-from langgraph_app.checks.hygiene import faults_in, link_identity, links_in
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.terms import fold
-from langgraph_app.checks.withholding import redacted, redacted_card, without
-from langgraph_app.core.brief import Brief
-from langgraph_app.core.corpus import Corpus
-from langgraph_app.core.evidence import (
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.evidence import (
     Computation,
     Coverage,
     Passage,
@@ -23,6 +19,10 @@ from langgraph_app.core.evidence import (
     SourceUse,
     Withheld,
 )
+from langgraph_app.checks.hygiene import faults_in, link_identity, links_in
+from langgraph_app.checks.quoting import locate
+from langgraph_app.checks.terms import fold
+from langgraph_app.checks.withholding import redacted, redacted_card, without
 
 _ALL_SHOWN_TOKENS = 8000
 """Sources this short go to the writer whole: the detail that brings a piece alive costs little."""

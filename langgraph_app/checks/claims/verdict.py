@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from langgraph_app.article.findings import SettledBy
 from langgraph_app.checks.claims.comparison import Comparison, compare
 from langgraph_app.checks.claims.entailment import Reading, read_meaning
 from langgraph_app.checks.claims.evidence import Evidence
 from langgraph_app.checks.claims.meaning import Meaning
-from langgraph_app.core.findings import SettledBy
 from langgraph_app.core.types import Verdict
 
 UNREAD = "Nothing has read this for its meaning."

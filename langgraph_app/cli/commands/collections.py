@@ -8,7 +8,7 @@ from langgraph_app.cli.output import Command, json_option, print_json
 from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
-    from langgraph_app.core.evidence import Research
+    from langgraph_app.article.evidence import Research
     from langgraph_app.service.access import Caller
     from langgraph_app.service.context import Service
     from langgraph_app.service.indexing import Update

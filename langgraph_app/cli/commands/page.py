@@ -58,7 +58,7 @@ def command(
     DESCRIPTION is the text itself, or a .txt or .md file. Given a page.json that you have edited,
     the command validates it and renders index.html again, with no model.
     """
-    from langgraph_app.service.page_files import names_a_file, read_page_brief
+    from langgraph_app.pages.files import names_a_file, read_page_brief
 
     if folder := out and out.expanduser():
         check_folder(folder)
@@ -71,7 +71,8 @@ def command(
 
     async def work(service: "Service", caller: "Caller") -> int:
         from langgraph_app.cli.steering import carry_through
-        from langgraph_app.service import pages, runs
+        from langgraph_app.pages import service as pages
+        from langgraph_app.service import runs
 
         run = await pages.create(service, caller, brief, run_id=run_id)
         if not run.active:
@@ -82,7 +83,7 @@ def command(
 
 
 def _render(path: Path, folder: Path | None, as_json: bool) -> None:
-    from langgraph_app.service.page_files import render_again
+    from langgraph_app.pages.files import render_again
 
     files, folder = render_again(path), folder or path.parent
     if folder.resolve() != path.parent.resolve():

@@ -61,7 +61,7 @@ def command(topic: str, run_id: str | None, output: Output, **fields: object) ->
 
     article.md and assurance.json are written only once the text has passed every check.
     """
-    from langgraph_app.service.briefs import read_brief
+    from langgraph_app.briefs.files import read_brief
 
     brief = read_brief(topic, **fields)
 

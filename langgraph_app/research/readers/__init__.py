@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
+from langgraph_app.article.shelf import Reading
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.shelf import Reading
 from langgraph_app.core.types import one_line
 from langgraph_app.research.elements import Layout, Unreadable
 from langgraph_app.research.passages import Passages

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from email.utils import getaddresses
 
-from langgraph_app.core.evidence import SourceKind
+from langgraph_app.article.evidence import SourceKind
 from langgraph_app.research.cleaning import is_ended, tidy
 from langgraph_app.research.elements import Heading, Layout, Paragraph, Table
 from langgraph_app.research.tables.cells import WRITTEN_DATE, iso_date

@@ -3,7 +3,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from langgraph_app.core.brief import Brief
+from langgraph_app.article.brief import Brief
 from langgraph_app.research import readers, uploads
 from langgraph_app.research.readers import UnreadableFile, read_bytes
 from langgraph_app.research.settings import ResearchSettings

@@ -5,8 +5,8 @@ import io
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from langgraph_app.core.evidence import Research
-from langgraph_app.core.shelf import Found
+from langgraph_app.article.evidence import Research
+from langgraph_app.article.shelf import Found
 from langgraph_app.research.corpus import Documents
 from langgraph_app.research.files import holding_of
 from langgraph_app.research.readers import UnreadableFile, ocr

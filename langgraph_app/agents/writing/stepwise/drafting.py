@@ -6,8 +6,8 @@ from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.drafting import announce
 from langgraph_app.agents.writing.replies import plain_text
 from langgraph_app.agents.writing.stepwise.paragraphs import grow_section
+from langgraph_app.article.document import Document, Place, Section, count_words
 from langgraph_app.checks.structure import too_long
-from langgraph_app.core.document import Document, Place, Section, count_words
 from langgraph_app.core.trail import Repair
 
 

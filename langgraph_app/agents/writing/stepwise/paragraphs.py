@@ -14,15 +14,15 @@ from pydantic import BaseModel
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.drafting import announce
 from langgraph_app.agents.writing.replies import Item, plain_text, sentences_of, text_so_far
-from langgraph_app.agents.writing.stepwise.sifting import sift, with_paragraph
+from langgraph_app.agents.writing.stepwise.filtering import sift, with_paragraph
 from langgraph_app.agents.writing.stepwise.tables import table_of
+from langgraph_app.article.document import Document, Section, Sentence, count_words
+from langgraph_app.article.evidence import Passage
 from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
-from langgraph_app.core.document import Document, Section, Sentence, count_words
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.core.evidence import Passage
 from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt
 

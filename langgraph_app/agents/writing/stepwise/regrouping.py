@@ -11,11 +11,11 @@ from itertools import groupby
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.replies import plain_text
 from langgraph_app.agents.writing.stepwise.planning import write_heading
+from langgraph_app.article.document import Block, Document, Section, count_words
+from langgraph_app.article.evidence import Passage
+from langgraph_app.article.outputs import Assignment
 from langgraph_app.checks.hygiene import faults_in
 from langgraph_app.checks.terms import terms
-from langgraph_app.core.article import Assignment
-from langgraph_app.core.document import Block, Document, Section, count_words
-from langgraph_app.core.evidence import Passage
 
 _HEADING_WORDS = 8
 _FEWEST_WORDS_TO_NAME = 40

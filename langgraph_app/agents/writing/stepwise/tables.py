@@ -1,7 +1,7 @@
 """Shows a source's table as a table, for a small model that would garble it as prose."""
 
-from langgraph_app.core.document import CELL_SEPARATOR, Block, Sentence, count_words
-from langgraph_app.core.evidence import Passage
+from langgraph_app.article.document import CELL_SEPARATOR, Block, Sentence, count_words
+from langgraph_app.article.evidence import Passage
 
 _ROWS = range(2, 9)
 _WORDS_A_CELL = 6

@@ -1,0 +1,51 @@
+"""Every body knows what it was made from, and no stage accepts stale text."""
+
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.document import Document
+from langgraph_app.article.evidence import Coverage, Research, SourceUse
+from langgraph_app.article.markdown import render
+from langgraph_app.article.outputs import Article, Draft, Edit, Seo
+from langgraph_app.article.rules import Rules
+from langgraph_app.core.errors import StaleText
+from langgraph_app.core.types import Tier
+
+
+def wants_seo(brief: Brief, rules: Rules) -> bool:
+    return brief.tier != Tier.QUICK and rules.seo_stance != "none"
+
+
+def coverage_of(research: Research, document: Document) -> Coverage:
+    """The research's own account, and the sources that it offered and the text does not cite."""
+    ids = {n for _, _, sentence in document.walk() for n in sentence.passages}
+    cited = {passage.source for passage in research.passages if passage.id in ids}
+    told = {use.name for use in research.coverage.sources}
+    unused = [
+        SourceUse(name=source.name, use="unused")
+        for source in research.sources
+        if source.id not in cited and source.name not in told
+    ]
+    return research.coverage.model_copy(update={"sources": (*research.coverage.sources, *unused)})
+
+
+def edit_of(draft: Draft, edit: Edit | None) -> Edit | None:
+    """The edit, if it was made from this very draft."""
+    return edit if edit and edit.made_from == draft.digest() else None
+
+
+def latest_body(draft: Draft, edit: Edit | None) -> Document:
+    return (edit_of(draft, edit) or draft).document
+
+
+def body_to_format(brief: Brief, draft: Draft, edit: Edit | None) -> Document:
+    unedited = brief.tier == Tier.QUICK or draft.author == "reviewer"
+    if not (unedited or edit_of(draft, edit)):
+        raise StaleText(f"The edited text was not made from draft {draft.number}, the latest.")
+    return latest_body(draft, edit)
+
+
+def final_text(draft: Draft, article: Article, seo: Seo | None) -> str:
+    if article.made_from != draft.digest():
+        raise StaleText(f"The formatted text was not made from draft {draft.number}, the latest.")
+    if seo and seo.made_from != article.digest():
+        raise StaleText("The SEO metadata was made from another text than the formatted one.")
+    return render(article, seo)

@@ -1,0 +1,1 @@
+"""Reads briefs from files and sheets, as people write and save them."""

@@ -1,0 +1,54 @@
+"""A published article as files. Each format's library is loaded only when it is asked for."""
+
+from collections.abc import Iterable
+
+from langgraph_app.article.record import AssuranceRecord, Publication
+from langgraph_app.core.errors import BadInput
+from langgraph_app.delivery.exports.edition import edition_of, exact_text, images_of
+
+MEDIA_TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "html": "text/html; charset=utf-8",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "pdf": "application/pdf",
+}
+FORMATS = tuple(MEDIA_TYPES)
+RECORD_FILE = "assurance.json"
+
+
+def export(publication: Publication, format: str, *, quotes: bool = False) -> bytes:
+    """One format. With `quotes`, the HTML shows each claim's supporting quote beside it."""
+    if format == "md":
+        return exact_text(publication).encode()
+    if format == "html":
+        from langgraph_app.delivery.exports.webpage import render_page
+
+        return render_page(edition_of(publication), quotes=quotes)
+    if format == "docx":
+        from langgraph_app.delivery.exports.word import render_docx
+
+        return render_docx(edition_of(publication))
+    if format == "pdf":
+        from langgraph_app.delivery.exports.pdf.layout import render_pdf
+
+        return render_pdf(edition_of(publication))
+    raise BadInput(f"There is no format {format!r}.", remedy=f"Use one of {', '.join(FORMATS)}.")
+
+
+def record_json(record: AssuranceRecord) -> bytes:
+    """With the fields that it was stored with. Those added since would break its signature."""
+    return f"{record.model_dump_json(indent=2, exclude_unset=True)}\n".encode()
+
+
+def files_of(
+    publication: Publication, formats: Iterable[str] = (), *, quotes: bool = False
+) -> dict[str, bytes]:
+    """By file name: the exact text, its record, its figures, and each other format asked for."""
+    record = publication.record
+    others = [format for format in dict.fromkeys(formats) if format != "md"]
+    return {
+        record.file: export(publication, "md"),
+        RECORD_FILE: record_json(record),
+        **(images_of(record.article) if record.article else {}),
+        **{f"article.{format}": export(publication, format, quotes=quotes) for format in others},
+    }

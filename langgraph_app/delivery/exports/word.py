@@ -1,0 +1,212 @@
+"""The DOCX export. Its look lives in named styles, so that a team can restyle it in Word."""
+
+import io
+from collections.abc import Collection
+from itertools import groupby, zip_longest
+from typing import Any
+
+from docx.enum.table import WD_TABLE_DIRECTION
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.shared import Emu, Mm
+from docx.table import Table
+from docx.text.paragraph import Paragraph
+
+from langgraph_app.article.document import Block, Image, Sentence
+from langgraph_app.article.inline import spans_of
+from langgraph_app.article.markdown import describe, labels, link_to
+from langgraph_app.article.outputs import Reference
+from langgraph_app.delivery.exports.edition import (
+    Edition,
+    address_of,
+    is_web_address,
+    plain,
+    png_of,
+    spans,
+)
+from langgraph_app.delivery.exports.typesetting.bidi import levels_of
+from langgraph_app.delivery.exports.word_styles import (
+    MEASURE,
+    element,
+    new_document,
+    restart_numbering,
+)
+
+_TALLEST_PICTURE = Mm(170)
+_LONGEST_PROPERTY = 255
+_STYLES = {"figure": "Caption", "subheading": "Heading2", "quote": "Quote"}
+
+
+def render_docx(edition: Edition) -> bytes:
+    writer = _Writer(edition)
+    writer.article()
+    about = writer.document.core_properties
+    about.title = edition.title[:_LONGEST_PROPERTY]
+    about.comments = edition.description[:_LONGEST_PROPERTY]
+    about.keywords = ", ".join(edition.keywords)[:_LONGEST_PROPERTY]
+    about.identifier = edition.record.text_sha256
+    about.language = edition.article.language
+    about.author = about.last_modified_by = ""
+    about.created = about.modified = edition.published_at
+    output = io.BytesIO()
+    writer.document.save(output)
+    return output.getvalue()
+
+
+class _Writer:
+    def __init__(self, edition: Edition) -> None:
+        self.document = new_document(edition.article.language, edition.right_to_left)
+        self._article = edition.article
+        self._right_to_left = edition.right_to_left
+        self._bookmarks = 0
+
+    def article(self) -> None:
+        article = self._article
+        contents_label, references_label = labels(article.language)
+        if article.document.title:
+            self._write(self._paragraph("Title"), article.document.title)
+        if article.contents:
+            self._contents(contents_label)
+        for s, section in enumerate(article.document.sections):
+            if section.heading:
+                self._write(self._paragraph("Heading1", f"section_{s}"), section.heading)
+            for block in section.blocks:
+                self._block(block)
+        for disclosure in article.disclosures:
+            self._write(self._paragraph("Disclosure"), disclosure)
+        if article.listed:
+            self._write(self._paragraph("Heading1"), references_label)
+        for reference in article.listed:
+            self._reference(reference)
+
+    def _contents(self, label: str) -> None:
+        self._write(self._paragraph("TOCHeading"), label)
+        for s, section in enumerate(self._article.document.sections):
+            if section.heading:
+                entry = self._paragraph("toc1")
+                self._link(entry, plain(section.heading), "Hyperlink", anchor=f"section_{s}")
+
+    def _block(self, block: Block) -> None:
+        if block.kind == "table":
+            self._table(block)
+        elif block.kind == "code":
+            self._paragraph("CodeBlock").add_run("\n".join(block.code.rstrip().splitlines()))
+        elif block.kind in ("list", "steps"):
+            self._list(block)
+        else:
+            if block.image:
+                self._picture(block.image)
+            paragraph = self._paragraph(_STYLES.get(block.kind, "BodyText"))
+            for n, (sentence, numbers) in enumerate(self._cited(block)):
+                self._runs(paragraph._p, " " if n else "", "")
+                self._sentence(paragraph, sentence)
+                self._cite(paragraph, numbers)
+
+    def _cited(self, block: Block) -> list[tuple[Sentence, list[int]]]:
+        return list(zip(block.sentences, self._article.markers_in(block), strict=True))
+
+    def _sentence(self, paragraph: Paragraph, sentence: Sentence) -> None:
+        for span in spans_of(sentence):
+            parent, style_id = paragraph._p, "InlineCode" if span.code else ""
+            if url := next(filter(None, map(address_of, span.marks)), ""):
+                parent, style_id = self._hyperlink(paragraph, url), "Hyperlink"
+            self._runs(parent, span.text, style_id, {mark.kind for mark in span.marks})
+
+    def _list(self, block: Block) -> None:
+        numbering = restart_numbering(self.document) if block.kind == "steps" else None
+        for sentence, numbers in self._cited(block):
+            item = self._paragraph("ListBullet" if numbering is None else "ListNumber")
+            if numbering is not None:
+                properties: Any = item._p.get_or_add_pPr()
+                properties.get_or_add_numPr().get_or_add_numId().val = numbering
+            self._sentence(item, sentence)
+            self._cite(item, numbers)
+
+    def _table(self, block: Block) -> None:
+        rows = [list(block.header), *(row.cells for row in block.sentences)]
+        table = self.document.add_table(len(rows), max(map(len, rows)), "Article Table")
+        if self._right_to_left:
+            table.table_direction = WD_TABLE_DIRECTION.RTL
+        _share_width(table, rows)
+        cited = [(None, []), *self._cited(block)]
+        for row, texts, (sentence, numbers) in zip(table.rows, rows, cited, strict=True):
+            paragraphs = [cell.paragraphs[0] for cell in row.cells]
+            for paragraph, text in zip(paragraphs, texts, strict=False):
+                paragraph._p.style = "TableText" if sentence else "TableHeading"
+                self._write(paragraph, text)
+            self._cite(paragraphs[len(texts) - 1], numbers)
+            row._tr.get_or_add_trPr().append(element("cantSplit" if sentence else "tblHeader"))
+        # Word has no space after a table, and joins two that touch.
+        self._paragraph("TableEnd")
+
+    def _picture(self, image: Image) -> None:
+        shape = self._paragraph("Figure").add_run().add_picture(io.BytesIO(png_of(image)))
+        scale = min(1, MEASURE / shape.width, _TALLEST_PICTURE / shape.height)
+        shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
+        shape._inline.docPr.set("descr", plain(image.alt))
+
+    def _reference(self, reference: Reference) -> None:
+        entry = self._paragraph("Bibliography", f"ref_{reference.number}")
+        self._write(entry, describe(reference), f"{reference.number}.\t")
+        url = reference.source.url
+        if url and is_web_address(url):
+            entry.add_run(" ")
+            self._link(entry, link_to(url), "Hyperlink")
+        elif url:
+            entry.add_run(f" {link_to(url)}")
+
+    def _paragraph(self, style_id: str, bookmark: str = "") -> Paragraph:
+        # Styles are set by id: python-docx searches every style for each one given by name.
+        paragraph = self.document.add_paragraph()
+        paragraph._p.style = style_id
+        if bookmark:
+            self._bookmarks += 1
+            paragraph._p.append(element("bookmarkStart", id=self._bookmarks, name=bookmark))
+            paragraph._p.append(element("bookmarkEnd", id=self._bookmarks))
+        return paragraph
+
+    def _write(self, paragraph: Paragraph, text: str, lead: str = "") -> None:
+        for part, code in [(lead, False), *spans(text)]:
+            self._runs(paragraph._p, part, "InlineCode" if code else "")
+
+    def _cite(self, paragraph: Paragraph, numbers: list[int]) -> None:
+        for number in numbers:
+            self._link(paragraph, f"[{number}]", "Citation", anchor=f"ref_{number}")
+
+    def _link(self, paragraph: Paragraph, text: str, style_id: str, anchor: str = "") -> None:
+        """A link to a bookmark, or else to the address that its text spells."""
+        self._runs(self._hyperlink(paragraph, text, anchor), text, style_id)
+
+    def _hyperlink(self, paragraph: Paragraph, url: str, anchor: str = "") -> Any:
+        link = element("hyperlink", anchor=anchor) if anchor else element("hyperlink")
+        if not anchor:
+            link.rId = paragraph.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+        paragraph._p.append(link)
+        return link
+
+    def _runs(self, parent: Any, text: str, style_id: str, marks: Collection[str] = ()) -> None:
+        """Word takes direction from each run's own flag, so a run ends where the direction does."""
+        levels = levels_of(text, self._right_to_left and style_id != "InlineCode")
+        for backwards, group in groupby(zip(text, levels, strict=True), lambda pair: pair[1] % 2):
+            run = element("r")
+            run.text = "".join(character for character, _ in group)
+            if style_id:
+                run.style = style_id
+            if "strong" in marks:
+                run.get_or_add_rPr().get_or_add_b()
+            if "emphasis" in marks:
+                run.get_or_add_rPr().get_or_add_i()
+            if backwards:
+                run.get_or_add_rPr().append(element("rtl"))
+            parent.append(run)
+
+
+def _share_width(table: Table, rows: list[list[str]]) -> None:
+    """Wider columns for longer text, since not every reader fits them by itself."""
+    columns = list(zip_longest(*rows, fillvalue=""))
+    weights = [min(max(map(len, column)), 40) + 8 for column in columns]
+    widths = [Emu(MEASURE * weight // sum(weights)) for weight in weights]
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = width
+    for row in table.rows:
+        for cell, width in zip(row.cells, widths, strict=True):
+            cell.width = width

@@ -1,0 +1,1 @@
+"""Landing pages: their values, stages, checks, rendering and use cases."""
