@@ -4,7 +4,7 @@ import heapq
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache  # noqa: TID251 (the cache ends with its index)
 
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.rules import Rules
@@ -13,6 +13,7 @@ from langgraph_app.checks.claims import Evidence, compare, covers
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.needs import is_supposed, makes_no_claim, need_of
 from langgraph_app.checks.terms import terms
+from langgraph_app.core.caches import text_cache
 from langgraph_app.research.index import Index, Key
 from langgraph_app.research.selection import research_of
 
@@ -163,7 +164,7 @@ def _closest(trials: Sequence[_Trial]) -> _Trial:
     return min(near, key=lambda tried: (tried.mismatches, -tried.closeness))
 
 
-@lru_cache(maxsize=4096)
+@text_cache(maxsize=4096)
 def _terms(text: str, language: str) -> frozenset[str]:
     return frozenset(terms(text, language))
 

@@ -1,7 +1,6 @@
 """Reads the shipped catalog, and lays a team's folder over it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Generic
 
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 from langgraph_app.catalog.catalog import Catalog, EntryT
 from langgraph_app.catalog.entries import KEYS, Platform, Style, Template, Vertical, name_of
 from langgraph_app.catalog.files import Located, nearest, parse_yaml, read_text
+from langgraph_app.core.caches import text_cache
 from langgraph_app.core.errors import BadInput, BadSettings
 
 __all__ = ["Catalog", "load_catalog"]
@@ -69,7 +69,7 @@ def yaml_under(path: Path) -> list[Path]:
     return [path] if _is_yaml(path) else []
 
 
-@lru_cache(maxsize=8)
+@text_cache(maxsize=8)
 def _load(stamps: tuple[tuple[Path, int, int], ...]) -> Catalog:
     own = [path for path, _, _ in stamps]
     templates = _Kind(Template, "templates", own)

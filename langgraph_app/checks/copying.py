@@ -1,7 +1,8 @@
 """Finds a long run of words that was taken from a source and not put in quotation marks."""
 
 import re
-from functools import lru_cache
+
+from langgraph_app.core.caches import text_cache
 
 LONG_RUN = 20
 """Names of laws and agencies, with a figure beside them, honestly reach a dozen words."""
@@ -25,7 +26,7 @@ def copied_run(text: str, source_text: str) -> str | None:
     return None
 
 
-@lru_cache(maxsize=512)
+@text_cache(maxsize=512)
 def _runs(source_text: str) -> frozenset[int]:
     words = tuple(word.casefold() for word in _WORD.findall(source_text))
     return frozenset(hash(words[n : n + LONG_RUN]) for n in range(len(words) - LONG_RUN + 1))

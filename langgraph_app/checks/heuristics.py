@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from statistics import fmean
 
 from langgraph_app.article.document import Document, count_words
 from langgraph_app.article.findings import Finding
 from langgraph_app.article.rules import Rules
+from langgraph_app.core.caches import text_cache
 
 LONG_SENTENCE = 30
 _GRADES_OF_GRACE = 2
@@ -16,7 +16,7 @@ _SILENT_ENDING = re.compile(r"(?<=[^aeiouy])(?<![^aeiouy]l)(e|(?<![scgxzh])es|(?
 _READER = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(maxsize=20_000)
 def _syllables(word: str) -> int:
     return max(1, len(re.findall("[aeiouy]+", _SILENT_ENDING.sub("", word))))
 

@@ -1,7 +1,6 @@
 """Tells which sentences state facts that need evidence. Advice and transitions do not."""
 
 import re
-from functools import lru_cache
 from typing import Literal
 
 from langgraph_app.checks.claims import covers
@@ -10,6 +9,7 @@ from langgraph_app.checks.claims.naming import Name, names_in
 from langgraph_app.checks.claims.quotations import is_speech, quotations_in
 from langgraph_app.checks.claims.reading import Statement, read
 from langgraph_app.checks.terms import terms
+from langgraph_app.core.caches import text_cache
 
 Need = Literal["figure", "name", "none"]
 
@@ -109,7 +109,7 @@ _NOT_NAMES = frozenset(_EVERYDAY.split())
 _DIGITS = re.compile(r"\d{3}|\d[.,]\d|\d\s?[%％€$£¥円元]|[$€£¥]\s?\d")
 
 
-@lru_cache(maxsize=4096)
+@text_cache(maxsize=4096)
 def need_of(sentence: str, language: str = "en") -> Need:
     """`figure` for a statistic, date or quotation; `name` for a fact about a named thing."""
     text = _IDIOM.sub("", _CODE.sub("it", sentence))

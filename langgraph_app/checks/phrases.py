@@ -5,9 +5,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import regex
+
+from langgraph_app.core.caches import text_cache
 
 # A hyphen joins words as a space does. In scripts without spaces, each character is a token.
 _TOKEN = regex.compile(r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|[^\s\-\u2010\u2011]")
@@ -73,6 +74,6 @@ class Phrases:
                     break
 
 
-@lru_cache(maxsize=64)
+@text_cache(maxsize=64)
 def phrases(terms: tuple[str, ...], language: str) -> Phrases:
     return Phrases(terms, inflect=language.lower().partition("-")[0] == "en")

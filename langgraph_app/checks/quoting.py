@@ -1,9 +1,9 @@
 """Confirms that words which a model attributes to a text are in it."""
 
 import re
-from functools import lru_cache
 
 from langgraph_app.checks.terms import fold
+from langgraph_app.core.caches import text_cache
 
 _WORD = re.compile(r"[\u3040-\u9fff]|(?:[^\W_\u3040-\u9fff][\u0300-\u036f]*)+")
 _OMISSION = re.compile(r"\.\.\.|…")
@@ -22,7 +22,7 @@ def locate(words: str, text: str) -> tuple[int, int] | None:
     return None if first is None else (spans[first][0], spans[position - 1][1])
 
 
-@lru_cache(maxsize=4096)
+@text_cache(maxsize=4096)
 def _words(text: str) -> tuple[tuple[str, ...], tuple[tuple[int, int], ...]]:
     found = list(_WORD.finditer(text))
     return tuple(fold(match[0]) for match in found), tuple(match.span() for match in found)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from heapq import nlargest
 
 from langgraph_app.article.document import Document
@@ -20,6 +19,7 @@ from langgraph_app.checks.needs import is_a_label, is_supposed, makes_no_claim, 
 from langgraph_app.checks.quoting import locate
 from langgraph_app.checks.statements import Line, lines_of, passages_used, statement_of, summing_up
 from langgraph_app.checks.terms import terms
+from langgraph_app.core.caches import text_cache
 from langgraph_app.core.types import Verdict
 
 __all__ = [
@@ -125,7 +125,7 @@ def _narrowed(line: Line, grounds: Grounds) -> Line:
     return replace(line, passages=nearest)
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def _terms_in(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 

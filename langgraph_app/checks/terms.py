@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 import Stemmer
+
+from langgraph_app.core.caches import text_cache
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:['’][^\W_]+)?")
@@ -42,7 +43,7 @@ def fold(word: str) -> str:
     return re.sub(r"'(?:s|re|ve|ll|d|m)$", "", plain.casefold().replace("’", "'"))
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(maxsize=1 << 16)
 def stem(word: str, language: str = "en") -> str:
     """The stem of a folded word. In a language that Snowball lacks, the word itself."""
     try:
@@ -58,7 +59,7 @@ def terms(text: str, language: str = "en") -> list[str]:
     return [term for word in _WORD.findall(text) for term in _terms_of(word, base)]
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(maxsize=1 << 16)
 def _terms_of(word: str, language: str) -> tuple[str, ...]:
     if "\u3040" <= word[0] <= "\u9fff":
         return tuple(word[i : i + 2] for i in range(max(1, len(word) - 1)))

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 
 from langgraph_app.checks import claims
 from langgraph_app.checks.claims import ClaimCheck, Entailment
+from langgraph_app.core.caches import text_cache
 from langgraph_app.core.errors import ModelFailure
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class LocalMeaning:
         self._threads = ThreadPoolExecutor(threads, "entailment")
         self._loading = threading.Lock()
         self._classifier: Classifier | None = None
-        self._read_pair = lru_cache(maxsize=20_000)(self._classify)
+        self._read_pair = text_cache(maxsize=20_000)(self._classify)
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         if pairs:
@@ -52,9 +53,6 @@ class LocalMeaning:
                 print(f"Reading for meaning: {len(scores)} of {len(pairs)}", file=sys.stderr)
                 reported = time.monotonic()
         return scores
-
-    def forget(self) -> None:
-        self._read_pair.cache_clear()
 
     def _classify(self, pair: tuple[str, str]) -> Entailment:
         scores = self._load().classify(*pair)

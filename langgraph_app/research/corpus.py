@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 
 from langgraph_app.article.evidence import Computation, Passage, Query, Research
 from langgraph_app.article.shelf import Found, Holding
+from langgraph_app.core.caches import register_cache
 from langgraph_app.core.types import one_line
 from langgraph_app.research.files import failure, unread_pages
 from langgraph_app.research.index import Index, Key
@@ -97,6 +98,9 @@ class Documents:
 def _long_profile(table: Table, at: int) -> str:
     """It reads every cell, so it is made off the event loop, and once for all runs."""
     return table.profile(values=True)
+
+
+register_cache(_long_profile.cache_clear)
 
 
 def _distinct(holdings: Sequence[Holding]) -> list[Holding]:

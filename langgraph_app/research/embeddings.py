@@ -9,6 +9,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from langgraph_app.core.caches import register_cache
 from langgraph_app.core.errors import RunFailure
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -63,6 +64,7 @@ def _embed(text: str) -> Vectors:
     return vector
 
 
+@register_cache
 def forget() -> None:
     with _lock:
         _cache.clear()

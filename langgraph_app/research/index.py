@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 
 from langgraph_app.article.shelf import Excerpt, Holding, Reading
 from langgraph_app.checks.terms import terms
+from langgraph_app.core.caches import register_cache
 
 Key = tuple[int, int]
 """A passage: which document, and which of its excerpts."""
@@ -55,6 +56,9 @@ class Postings:
 )
 def _postings(reading: Reading, title: str, language: str) -> Postings:
     return Postings(reading, title, language)
+
+
+register_cache(_postings.cache_clear)
 
 
 def _weights(excerpt: Excerpt, titled: list[str], language: str) -> dict[str, float]:

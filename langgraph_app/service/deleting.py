@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-import sys
 import time
 from contextlib import suppress
 
+from langgraph_app.core.caches import clear_caches
 from langgraph_app.core.errors import Conflict
 from langgraph_app.core.types import Value
 from langgraph_app.service import runs
@@ -81,18 +81,3 @@ async def keep_house(service: Service) -> None:
                 seen = latest
                 clear_caches()
         await asyncio.sleep(_LOOK_SECONDS)
-
-
-def clear_caches() -> None:
-    """A cache with a bound holds users' text. One without holds a table or a model of ours."""
-    from langgraph_app.models.entailment import local_meaning
-    from langgraph_app.research import embeddings, readers
-
-    readers.forget()
-    embeddings.forget()
-    local_meaning().forget()
-    ours = [module for name, module in [*sys.modules.items()] if name.startswith("langgraph_app.")]
-    for value in [value for module in ours for value in [*vars(module).values()]]:
-        endless = hasattr(value, "cache_parameters") and not value.cache_parameters()["maxsize"]
-        if hasattr(value, "cache_clear") and not endless:
-            value.cache_clear()

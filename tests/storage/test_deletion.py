@@ -5,6 +5,7 @@ import json
 import pytest
 
 from langgraph_app.audit.verifying import verify
+from langgraph_app.core.caches import clear_caches
 from langgraph_app.core.errors import Conflict, NotFound
 from langgraph_app.core.review import Decision
 from langgraph_app.research import readers
@@ -72,7 +73,7 @@ async def test_a_run_that_shares_a_source_stays_whole(
     other, run = await write_run(), await write_run(sources=(str(hive_notes), hr_note))
     assert (await deleting.delete(service, operator, run.run_id)).sources_kept == 1
     assert "Morwenna" not in dump()
-    deleting.clear_caches()
+    clear_caches()
     for name, data in (await results.files(service, operator, other.run_id)).items():
         (tmp_path / name).write_bytes(data)
     assert not verify(tmp_path).problems

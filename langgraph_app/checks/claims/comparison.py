@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from langgraph_app.checks.claims.case import Case, Objection, mismatch
 from langgraph_app.checks.claims.evidence import (
@@ -23,6 +22,7 @@ from langgraph_app.checks.claims.reading import Statement, read
 from langgraph_app.checks.claims.times import check_dates
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import base_language, terms
+from langgraph_app.core.caches import text_cache
 
 MAX_CHARACTERS = 5000
 MAX_FIGURES = 60
@@ -77,7 +77,7 @@ def compare(
 
 
 # The writer, the editor and the gate ask about the same sentences.
-@lru_cache(maxsize=1024)
+@text_cache(maxsize=1024)
 def _compare(
     claim: str,
     evidence: tuple[Evidence, ...],

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
 
 from langgraph_app.checks.claims.reading import Statement, lines_of, read
 from langgraph_app.checks.language import other_language
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import fold
+from langgraph_app.core.caches import text_cache
 
 # Signs count, since "-$40" is not "$40" and a question is not a statement.
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[-−–(](?=[$€£¥]?\d)|[%$€£¥₹<>≤≥?]")
@@ -27,7 +27,7 @@ class Evidence:
         return "\n".join(filter(None, (self.card, self.context, self.speaker, self.text)))
 
 
-@lru_cache(maxsize=2048)
+@text_cache(maxsize=2048)
 def statements_of(evidence: Evidence) -> tuple[Statement, ...]:
     """Its sentences and rows, then its card, which counts as a title."""
     label = f"{evidence.speaker} said:" if evidence.speaker else ""
@@ -36,12 +36,12 @@ def statements_of(evidence: Evidence) -> tuple[Statement, ...]:
     return (*body, Statement(card, is_title=True)) if card else body
 
 
-@lru_cache(maxsize=2048)
+@text_cache(maxsize=2048)
 def is_foreign(evidence: Evidence) -> bool:
     return other_language(evidence.text, "en") is not None
 
 
-@lru_cache(maxsize=2048)
+@text_cache(maxsize=2048)
 def own_sentences(evidence: Evidence, language: str) -> dict[tuple[str, ...], str]:
     """Its lines and its whole sentences, by their `wording`."""
     lines = list(lines_of(evidence.text))

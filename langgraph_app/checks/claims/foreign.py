@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from langgraph_app.checks.claims.evidence import Evidence, is_foreign, statement
 from langgraph_app.checks.claims.workings import work_out
 from langgraph_app.checks.language import other_language, tag_of
 from langgraph_app.checks.terms import base_language, fold
+from langgraph_app.core.caches import text_cache
 
 _NUMBER = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f'’]\d{3}){1,6}(?:[.,]\d{1,9})?(?!\d)|\d{1,18}(?:[.,]\d{1,9}){0,6}"
@@ -75,7 +75,7 @@ def has_foreign_figures(evidence: Evidence) -> bool:
     return is_foreign(evidence) or bool(_FOREIGN_SCALE.search(evidence.text))
 
 
-@lru_cache(maxsize=1024)
+@text_cache(maxsize=1024)
 def values_in(text: str) -> tuple[float, ...]:
     """Each value that the numbers of a text may have, with either decimal mark."""
     language = tag_of(other_language(text, "en") or "English") or ""

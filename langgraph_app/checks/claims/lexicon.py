@@ -1,11 +1,12 @@
 """The little that reading figures and names needs to know of English words."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from langgraph_app.checks.terms import STOPWORDS, fold, stem
+from langgraph_app.core.caches import text_cache
 
 RISE, FALL = "<rise>", "<fall>"
 # They tell a change from an amount, and give an unsigned figure its sign.
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
     """1 for a word of rising, and -1 for one of falling."""
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(maxsize=1 << 16)
 def look_up(word: str) -> Entry:
     folded = fold(word).replace("-", "").replace(".", "")
     change = _changes().get(folded, 0)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -13,6 +12,7 @@ from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.lexicon import FALL, RISE
 from langgraph_app.checks.claims.reading import Statement, Word, terms_of
 from langgraph_app.checks.claims.units import CURRENCIES
+from langgraph_app.core.caches import text_cache
 
 Item = TypeVar("Item", bound=Figure | Date)
 
@@ -43,7 +43,7 @@ class Mention(Generic[Item]):
     dates: tuple[Date, ...] = ()
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def figures_in(statement: Statement) -> tuple[Mention[Figure], ...]:
     kinds: dict[str, list[Figure]] = defaultdict(list)
     for figure in statement.figures:
@@ -53,7 +53,7 @@ def figures_in(statement: Statement) -> tuple[Mention[Figure], ...]:
     return tuple(sorted(mentions, key=lambda mention: mention.item.start))
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def dates_in(statement: Statement) -> tuple[Mention[Date], ...]:
     return tuple(_share_out(statement, statement.dates))
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from langgraph_app.checks.claims.case import Case, Objection, doubt, gap, mismatch
 from langgraph_app.checks.claims.evidence import Evidence, statements_of
 from langgraph_app.checks.claims.lexicon import is_common, is_place
 from langgraph_app.checks.claims.reading import Statement, Word, terms_of
+from langgraph_app.core.caches import text_cache
 
 TITLES = frozenset(
     ("mr", "mrs", "ms", "dr", "prof", "sir", "jr", "inc", "ltd", "corp", "co", "llc")
@@ -122,7 +122,7 @@ def _neighbours(statement: Statement, name: Name) -> list[str]:
     return [word.entry.folded for word in (*before, *after)]
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def names_in(statement: Statement) -> tuple[Name, ...]:
     runs: list[list[Word]] = []
     for word in statement.words:
@@ -209,7 +209,7 @@ def _abbreviates(word: Word, name: Name) -> bool:
     return part_of_it or initials in (acronym, acronym.replace("o", ""))
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def _forms(word: Word) -> frozenset[str]:
     folded = word.entry.folded
     forms = {folded, word.entry.term, folded.removesuffix("s")}
@@ -223,7 +223,7 @@ def _forms(word: Word) -> frozenset[str]:
     return frozenset(forms)
 
 
-@lru_cache(maxsize=8192)
+@text_cache(maxsize=8192)
 def _spellings(text: Statement) -> frozenset[str]:
     """Its words and terms, the acronyms that its words could have, and its places as adjectives."""
     spelt = {word.entry.folded for word in text.words} | text.terms

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from langgraph_app.checks.claims.amounts import is_close, same
 from langgraph_app.checks.claims.case import Case, Objection, doubt, gap, mismatch
@@ -14,6 +13,7 @@ from langgraph_app.checks.claims.lexicon import FALL
 from langgraph_app.checks.claims.mentions import Mention, family
 from langgraph_app.checks.claims.placement import misplaced
 from langgraph_app.checks.claims.workings import Result, work_out
+from langgraph_app.core.caches import text_cache
 
 _BELOW_ZERO = re.compile(
     r"\b(?:los[st]\w*|losing|deficit|negative|minus|below|shortfall|short|red|under|less|lower"
@@ -38,7 +38,7 @@ def check_figures(case: Case) -> Iterator[Objection]:
     yield from _check_labels(case)
 
 
-@lru_cache(maxsize=1024)
+@text_cache(maxsize=1024)
 def computed_figures(case: Case) -> frozenset[Mention[Figure]]:
     """Those that the evidence does not give as they are, and that arithmetic on it does."""
     results, _ = _worked(case)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from text_to_num import alpha2digit
 
 from langgraph_app.checks.claims.case import Objection, doubt, gap, mismatch
 from langgraph_app.checks.claims.evidence import Evidence
 from langgraph_app.checks.terms import fold, terms
+from langgraph_app.core.caches import text_cache
 
 _QUOTED = re.compile(
     r'(?<![\d])"([^"]+)"|“([^“”]+)”|„([^„“]+)“|«([^«»]+)»|「([^「」]+)」'
@@ -107,13 +107,13 @@ def _nearly_holds(text: str, quotation: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=512)
+@text_cache(maxsize=512)
 def _bare(text: str) -> str:
     words = re.findall(r"[\u3040-\u9fff]|[^\W_]+|%", fold(text + " ").replace("'", ""))
     return f" {' '.join(words)} "
 
 
-@lru_cache(maxsize=512)
+@text_cache(maxsize=512)
 def _tidied(text: str) -> str:
     """As a careful editor gives speech: no fillers or stutters, and numbers in digits."""
     text = _bare(alpha2digit(_FALSE_START.sub("", text).replace("%", " percent"), "en", 0))

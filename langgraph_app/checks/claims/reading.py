@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from langgraph_app.checks.claims.headers import apply_headers
 from langgraph_app.checks.claims.lexicon import FALL, RISE, Entry, look_up
 from langgraph_app.checks.sentences import split_sentences
 from langgraph_app.checks.terms import stem
+from langgraph_app.core.caches import text_cache
 
 _WORD = re.compile(
     r"(?:[A-Z]\.){2,}|(?:(?i:non|sub|un|re|co)-(?=[a-z]))?[^\W_]+(?:-\d+\b|&[A-Z]+)?(?:['’][a-z]+)?"
@@ -146,7 +147,7 @@ def terms_of(words: Iterable[Word]) -> frozenset[str]:
     return frozenset(word.entry.term for word in words) - {""}
 
 
-@lru_cache(maxsize=1024)
+@text_cache(maxsize=1024)
 def read(text: str) -> tuple[Statement, ...]:
     """The statements of a claim or passage. A line that is no sentence heads those below it."""
     statements: list[Statement] = []

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from langgraph_app.article.shelf import Reading
+from langgraph_app.core.caches import register_cache
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line
 from langgraph_app.research.elements import Layout, Unreadable
@@ -112,6 +113,7 @@ def remember(reading: Reading) -> Reading:
     return reading
 
 
+@register_cache
 def forget() -> None:
     with _cache_lock:
         _cache.clear()

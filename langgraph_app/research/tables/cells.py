@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from functools import lru_cache
 from typing import NamedTuple
+
+from langgraph_app.core.caches import text_cache
 
 CURRENCY = (
     r"(?:US|AU|A|CA|C|NZ|HK|S|R)?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK"
@@ -83,7 +84,7 @@ class Figure(NamedTuple):
         return digits.replace(",", ".") + self.power
 
 
-@lru_cache(maxsize=4096)
+@text_cache(maxsize=4096)
 def figure_of(cell: str) -> Figure | None:
     if len(cell) < 40 and cell.isdigit() and cell.isascii():
         return Figure(cell, False, False, "", "", "", "")

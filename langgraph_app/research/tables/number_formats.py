@@ -5,9 +5,9 @@ import operator
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
+from langgraph_app.core.caches import text_cache
 from langgraph_app.research.tables.cells import Rounded
 
 _TOKEN = re.compile(
@@ -57,7 +57,7 @@ def _date(value: datetime.datetime, form: str) -> str:
     return time if "h" in form and value.time() != datetime.time() else time[:10]
 
 
-@lru_cache(maxsize=256)
+@text_cache(maxsize=256)
 def _sections(form: str) -> list[_Section]:
     groups: list[list[str]] = [[]]
     for token in _TOKEN.findall(form):

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import regex
 import uharfbuzz as hb
 
+from langgraph_app.core.caches import text_cache
 from langgraph_app.core.errors import CopydeskError
 
 EM = 1000
@@ -55,7 +56,7 @@ class Font:
         return all(map(self.shaper.get_nominal_glyph, map(ord, characters))) and self._has_outlines
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(maxsize=50_000)
 def fonts_for(grapheme: str, bold: bool, mono: bool) -> tuple[tuple[str, Font], ...]:
     """One font for a letter and its marks, or failing that, one for each."""
     seen = _UNSEEN.sub("", grapheme)

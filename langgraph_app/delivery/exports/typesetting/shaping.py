@@ -2,13 +2,13 @@
 
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 import regex
 import uharfbuzz as hb
 
+from langgraph_app.core.caches import text_cache
 from langgraph_app.delivery.exports.typesetting.fonts import Font, fonts_for
 
 GRAPHEME = regex.compile(r"\X")
@@ -37,7 +37,7 @@ class Shaped:
     right_to_left: bool
 
 
-@lru_cache(maxsize=30_000)
+@text_cache(maxsize=30_000)
 def shape(
     word: str, bold: bool, mono: bool, right_to_left: bool, language: str
 ) -> tuple[Shaped, ...]:
@@ -51,7 +51,7 @@ def shape(
     )
 
 
-@lru_cache(maxsize=30_000)
+@text_cache(maxsize=30_000)
 def _script(character: str) -> str:
     """A character's name starts with its script. ASCII signs are kerned with Latin letters."""
     return "LATIN" if character.isascii() else unicodedata.name(character, "").partition(" ")[0]

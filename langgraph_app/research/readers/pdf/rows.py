@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
+from langgraph_app.core.caches import text_cache
 from langgraph_app.research.readers.pdf.boxes import Box, is_beside, is_prose, joined
 from langgraph_app.research.readers.pdf.lines import Line
 from langgraph_app.research.readers.pdf.words import UNMAPPED
@@ -15,7 +16,7 @@ _AMOUNT = re.compile(r"[$€£][1-9]|\d%")
 _DIGIT = re.compile(r"\d")
 
 
-@lru_cache(maxsize=4096)
+@text_cache(maxsize=4096)
 def is_value(text: str) -> bool:
     if len(text) > 30 or not _DIGIT.search(text):
         return False
