@@ -42,6 +42,11 @@ class Conflict(CopydeskError):
     kind = "conflict"
 
 
+class UnreadableCheckpoint(CopydeskError):
+    kind = "unreadable_checkpoint"
+    remedy = "Open the run with the version of Copydesk that wrote it, or a later one."
+
+
 class RunFailure(CopydeskError):
     """A run cannot go on. Nothing was published."""
 

@@ -36,7 +36,7 @@ DataScope = Literal["private", "shared", "public"]
 class Value(BaseModel):
     """Frozen, and validated again on every load, since a checkpoint can return it half built.
 
-    Checkpoints name a value's class by its import path: moving one needs a migration.
+    Checkpoints hold a value's class name. To rename a class, see `storage/serializer.py`.
     """
 
     model_config = ConfigDict(

@@ -15,7 +15,7 @@ from langgraph_app.pages.state import PageState
 from langgraph_app.service.extensions import Extensions
 from langgraph_app.service.settings import AppSettings, load_settings
 from langgraph_app.service.toolkit import Toolkit
-from langgraph_app.storage.allowlist import allowing
+from langgraph_app.storage.serializer import with_serializer
 
 
 def get_page_graph(
@@ -33,5 +33,5 @@ def get_page_graph(
         thread = str(config.get("configurable", {}).get("thread_id") or "")
         return toolkit.services(thread or uuid.uuid4().hex[:12], TIER, tools)
 
-    saver = None if checkpointer is None else allowing(checkpointer, PageState)
+    saver = None if checkpointer is None else with_serializer(checkpointer, PageState)
     return build_page_graph(provide, saver)

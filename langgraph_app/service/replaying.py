@@ -26,7 +26,7 @@ from langgraph_app.service.pipelines import PIPELINES
 from langgraph_app.service.settings import AppSettings
 from langgraph_app.service.states import state_from
 from langgraph_app.service.toolkit import Toolkit
-from langgraph_app.storage.allowlist import allowing
+from langgraph_app.storage.serializer import with_serializer
 
 
 class _StillWaiting(CopydeskError):
@@ -49,7 +49,7 @@ async def replay(case: Case, extensions: Extensions = NO_EXTENSIONS) -> Outcome:
     async def provide(state: Any, config: RunnableConfig) -> Services:
         return services
 
-    saver = allowing(InMemorySaver(), pipeline.state)
+    saver = with_serializer(InMemorySaver(), pipeline.state)
     graph = pipeline.build(provide, extensions).copy({"checkpointer": saver})
     toolkit = Toolkit(AppSettings(), extensions)
     services = Services(

@@ -18,7 +18,7 @@ from langgraph_app.research.shelf import open_shelf
 from langgraph_app.service.extensions import Extensions
 from langgraph_app.service.settings import AppSettings, load_settings
 from langgraph_app.service.toolkit import Toolkit
-from langgraph_app.storage.allowlist import allowing
+from langgraph_app.storage.serializer import with_serializer
 
 _RUNS_KEPT = 200
 
@@ -36,7 +36,7 @@ def get_compiled_graph(
     """
     toolkit = Toolkit(settings or load_settings(), extensions)
     toolkit.check_extensions()
-    saver = None if checkpointer is None else allowing(checkpointer, EnrichedContentState)
+    saver = None if checkpointer is None else with_serializer(checkpointer, EnrichedContentState)
     stages, checks = toolkit.extensions.stages, toolkit.extensions.checks
     return build_article_graph(_Provider(toolkit).provide, saver, stages, checks)
 

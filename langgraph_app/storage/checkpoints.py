@@ -6,9 +6,9 @@ from typing import Any
 
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 
-from langgraph_app.storage.allowlist import serializer_for
 from langgraph_app.storage.database import Params, Statement
 from langgraph_app.storage.leases import Lease
+from langgraph_app.storage.serializer import serializer_for
 
 
 class _Collector:

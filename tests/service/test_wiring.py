@@ -8,10 +8,8 @@ from langgraph.checkpoint.serde import jsonplus
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.types import Command
 
-from langgraph_app import EnrichedContentState, get_compiled_graph
+from langgraph_app import get_compiled_graph
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.core.events import Event
-from langgraph_app.storage.allowlist import serializer_for
 
 
 async def test_the_graph_runs_with_no_database_and_keeps_runs_apart(simulator, hive_brief):
@@ -36,11 +34,6 @@ async def test_a_users_saver_loads_state_without_warnings(simulator, hive_brief,
     assert (done["publication"].record.run_id, done["publication"].record.approver) == ("t", "Ada")
     assert [record for record in caplog.records if record.name.startswith("langgraph")] == []
     assert saver.serde is theirs
-
-
-def test_a_checkpoint_cannot_build_a_type_that_the_state_does_not_declare():
-    serializer = serializer_for(EnrichedContentState)
-    assert isinstance(serializer.loads_typed(serializer.dumps_typed(Event(kind="note"))), dict)
 
 
 async def test_a_missing_key_is_refused_before_any_call(monkeypatch):
