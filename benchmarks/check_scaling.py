@@ -39,8 +39,8 @@ def main():
     parser.add_argument("sources")
     parser.add_argument("--words", type=int, nargs="+", default=[1500, 15000])
     options, others = parser.parse_known_args()
-    holdings = sources_on_disk([options.sources], ResearchSettings()).holdings
-    prose = [e.text for one in holdings for e in one.reading.excerpts if not e.tabular]
+    documents = sources_on_disk([options.sources], ResearchSettings()).documents
+    prose = [e.text for one in documents for e in one.reading.excerpts if not e.tabular]
     sentences = [s for text in prose for s in split_sentences(text, "en") if s.endswith(".")]
     sentences = [sentence for sentence in sentences if 8 <= len(sentence.split()) <= 40]
     for words in options.words:

@@ -50,13 +50,13 @@ async def overhead(pipeline, state):
 
 
 async def hung_call(state):
-    from langgraph_app.research.shelf import open_shelf
+    from langgraph_app.research.loader import corpus_loader
 
     with Simulator().running() as simulator:
         os.environ["OPENAI_BASE_URL"] = simulator.url
         simulator.script.fault("hang", "planner", times=None)
         models = Gateway(ModelSettings(default="openai:any")).for_tier(Tier.STANDARD)
-        tools = {"catalog": lambda _: state.rules, "shelf": open_shelf(state.brief)}
+        tools = {"catalog": lambda _: state.rules, "shelf": corpus_loader(state.brief)}
         services = Services(models=models, tools=tools, budgets=Budgets(run=Budget(seconds=2)))
         await models.prepare("planner")
         started = time.perf_counter()

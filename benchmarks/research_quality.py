@@ -11,13 +11,13 @@ from research_questions import OFF_TOPIC, ON_TOPIC, QUESTIONS
 
 from langgraph_app.agents.writing.ranking import relevant
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
-from langgraph_app.article.shelf import Found
-from langgraph_app.research.shelf import open_shelf
+from langgraph_app.research.loader import corpus_loader
 
 
 async def main(folder):
-    corpus = await open_shelf(Brief(topic="any", sources=(folder,))).open(Found(), Research())
+    corpus = await corpus_loader(Brief(topic="any", sources=(folder,))).open(Found(), Research())
     ranks = {}
     for question, ranking in zip(QUESTIONS, await corpus.rank([*QUESTIONS]), strict=True):
         texts = [corpus.passages[n].text for n in islice(ranking, 5)]

@@ -14,12 +14,12 @@ import time
 from pathlib import Path
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
-from langgraph_app.article.shelf import Found
 from langgraph_app.research import index, readers
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import collections, indexing
-from langgraph_app.service.collections import snapshot_sources, stored_shelf
+from langgraph_app.service.collections import snapshot_sources, stored_loader
 from langgraph_app.storage.database import open_database
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
@@ -57,7 +57,7 @@ async def measure(url, folder):
         snapshot = await snapshot_sources(
             database, brief, settings, workspace="w", local_files=False
         )
-        corpus = await stored_shelf(database, snapshot, brief, settings).open(Found(), Research())
+        corpus = await stored_loader(database, snapshot, brief, settings).open(Found(), Research())
         await corpus.rank([words(6) for _ in range(6)])
 
     async with open_database(url) as database:

@@ -6,10 +6,10 @@ from langgraph_app.agents.writing.obligation import needs_evidence, no_evidence
 from langgraph_app.agents.writing.planning import Reader, plan_of
 from langgraph_app.agents.writing.stepwise.planning import plan_in_steps
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import RESEARCH_TOOLS, open_corpus
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Plan
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import RESEARCH_TOOLS, open_corpus
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.checks.withholding import kept_out
 from langgraph_app.core.agent_contracts import Contract, stage

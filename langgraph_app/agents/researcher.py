@@ -3,10 +3,10 @@
 from langgraph_app.agents.writing.obligation import failures, needs_evidence, no_evidence
 from langgraph_app.agents.writing.ranking import ranked_research
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import RESEARCH_TOOLS, open_corpus
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Plan
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import RESEARCH_TOOLS, open_corpus
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.events import Event

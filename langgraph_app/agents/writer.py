@@ -11,13 +11,13 @@ from langgraph_app.agents.writing.revising import revise
 from langgraph_app.agents.writing.rewriting import is_narrow, rewrite
 from langgraph_app.agents.writing.stepwise.drafting import write_in_turn
 from langgraph_app.agents.writing.stepwise.regrouping import regroup
+from langgraph_app.article.corpus import RESEARCH_TOOLS
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.findings import Finding, Report
 from langgraph_app.article.lineage import edit_of, latest_body
 from langgraph_app.article.outputs import MAX_NOTE, Assignment, Draft, Note, Plan
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import RESEARCH_TOOLS
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.extra import is_general

@@ -78,8 +78,8 @@ class Checker:
         self._sources, self._options = sources, options
         self._judge, self._progress = judge, progress
         self._rules = _rules(catalog, options)
-        holdings = {holding.source.id: holding for holding in sources.holdings}
-        self._finder = Finder(list(holdings.values()), self._rules)
+        documents = {document.source.id: document for document in sources.documents}
+        self._finder = Finder(list(documents.values()), self._rules)
         self._grounds = replace(
             self._finder.grounds,
             meaning=None if options.figures_only else local_meaning(),
@@ -91,7 +91,7 @@ class Checker:
     def check(self, name: str, data: bytes, folder: Path | None = None) -> DraftReport:
         """`folder` is where the draft's relative links start from."""
         draft = read_draft(name, data, self._rules.language)
-        references = References(draft, [one.source for one in self._sources.holdings], folder)
+        references = References(draft, [one.source for one in self._sources.documents], folder)
         document, grounds = self._cited(draft, references), self._grounds
         if self._judge:
             self._progress("Asking the editor's model")

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache  # noqa: TID251 (the cache ends with its index)
 
+from langgraph_app.article.corpus import SourceDocument
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import Holding
 from langgraph_app.checks.claims import Evidence, compare, covers
 from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.needs import is_supposed, makes_no_claim, need_of
@@ -33,8 +33,8 @@ _A_SHADE = 0.04
 class _RememberingIndex(Index):
     """A draft's sentences ask for the same terms again and again."""
 
-    def __init__(self, holdings: Sequence[Holding], language: str) -> None:
-        super().__init__(holdings, language)
+    def __init__(self, documents: Sequence[SourceDocument], language: str) -> None:
+        super().__init__(documents, language)
         self._matches = lru_cache(maxsize=2000)(super().matches)
 
     def matches(self, term: str) -> dict[Key, float]:
@@ -57,13 +57,13 @@ class _Trial:
 class Finder:
     """The sources, indexed once for any number of drafts."""
 
-    def __init__(self, holdings: Sequence[Holding], rules: Rules) -> None:
+    def __init__(self, documents: Sequence[SourceDocument], rules: Rules) -> None:
         self._language = rules.language
-        self._index = _RememberingIndex(holdings, rules.language)
+        self._index = _RememberingIndex(documents, rules.language)
         keys = [
-            (n, at) for n, one in enumerate(holdings) for at in range(len(one.reading.excerpts))
+            (n, at) for n, one in enumerate(documents) for at in range(len(one.reading.excerpts))
         ]
-        research = research_of(holdings, keys)
+        research = research_of(documents, keys)
         self.grounds = Grounds(
             rules, research.passages_by_id(), research.sources_by_id(), rules.disclosures
         )

@@ -9,8 +9,8 @@ from threading import Condition
 
 from cachetools import LRUCache, cached
 
+from langgraph_app.article.corpus import Found, SourceDocument
 from langgraph_app.article.evidence import Computation, Passage, Query, Research
-from langgraph_app.article.shelf import Found, Holding
 from langgraph_app.core.caches import register_cache
 from langgraph_app.core.types import one_line
 from langgraph_app.research.files import failure, unread_pages
@@ -26,25 +26,25 @@ class Documents:
     """A `Corpus`. Passages of `known`, which an earlier text cites, keep their numbers."""
 
     def __init__(self, found: Found, language: str, known: Research) -> None:
-        self._holdings = _distinct(found.holdings)
+        self._documents = _distinct(found.documents)
         self._language = language
-        self.sources = {h.source.id: h.source for h in self._holdings} | known.sources_by_id()
-        self.queries = [*found.queries, *_unread(self._holdings)]
+        self.sources = {h.source.id: h.source for h in self._documents} | known.sources_by_id()
+        self.queries = [*found.queries, *_unread(self._documents)]
         self.passages: dict[int, Passage] = {}
         self._ids: dict[Key, int] = {}
         self._numbers = count(max(known.passages_by_id(), default=0) + 1)
         earlier = {(p.source, p.position): p for p in known.passages if not p.query}
-        for n, holding in enumerate(self._holdings):
-            for at in _shown(holding):
-                passage = earlier.get((holding.source.id, at))
-                passage = passage or passage_of(holding, at, next(self._numbers))
+        for n, document in enumerate(self._documents):
+            for at in _shown(document):
+                passage = earlier.get((document.source.id, at))
+                passage = passage or passage_of(document, at, next(self._numbers))
                 self.passages[passage.id], self._ids[n, at] = passage, passage.id
         self.passages |= known.passages_by_id()
         self._tables: dict[str, Table] = {}
         self._profiles: dict[str, str] = {}
-        for holding in self._holdings:
-            for at, data in enumerate(holding.reading.tables):
-                table = Table(f"t{len(self._tables) + 1}", holding.source.id, data)
+        for document in self._documents:
+            for at, data in enumerate(document.reading.tables):
+                table = Table(f"t{len(self._tables) + 1}", document.source.id, data)
                 self._tables[table.name] = table
                 if len(data.rows) > LONG_TABLE:
                     self._profiles[table.name] = _long_profile(table, at)
@@ -52,7 +52,7 @@ class Documents:
 
     @cached_property
     def _index(self) -> Index:
-        return Index(self._holdings, self._language)
+        return Index(self._documents, self._language)
 
     def tables(self, opened: Collection[str]) -> dict[str, str]:
         profiles = defaultdict(list)
@@ -103,22 +103,22 @@ def _long_profile(table: Table, at: int) -> str:
 register_cache(_long_profile.cache_clear)
 
 
-def _distinct(holdings: Sequence[Holding]) -> list[Holding]:
+def _distinct(documents: Sequence[SourceDocument]) -> list[SourceDocument]:
     """A document met twice counts once, and as required if it ever was."""
-    kept: dict[str, Holding] = {}
-    for holding in sorted(holdings, key=lambda holding: not holding.source.required):
-        kept.setdefault(holding.source.id, holding)
+    kept: dict[str, SourceDocument] = {}
+    for document in sorted(documents, key=lambda document: not document.source.required):
+        kept.setdefault(document.source.id, document)
     return list(kept.values())
 
 
-def _shown(holding: Holding) -> Iterator[int]:
-    tables = holding.reading.tables
-    for at, excerpt in enumerate(holding.reading.excerpts):
+def _shown(document: SourceDocument) -> Iterator[int]:
+    tables = document.reading.tables
+    for at, excerpt in enumerate(document.reading.excerpts):
         if excerpt.table is None or len(tables[excerpt.table].rows) <= LONG_TABLE:
             yield at
 
 
-def _unread(holdings: Sequence[Holding]) -> Iterator[Query]:
-    for holding in holdings:
-        name = holding.source.name
-        yield from (failure(name, why) for why in unread_pages(name, holding.reading))
+def _unread(documents: Sequence[SourceDocument]) -> Iterator[Query]:
+    for document in documents:
+        name = document.source.name
+        yield from (failure(name, why) for why in unread_pages(name, document.reading))

@@ -14,8 +14,8 @@ from pathlib import PurePosixPath
 import httpx
 from protego import Protego
 
+from langgraph_app.article.corpus import Reading, SourceDocument
 from langgraph_app.article.evidence import Source
-from langgraph_app.article.shelf import Holding, Reading
 from langgraph_app.core.types import DataScope, one_line
 from langgraph_app.research.addresses import Domains, host_of, is_internal, without_credentials
 from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes
@@ -112,19 +112,19 @@ class Fetcher:
     def __init__(self, settings: ResearchSettings, domains: Domains) -> None:
         self.settings = settings
         self.domains = domains
-        self._pages: dict[str, Holding] = {}
+        self._pages: dict[str, SourceDocument] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._robots: dict[str, Protego] = {}
         self._slots = asyncio.Semaphore(_AT_ONCE)
 
-    async def page(self, url: str, *, found: bool = False) -> Holding:
+    async def page(self, url: str, *, found: bool = False) -> SourceDocument:
         """A page that a search `found`, and no person named, is read only if robots.txt allows."""
         async with self._locks[url]:
             if url not in self._pages:
                 async with self._slots, within(self.settings.timeout_seconds):
                     final, reply = await self._follow(url, found)
                 reading = await asyncio.to_thread(_read, final, reply)
-                self._pages[url] = page_holding(str(final), reading)
+                self._pages[url] = page_document(str(final), reading)
         return self._pages[url]
 
     async def _rules_at(self, url: httpx.URL) -> Protego:
@@ -205,7 +205,7 @@ def _read(url: httpx.URL, reply: Reply) -> Reading:
         raise Unreachable(f"it {error.why.partition('. ')[0].rstrip('.')}") from error
 
 
-def page_holding(
+def page_document(
     url: str | None,
     reading: Reading,
     *,
@@ -214,7 +214,7 @@ def page_holding(
     scope: DataScope = "public",
     authors: tuple[str, ...] = (),
     published: str = "",
-) -> Holding:
+) -> SourceDocument:
     name = one_line(name)[:200] or host_of(url or "").removeprefix("www.")
     source = Source(
         id=reading.id,
@@ -227,4 +227,4 @@ def page_holding(
         published=one_line(published) or reading.published,
         scope=scope,
     )
-    return Holding(source=source, reading=reading)
+    return SourceDocument(source=source, reading=reading)

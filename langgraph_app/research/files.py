@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Found, Reading, SourceDocument
 from langgraph_app.article.evidence import Query, Source
-from langgraph_app.article.shelf import Found, Holding, Reading
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import DataScope, one_line
 from langgraph_app.research.elements import listed
@@ -56,7 +56,7 @@ def read_sources(
             f"A required source is a folder, the one that holds {folder.name}.",
             remedy="Name each file that the article must cite.",
         )
-    holdings, unread = [], []
+    documents, unread = [], []
     for at, file in enumerate((*required, *files_in(filter(is_path, brief.sources), settings))):
         try:
             data = bytes_of(file.path, settings.max_file_mb, file.name)
@@ -67,10 +67,10 @@ def read_sources(
                 raise
             unread.append(failure(file.name, str(error)))
         else:
-            holdings.append(holding_of(file.name, reading, required=at < len(required)))
-    if unread and not holdings:
+            documents.append(document_of(file.name, reading, required=at < len(required)))
+    if unread and not documents:
         raise BadInput(f"No file could be read. {' '.join(query.detail for query in unread[:5])}")
-    return Found(holdings=tuple(holdings), queries=tuple(unread))
+    return Found(documents=tuple(documents), queries=tuple(unread))
 
 
 def failure(name: str, why: str) -> Query:
@@ -87,9 +87,9 @@ def unread_pages(name: str, reading: Reading) -> list[str]:
     return [f"{name} {gap}" for gap in gaps]
 
 
-def holding_of(
+def document_of(
     name: str, reading: Reading, *, scope: DataScope = "private", required: bool = False
-) -> Holding:
+) -> SourceDocument:
     file = PurePosixPath(name)
     title = " ".join(re.split(r"[_\s]+|(?<!\d)-|-(?!\d)", file.stem)).strip()
     source = Source(
@@ -105,7 +105,7 @@ def holding_of(
         scope=scope,
         required=required,
     )
-    return Holding(source=source, reading=reading)
+    return SourceDocument(source=source, reading=reading)
 
 
 def files_in(sources: Iterable[str], settings: ResearchSettings) -> Iterator[File]:

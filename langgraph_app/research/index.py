@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from cachetools import LRUCache, cached
 
-from langgraph_app.article.shelf import Excerpt, Holding, Reading
+from langgraph_app.article.corpus import Excerpt, Reading, SourceDocument
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.caches import register_cache
 
@@ -86,14 +86,14 @@ def _rarity(holding_it: float, total: float) -> float:
 
 
 class Index:
-    def __init__(self, holdings: Sequence[Holding], language: str = "en") -> None:
-        self.holdings = holdings
+    def __init__(self, documents: Sequence[SourceDocument], language: str = "en") -> None:
+        self.documents = documents
         self.language = language
-        self.documents = [_postings(one.reading, one.source.title, language) for one in holdings]
+        self.documents = [_postings(one.reading, one.source.title, language) for one in documents]
         self._total = sum(sum(document.shares) for document in self.documents)
 
     def excerpt(self, key: Key) -> Excerpt:
-        return self.holdings[key[0]].reading.excerpts[key[1]]
+        return self.documents[key[0]].reading.excerpts[key[1]]
 
     def terms(self, text: str) -> list[str]:
         return list(dict.fromkeys(terms(text, self.language)))

@@ -11,8 +11,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Found, Lookup, OutsideTool
 from langgraph_app.article.evidence import Query
-from langgraph_app.article.shelf import Found, Lookup, OutsideTool
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.errors import BadInput, BadSettings
 from langgraph_app.core.parallel import all_of
@@ -173,7 +173,7 @@ async def _fetch(fetcher: "Fetcher", url: str, required: bool) -> Found:
         return Found(queries=(Query(text=url, retriever="fetch", status="failed", detail=detail),))
     source = page.source.model_copy(update={"required": required})
     return Found(
-        holdings=(page.model_copy(update={"source": source}),),
+        documents=(page.model_copy(update={"source": source}),),
         queries=(Query(text=url, retriever="fetch", status="ok", hits=1),),
     )
 
@@ -187,10 +187,10 @@ async def _search(retriever: "Retriever", query: str) -> Found:
     except Unreachable as error:
         detail = f"The search with {retriever.name} failed: {error}."
         return Found(queries=(record(status="failed", detail=detail),))
-    queries = [record(status="ok", hits=len(hits.holdings))] if hits.holdings else []
+    queries = [record(status="ok", hits=len(hits.documents))] if hits.documents else []
     queries += [
         record(status="failed", detail=f"In the search with {retriever.name}, {one}.")
         for one in hits.problems
     ]
     empty = record(status="empty", detail=f'{retriever.name} found nothing for "{query}".')
-    return Found(holdings=tuple(hits.holdings), queries=tuple(queries or [empty]))
+    return Found(documents=tuple(hits.documents), queries=tuple(queries or [empty]))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from langgraph_app.article.shelf import Holding, Reading
+from langgraph_app.article.corpus import Reading, SourceDocument
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.research import replies
@@ -21,7 +21,7 @@ from langgraph_app.research.fetching import (
     Reply,
     Unreachable,
     headers_for,
-    page_holding,
+    page_document,
     send,
     within,
 )
@@ -43,7 +43,7 @@ _ADVICE = {
 
 @dataclass
 class Hits:
-    holdings: list[Holding] = field(default_factory=list)
+    documents: list[SourceDocument] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """What went wrong with a part of the search."""
 
@@ -121,9 +121,9 @@ async def _pages(retriever: Retriever, results: list[replies.WebResult]) -> Hits
     """A result's snippet may be a machine's summary, so only the page itself is evidence."""
     fetcher, hits = retriever.fetcher, Hits()
 
-    async def page(url: str, result: replies.WebResult) -> Holding | str:
+    async def page(url: str, result: replies.WebResult) -> SourceDocument | str:
         if reading := await _reading(result.raw_content or "", web=True):
-            return page_holding(url, reading, title=result.title or "")
+            return page_document(url, reading, title=result.title or "")
         try:
             return await fetcher.page(url, found=True)
         except Unreachable as error:
@@ -135,7 +135,7 @@ async def _pages(retriever: Retriever, results: list[replies.WebResult]) -> Hits
         if isinstance(outcome, str):
             hits.problems.append(outcome)
         else:
-            hits.holdings.append(outcome)
+            hits.documents.append(outcome)
     return hits
 
 
@@ -174,14 +174,14 @@ async def _openalex(retriever: Retriever, query: str) -> Hits:
     return Hits([work for work in works if work])
 
 
-async def _work(retriever: Retriever, work: replies.Work) -> Holding | None:
+async def _work(retriever: Retriever, work: replies.Work) -> SourceDocument | None:
     domains = retriever.fetcher.domains
     url = next(filter(domains.permit, work.urls), None)
     if not url or any(map(domains.denies, work.urls)):
         return None
     if not (reading := await _reading(work.abstract, ".txt")):
         return None
-    return page_holding(
+    return page_document(
         url,
         reading,
         title=re.sub(r"</?\w+>", "", work.display_name or ""),
@@ -208,10 +208,12 @@ async def _langchain(retriever: Retriever, query: str) -> Hits:
         raise Unreachable(f"it raised {type(error).__name__}") from error
     first = documents[: retriever.settings.results]
     found = await all_of(_document(retriever, text, about) for text, about in first)
-    return Hits([holding for holding in found if holding])
+    return Hits([document for document in found if document])
 
 
-async def _document(retriever: Retriever, text: str, about: dict[str, Any]) -> Holding | None:
+async def _document(
+    retriever: Retriever, text: str, about: dict[str, Any]
+) -> SourceDocument | None:
     origin = str(about.get("url") or about.get("source") or "")
     url = origin if host_of(origin) else None
     if (url and not retriever.fetcher.domains.permit(url)) or not (reading := await _reading(text)):
@@ -220,7 +222,7 @@ async def _document(retriever: Retriever, text: str, about: dict[str, Any]) -> H
     file = "" if "://" in origin else re.split(r"[\\/]", origin)[-1]
     name = "" if url else file or retriever.name
     title = str(about.get("title") or "")
-    return page_holding(url, reading, title=title, name=name, scope=retriever.settings.scope)
+    return page_document(url, reading, title=title, name=name, scope=retriever.settings.scope)
 
 
 _KINDS: dict[str, Callable[[Retriever, str], Awaitable[Hits]]] = {

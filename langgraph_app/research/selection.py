@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
+from langgraph_app.article.corpus import SourceDocument
 from langgraph_app.article.evidence import Passage, Research
-from langgraph_app.article.shelf import Holding
 from langgraph_app.research.index import Index, Key
 
 _ANSWERS = 10
@@ -28,7 +28,7 @@ def by_meaning_and_words(index: Index, keys: Sequence[Key], text: str) -> dict[K
     # Every document's first passage comes before any document's second.
     early = sorted(keys, key=lambda key: key[::-1])[:_MOST_EMBEDDED]
     compared = list(dict.fromkeys(chain(matching, early)))
-    texts = [passage_of(index.holdings[n], at, 0).as_evidence() for n, at in compared]
+    texts = [passage_of(index.documents[n], at, 0).as_evidence() for n, at in compared]
     # BM25's best is always 1, however poor, so it counts by the share of the words that match.
     terms = index.terms(text)
     known = sum(any(term in one.packed for one in index.documents) for term in terms)
@@ -51,33 +51,33 @@ def by_meaning(passages: Collection[Passage], text: str) -> dict[int, float]:
     return dict(sorted(scores, key=lambda item: -item[1]))
 
 
-def answer(holdings: Sequence[Holding], question: str) -> Research:
+def answer(documents: Sequence[SourceDocument], question: str) -> Research:
     """The passages that best match its words, with no text twice."""
-    index, best = Index(holdings), dict[str, Key]()
+    index, best = Index(documents), dict[str, Key]()
     for key in by_words(index, question):
         best.setdefault(index.excerpt(key).text.casefold(), key)
-    return research_of(holdings, list(best.values())[:_ANSWERS])
+    return research_of(documents, list(best.values())[:_ANSWERS])
 
 
-def research_of(holdings: Sequence[Holding], keys: Iterable[Key] | None = None) -> Research:
+def research_of(documents: Sequence[SourceDocument], keys: Iterable[Key] | None = None) -> Research:
     """Numbers those passages, or all of them."""
     if keys is None:
-        keys = ((n, at) for n, h in enumerate(holdings) for at in range(len(h.reading.excerpts)))
+        keys = ((n, at) for n, h in enumerate(documents) for at in range(len(h.reading.excerpts)))
     chosen = list(keys)
     return Research(
-        sources=tuple(holdings[n].source for n in dict.fromkeys(n for n, _ in chosen)),
-        passages=tuple(passage_of(holdings[n], at, id) for id, (n, at) in enumerate(chosen, 1)),
+        sources=tuple(documents[n].source for n in dict.fromkeys(n for n, _ in chosen)),
+        passages=tuple(passage_of(documents[n], at, id) for id, (n, at) in enumerate(chosen, 1)),
     )
 
 
-def passage_of(holding: Holding, at: int, number: int) -> Passage:
-    excerpt = holding.reading.excerpts[at]
+def passage_of(document: SourceDocument, at: int, number: int) -> Passage:
+    excerpt = document.reading.excerpts[at]
     return Passage(
         id=number,
-        source=holding.source.id,
+        source=document.source.id,
         locator=excerpt.locator,
         text=excerpt.text,
-        context=" > ".join((holding.source.title, *excerpt.headings)),
+        context=" > ".join((document.source.title, *excerpt.headings)),
         tabular=excerpt.tabular,
         position=at,
         speaker=excerpt.speaker,

@@ -9,8 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 
-from langgraph_app.article.corpus import BadQuery
-from langgraph_app.article.shelf import Column, DataTable
+from langgraph_app.article.corpus import BadQuery, Column, DataTable
 from langgraph_app.checks.terms import fold
 from langgraph_app.core.types import one_line
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import CORPUS
 from langgraph_app.article.outputs import Revision
-from langgraph_app.article.shelf import SHELF
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Tier
@@ -45,11 +45,13 @@ class ArticlePipeline:
         )
 
     def tools(self, service: Service, request: Brief, sources: str) -> Mapping[str, object]:
-        from langgraph_app.service.collections import stored_shelf
+        from langgraph_app.service.collections import stored_loader
 
         return {
             CATALOG.name: lambda brief: service.toolkit.catalog.resolve(brief),
-            SHELF.name: stored_shelf(service.database, sources, request, service.toolkit.research),
+            CORPUS.name: stored_loader(
+                service.database, sources, request, service.toolkit.research
+            ),
         }
 
     def build(self, provide: "Provide", extensions: Extensions) -> "Graph":

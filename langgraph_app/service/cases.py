@@ -3,10 +3,10 @@
 from typing import Any, Literal
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import CORPUS, Found
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Revision
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import SHELF, Found
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.budget import Budgets, Ceilings
 from langgraph_app.core.errors import Conflict
@@ -54,7 +54,7 @@ class Case(Value):
     def tools(self) -> dict[str, object]:
         """Its own rules and sources, so that it needs no file, catalog, key or database."""
         from langgraph_app.catalog.loader import load_catalog
-        from langgraph_app.research.shelf import recorded_shelf
+        from langgraph_app.research.loader import recorded_loader
 
         def rules(brief: Brief) -> Rules:
             asked_for = self.rules and brief.words == self.request.get("words")
@@ -64,7 +64,7 @@ class Case(Value):
         found = Found.merged([self.documents or Found(), *map(Found.model_validate_json, replies)])
         known = Research() if self.documents else self.research or Research()
         language = self.request.get("language", "en")
-        return {CATALOG.name: rules, SHELF.name: recorded_shelf(language, found, known)}
+        return {CATALOG.name: rules, CORPUS.name: recorded_loader(language, found, known)}
 
 
 def _first_rules(state: Any, request: Value) -> Rules | None:

@@ -10,17 +10,17 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import CorpusLoader, Found, Reading, SourceDocument
 from langgraph_app.article.evidence import Query, Research
-from langgraph_app.article.shelf import Found, Holding, Reading, Shelf
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.errors import BadInput, NotFound
 from langgraph_app.core.types import one_line
 from langgraph_app.research import files, readers
 from langgraph_app.research.index import STORED_LANGUAGE, document_weights
+from langgraph_app.research.loader import corpus_loader
 from langgraph_app.research.outside import check_retrievers, lookups_for
 from langgraph_app.research.selection import answer
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.research.shelf import open_shelf
 from langgraph_app.service import indexing
 from langgraph_app.storage import collections, documents
 from langgraph_app.storage.collections import CollectionInfo, Member
@@ -62,7 +62,7 @@ async def search(database: Database, collection: str, text: str, *, workspace: s
     target = await _readable(database, collection, workspace)
     text = one_line(text)[:1000]
     about = await collections.most_about(database, [target], _terms([text]), _DOCUMENTS_A_SEARCH)
-    return await asyncio.to_thread(answer, await _holdings(database, about), text)
+    return await asyncio.to_thread(answer, await _documents(database, about), text)
 
 
 async def snapshot_sources(
@@ -88,26 +88,26 @@ async def _admit(
     check_retrievers(brief, settings, workspace)
     lookups_for(brief, settings, os.environ)
     local = await indexing.read_sources(database, brief, settings)
-    holdings = [
-        *local.holdings,
+    documents = [
+        *local.documents,
         *await _named(database, brief.required_sources, workspace, required=True),
         *await _named(database, brief.sources, workspace, required=False),
         *await _on_topic(database, brief, workspace),
     ]
     unread = local.queries
-    if brief.collections and not holdings:
+    if brief.collections and not documents:
         names = ", ".join(brief.collections)
         detail = f"There is no document in {names}."
         unread += (Query(text=brief.topic, retriever="collections", status="empty", detail=detail),)
-    return Found(holdings=tuple(holdings), queries=unread)
+    return Found(documents=tuple(documents), queries=unread)
 
 
 async def _save(database: Database, found: Found) -> str:
-    if not (found.holdings or found.queries):
+    if not (found.documents or found.queries):
         return ""
-    sources = tuple(one.source for one in found.holdings)
+    sources = tuple(one.source for one in found.documents)
     manifest = documents.Manifest(sources=sources, unread=found.queries)
-    readings = {one.reading.id: one.reading for one in found.holdings}
+    readings = {one.reading.id: one.reading for one in found.documents}
     return await documents.save_snapshot(database, manifest, readings, document_weights)
 
 
@@ -127,18 +127,18 @@ async def extend_snapshot(
         if page.failures:
             raise BadInput(page.failures[0].detail, remedy="Check it, or give the page as a file.")
     before = await restore(database, snapshot)
-    newer = {one.source.name for one in parts[0].holdings}
+    newer = {one.source.name for one in parts[0].documents}
     # Files of one name in several folders are several files, and the new one replaces none.
-    names = Counter(one.source.name for one in before.holdings if not one.source.url)
-    kept = [h for h in before.holdings if h.source.name not in newer or names[h.source.name] != 1]
-    earlier = Found(holdings=tuple(kept), queries=before.queries)
+    names = Counter(one.source.name for one in before.documents if not one.source.url)
+    kept = [h for h in before.documents if h.source.name not in newer or names[h.source.name] != 1]
+    earlier = Found(documents=tuple(kept), queries=before.queries)
     return await _save(database, Found.merged([earlier, *parts]))
 
 
-def stored_shelf(
+def stored_loader(
     database: Database, snapshot: str, brief: Brief, settings: ResearchSettings
-) -> Shelf:
-    return open_shelf(brief, settings, stock=partial(restore, database, snapshot))
+) -> CorpusLoader:
+    return corpus_loader(brief, settings, load=partial(restore, database, snapshot))
 
 
 async def restore(database: Database, snapshot: str) -> Found:
@@ -146,8 +146,8 @@ async def restore(database: Database, snapshot: str) -> Found:
         return Found()
     manifest = await documents.load_manifest(database, snapshot)
     readings = await _readings(database, (source.id for source in manifest.sources))
-    holdings = (Holding(source=source, reading=readings[source.id]) for source in manifest.sources)
-    return Found(holdings=tuple(holdings), queries=manifest.unread)
+    restored = (SourceDocument(source=one, reading=readings[one.id]) for one in manifest.sources)
+    return Found(documents=tuple(restored), queries=manifest.unread)
 
 
 async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading]:
@@ -162,12 +162,12 @@ async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading
         }
 
 
-async def _holdings(
+async def _documents(
     database: Database, members: list[Member], required: bool = False
-) -> list[Holding]:
+) -> list[SourceDocument]:
     readings = await _readings(database, (member.document for member in members))
     return [
-        files.holding_of(
+        files.document_of(
             one.name,
             readings[one.document],
             scope="shared" if one.shared else "private",
@@ -180,7 +180,7 @@ async def _holdings(
 
 async def _named(
     database: Database, sources: Sequence[str], workspace: str, *, required: bool
-) -> list[Holding]:
+) -> list[SourceDocument]:
     members: list[Member] = []
     for source in (source for source in sources if source.startswith(files.STORED)):
         collection, _, name = one_line(source).removeprefix(files.STORED).partition("/")
@@ -190,10 +190,10 @@ async def _named(
         if not (found := await collections.members(database, target, name)):
             raise _no_file(collection, shown)
         members += [replace(member, name=shown) for member in found]
-    return await _holdings(database, members, required)
+    return await _documents(database, members, required)
 
 
-async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[Holding]:
+async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[SourceDocument]:
     if not brief.collections:
         return []
     targets = [await _readable(database, name, workspace) for name in brief.collections]
@@ -206,7 +206,7 @@ async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[Ho
         if len(rest) > room:
             rest = await asyncio.to_thread(_by_name, rest, brief.topic)
         chosen += rest[:room]
-    return await _holdings(database, chosen)
+    return await _documents(database, chosen)
 
 
 def _terms(texts: Iterable[str]) -> list[str]:

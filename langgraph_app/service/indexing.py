@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.shelf import Found, Reading
+from langgraph_app.article.corpus import Found, Reading
 from langgraph_app.core import threads
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value, one_line

@@ -54,7 +54,7 @@ def draw_voice(samples: Sequence[str], settings: AppSettings) -> Voice:
     if not all(map(is_path, samples)):
         raise BadInput("Samples must be files or folders.", remedy="Save the page, and name it.")
     found = read_sources(Brief(topic="Samples", sources=tuple(samples)), settings.research)
-    readings = {holding.reading.id: holding.reading for holding in found.holdings}.values()
+    readings = {document.reading.id: document.reading for document in found.documents}.values()
     texts = [plain(part.text) for read in readings for part in read.excerpts if not part.tabular]
     sentences = [sentence for text in texts for sentence in split_sentences(text)]
     words = sum(map(count_words, sentences))

@@ -9,12 +9,12 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.shelf import SHELF
+from langgraph_app.article.corpus import CORPUS
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.ports import Services
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.graph.builder import Graph, build_article_graph
-from langgraph_app.research.shelf import open_shelf
+from langgraph_app.research.loader import corpus_loader
 from langgraph_app.service.extensions import Extensions
 from langgraph_app.service.settings import AppSettings, load_settings
 from langgraph_app.service.toolkit import Toolkit
@@ -69,9 +69,9 @@ class _Provider:
         return self._services(run_id, brief)
 
     def _services(self, run_id: str, brief: Brief) -> Services:
-        shelf = open_shelf(brief, self._toolkit.research)
+        loader = corpus_loader(brief, self._toolkit.research)
         tools = {
             CATALOG.name: lambda asked: self._toolkit.catalog.resolve(asked),
-            SHELF.name: shelf,
+            CORPUS.name: loader,
         }
         return self._toolkit.services(run_id, brief.tier, tools)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.article.shelf import Reading
+from langgraph_app.article.corpus import Reading
 from langgraph_app.core.errors import NotFound
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from psycopg.errors import ForeignKeyViolation
 
+from langgraph_app.article.corpus import Reading
 from langgraph_app.article.evidence import Query, Source
-from langgraph_app.article.shelf import Reading
 from langgraph_app.core.errors import NotFound
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database

@@ -1,13 +1,13 @@
 """Runs the researcher under its contract."""
 
 from langgraph_app.agents.researcher import researcher
+from langgraph_app.article.corpus import CORPUS
 from langgraph_app.article.outputs import Plan, PlannedSection
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import SHELF
 from langgraph_app.core.ports import Services
 from langgraph_app.core.runner import run_with_contract
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.research.shelf import open_shelf
+from langgraph_app.research.loader import corpus_loader
 
 
 def state_for(brief, queries=("overview",), research="possible"):
@@ -23,8 +23,8 @@ def state_for(brief, queries=("overview",), research="possible"):
     return EnrichedContentState(brief=brief, rules=rules, plan=plan)
 
 
-async def research(brief, queries=("overview",), settings=None, shelf=None, **services):
-    tools = {SHELF.name: shelf or open_shelf(brief, settings)}
+async def research(brief, queries=("overview",), settings=None, loader=None, **services):
+    tools = {CORPUS.name: loader or corpus_loader(brief, settings)}
     changes = await run_with_contract(
         researcher, state_for(brief, queries), Services(tools=tools, **services)
     )

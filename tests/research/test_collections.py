@@ -42,7 +42,7 @@ def snapshot(database, brief, workspace="a", local_files=False):
 async def run(database, brief, taken=None, workspace="a"):
     taken = taken or await snapshot(database, brief, workspace)
     readers.forget()  # As on another machine.
-    return await research(brief, shelf=collections.stored_shelf(database, taken, brief, SETTINGS))
+    return await research(brief, loader=collections.stored_loader(database, taken, brief, SETTINGS))
 
 
 async def stored(database):

@@ -15,9 +15,9 @@ from langgraph_app.core.errors import BadInput, BadSettings, CallBudgetExceeded,
 from langgraph_app.core.ports import MemoryJournal
 from langgraph_app.research import fetching, retrievers
 from langgraph_app.research.addresses import Domains
+from langgraph_app.research.loader import corpus_loader
 from langgraph_app.research.outside import probe_retrievers
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.research.shelf import open_shelf
 from tests.research.samples import BEES
 from tests.research.stages import research, text_of
 
@@ -330,13 +330,13 @@ async def test_outside_calls_count_against_the_budget(web):
 )
 def test_a_bad_brief_is_refused_before_any_call(given, cause):
     with pytest.raises(BadInput, match=cause) as raised:
-        open_shelf(Brief(topic=TOPIC, **given))
+        corpus_loader(Brief(topic=TOPIC, **given))
     assert "hunter2" not in str(raised.value)
 
 
 def test_tavily_without_a_key_is_refused():
     with pytest.raises(BadSettings, match="TAVILY_API_KEY"):
-        open_shelf(Brief(topic=TOPIC, search=("tavily",)))
+        corpus_loader(Brief(topic=TOPIC, search=("tavily",)))
 
 
 async def test_the_probe_tries_each_configured_retriever(web):

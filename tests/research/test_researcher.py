@@ -7,12 +7,12 @@ import pytest
 
 from langgraph_app.agents.researcher import researcher
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.shelf import SHELF
+from langgraph_app.article.corpus import CORPUS
 from langgraph_app.core.errors import BadInput, NoEvidence, UnauthorizedData
 from langgraph_app.core.ports import Services
 from langgraph_app.core.runner import run_with_contract
+from langgraph_app.research.loader import corpus_loader
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.research.shelf import open_shelf
 from tests.research.samples import BEES, SCAN, TAX, pdf
 from tests.research.stages import research, state_for, text_of
 
@@ -103,7 +103,7 @@ async def test_a_topic_in_other_words_is_found_by_its_meaning(folder, topic):
 async def test_with_no_sources_research_is_empty_unless_it_is_required():
     plain = Brief(topic=TOPIC)
     assert (await research(plain)).passages == ()
-    services = Services(tools={SHELF.name: open_shelf(plain)})
+    services = Services(tools={CORPUS.name: corpus_loader(plain)})
     with pytest.raises(NoEvidence, match="nothing to search"):
         await run_with_contract(researcher, state_for(plain, research="required"), services)
 
@@ -165,7 +165,7 @@ async def test_no_run_sees_the_evidence_of_another(tmp_path):
 
 async def test_a_contract_without_the_private_scope_cannot_read_files(folder):
     narrow = replace(researcher, contract=replace(researcher.contract, data_scopes=("public",)))
-    services = Services(tools={SHELF.name: open_shelf(brief(folder))})
+    services = Services(tools={CORPUS.name: corpus_loader(brief(folder))})
     with pytest.raises(UnauthorizedData):
         await run_with_contract(narrow, state_for(brief(folder)), services)
 

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from langgraph_app.article.corpus import BadQuery
-from langgraph_app.article.shelf import Column, DataTable
+from langgraph_app.article.corpus import BadQuery, Column, DataTable
 from langgraph_app.research import sql
 from langgraph_app.research.sql import Table, run_query
 

@@ -12,12 +12,11 @@ from langgraph_app.agents.writing.plan_reply import Outline
 from langgraph_app.agents.writing.planning import Change, Reader, plan_of
 from langgraph_app.agents.writing.replies import cited_text
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.corpus import CORPUS, Corpus, open_corpus
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.evidence import Research, Source, Withheld
 from langgraph_app.article.outputs import Plan
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import SHELF, open_corpus
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.core.errors import BadInput, NoEvidence
 from langgraph_app.core.scope import Ports
@@ -111,7 +110,7 @@ async def _reopen(context: Context) -> tuple[Corpus, str]:
     try:
         return await open_corpus(context.ports, context.research), ""
     except (BadInput, NoEvidence) as error:
-        corpus = context.ports.tool(SHELF).reopen(context.research)
+        corpus = context.ports.tool(CORPUS).reopen(context.research)
         return corpus, f"The sources could not be opened again. {error.cause}"
 
 

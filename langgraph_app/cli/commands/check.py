@@ -84,7 +84,7 @@ def command(
         if sys.stderr.isatty():
             click.echo("Reading the sources.", err=True)
         found = sources_on_disk(sources, toolkit.settings.research)
-        names = {holding.source.name for holding in found.holdings}
+        names = {document.source.name for document in found.documents}
         for draft in (draft for draft in drafts if draft.name in names):
             found = found.without(draft.name, _read(draft))
         checker = Checker(found, toolkit.catalog, CheckOptions(**options), ruling, progress)

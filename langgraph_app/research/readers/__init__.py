@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from langgraph_app.article.shelf import Reading
+from langgraph_app.article.corpus import Reading
 from langgraph_app.core.caches import register_cache
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line

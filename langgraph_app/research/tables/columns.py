@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, zip_longest
 
-from langgraph_app.article.shelf import Column, DataTable
+from langgraph_app.article.corpus import Column, DataTable
 from langgraph_app.research.cleaning import tidy
 from langgraph_app.research.tables.cells import (
     CURRENCY,

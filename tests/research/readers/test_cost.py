@@ -68,8 +68,8 @@ async def test_a_stored_file_is_not_parsed_again_by_another_process(
     readers.forget()
     forbid_parsing(monkeypatch)
     monkeypatch.setattr(indexing, "parse_upload", lambda *_: pytest.fail("It was parsed apart."))
-    [holding] = (await indexing.read_sources(database, brief, SETTINGS)).holdings
-    assert holding.source.title == "Keeping bees on city roofs"
+    [document] = (await indexing.read_sources(database, brief, SETTINGS)).documents
+    assert document.source.title == "Keeping bees on city roofs"
     assert await indexing.upload(database, "copy.md", BEES.encode(), SETTINGS, workspace="b")
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langgraph_app.article.shelf import Reading
+from langgraph_app.article.corpus import Reading
 from langgraph_app.core.types import clean_text
 from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes
 from langgraph_app.research.tables.number_formats import shown

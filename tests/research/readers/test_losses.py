@@ -5,10 +5,10 @@ import io
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
-from langgraph_app.article.shelf import Found
 from langgraph_app.research.corpus import Documents
-from langgraph_app.research.files import holding_of
+from langgraph_app.research.files import document_of
 from langgraph_app.research.readers import UnreadableFile, ocr
 from langgraph_app.research.readers import pdf as pdf_reader
 from tests.research.readers.formats import grid_of, placed, read, whole
@@ -108,8 +108,8 @@ def test_ocr_reads_a_scan_and_says_so(dpi):
 
 
 def test_a_loss_reaches_the_account_of_the_research():
-    holding = holding_of("axis.pdf", read("axis.pdf", _LOSSES["axis.pdf"][0]))
-    [query] = Documents(Found(holdings=(holding,)), "en", Research()).queries
+    document = document_of("axis.pdf", read("axis.pdf", _LOSSES["axis.pdf"][0]))
+    [query] = Documents(Found(documents=(document,)), "en", Research()).queries
     assert (query.status, query.detail[:8], query.detail[-9:]) == (
         "failed",
         "axis.pdf",

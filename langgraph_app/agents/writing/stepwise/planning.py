@@ -13,10 +13,10 @@ from langgraph_app.agents.writing.outline import Layout, lay_out
 from langgraph_app.agents.writing.ranking import relevant
 from langgraph_app.agents.writing.stepwise.paragraphs import one_sentence
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import open_corpus
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.outputs import Plan, PlannedSection
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.shelf import open_corpus
 from langgraph_app.checks.terms import terms
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.scope import Ports

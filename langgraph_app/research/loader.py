@@ -1,4 +1,4 @@
-"""One run's shelf. Nothing on it is seen by another run."""
+"""Loads one run's corpus. No other run sees its documents."""
 
 import asyncio
 import os
@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import CorpusLoader, Found, Lookup
 from langgraph_app.article.evidence import Research
-from langgraph_app.article.shelf import Found, Lookup, Shelf
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import DataScope
 from langgraph_app.research.corpus import Documents
@@ -15,59 +15,63 @@ from langgraph_app.research.files import STORED, read_sources
 from langgraph_app.research.outside import lookups_for
 from langgraph_app.research.settings import ResearchSettings
 
-Stock = Callable[[], Awaitable[Found]]
+LoadDocuments = Callable[[], Awaitable[Found]]
 """Loads a run's files and the documents chosen from its collections."""
 
 
-def open_shelf(
+def corpus_loader(
     brief: Brief,
     settings: ResearchSettings | None = None,
     *,
-    stock: Stock | None = None,
+    load: LoadDocuments | None = None,
     environ: Mapping[str, str] = os.environ,
-) -> Shelf:
-    """Nothing is read until a stage asks. Without `stock`, files come from this machine's disk."""
+) -> CorpusLoader:
+    """Nothing is read until a stage asks. Without `load`, files come from this machine's disk."""
     settings = settings or ResearchSettings()
-    if stock is None:
+    if load is None:
         named = (*brief.sources, *brief.required_sources)
         if brief.collections or any(source.startswith(STORED) for source in named):
             raise BadInput(
                 "Collections are kept in Copydesk's database, and this run has none.",
                 remedy="Run it with `copydesk write` or the API, or give the files as sources.",
             )
-        stock = partial(asyncio.to_thread, read_sources, brief, settings)
-    return _Shelf(brief.language, stock, lookups_for(brief, settings, environ))
+        load = partial(asyncio.to_thread, read_sources, brief, settings)
+    return _Loader(brief.language, load, lookups_for(brief, settings, environ))
 
 
-def recorded_shelf(language: str, found: Found, known: Research) -> Shelf:
+def recorded_loader(language: str, found: Found, known: Research) -> CorpusLoader:
     """For a replay: those documents and passages, and no outside call."""
 
-    async def stock() -> Found:
+    async def load() -> Found:
         return found
 
-    return _Shelf(language, stock, (), known)
+    return _Loader(language, load, (), known)
 
 
-class _Shelf:
+class _Loader:
     def __init__(
-        self, language: str, stock: Stock, lookups: Sequence[Lookup], kept: Research | None = None
+        self,
+        language: str,
+        load: LoadDocuments,
+        lookups: Sequence[Lookup],
+        kept: Research | None = None,
     ) -> None:
         self._kept = kept or Research()
         self.lookups = lookups
         self._language = language
-        self._load = stock
-        self._stock: Found | None = None
+        self._load = load
+        self._loaded: Found | None = None
 
-    async def stock(self) -> Found:
-        if self._stock is None:
-            self._stock = await self._load()
-        return self._stock
+    async def _documents(self) -> Found:
+        if self._loaded is None:
+            self._loaded = await self._load()
+        return self._loaded
 
     async def scopes(self) -> set[DataScope]:
-        return {holding.source.scope for holding in (await self.stock()).holdings}
+        return {document.source.scope for document in (await self._documents()).documents}
 
     async def open(self, outside: Found, known: Research) -> Documents:
-        found = Found.merged([await self.stock(), outside])
+        found = Found.merged([await self._documents(), outside])
         return await asyncio.to_thread(
             Documents, found, self._language, known if known.passages else self._kept
         )
