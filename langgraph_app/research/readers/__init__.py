@@ -33,7 +33,7 @@ READERS = {
     ".srt": "captions.read_captions",
     ".eml": "mail.read_eml",
 }
-_VERSION = 3
+_VERSION = 4
 """Raise it when readers change, so that files stored before are read anew when next added."""
 
 _CACHED_CHARACTERS = 20_000_000

@@ -23,6 +23,7 @@ from langgraph_app.research.elements import (
 )
 from langgraph_app.research.readers import ocr
 from langgraph_app.research.readers.pdf.boxes import DANGLING, Box, boxes_of, stacked, with_callouts
+from langgraph_app.research.readers.pdf.charts import bar_charts, pie_values
 from langgraph_app.research.readers.pdf.grids import Grid
 from langgraph_app.research.readers.pdf.lines import BULLET, Line
 from langgraph_app.research.readers.pdf.margins import remove_margins
@@ -149,7 +150,12 @@ class _Document:
     def _parts(self, page: Page) -> list[Box | Grid]:
         """In the order of drawing, which follows the columns. One column is read from the top."""
         size = max(self.body_size, _usual_size(page.lines))
-        boxes = stacked(page.lines)
+        charts = list(bar_charts(page.lines, page.fills))
+        if unread := pie_values(page.lines, page.fills):
+            self.doubts["figures"].add(page.number)
+        charted = {*unread, *(line for chart in charts for line in chart.lines)}
+        lines = [line for line in page.lines if line not in charted]
+        boxes = stacked(lines)
         grids = [
             grid
             for grid in grids_of(boxes, page.rules, size, self.vocabulary)
@@ -161,10 +167,11 @@ class _Document:
         if any(len(grid.rows) < _FEW_ROWS for grid in grids):
             grids = without_parts_of_text_tables(grids, boxes)
         used = {line for grid in grids for line in grid.lines}
-        boxes = boxes_of([line for line in page.lines if line not in used], self.vocabulary)
+        boxes = boxes_of([line for line in lines if line not in used], self.vocabulary)
         parts: list[Box | Grid] = [
             *with_text_tables(with_callouts(boxes, size), self.vocabulary),
             *grids,
+            *charts,
         ]
         return [*in_reading_order(parts, page.lines), *boxes_of(page.sideways, self.vocabulary)]
 
@@ -181,6 +188,8 @@ class _Document:
         """The table at the foot of the page before, if this is the rest of it."""
         recent = [part for part in self.parts[-4:] if isinstance(part, Grid)]
         if not recent or not (last := recent[-1]).pages or last.pages[-1] != page - 1:
+            return None
+        if grid.is_chart or last.is_chart:
             return None
         after = takewhile(lambda part: part is not last, reversed(self.parts))
         # Notes may close the page before. A heading or a lead-in opens another table.

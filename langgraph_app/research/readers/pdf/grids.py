@@ -27,6 +27,7 @@ class Grid:
     """Each row's."""
     tangled: bool = False
     """Whether rows were left out because two figures fell in one cell."""
+    is_chart: bool = False
 
 
 def grid_of(

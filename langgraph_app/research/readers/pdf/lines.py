@@ -32,6 +32,17 @@ class Rect(NamedTuple):
         return (self.bottom + self.top) / 2
 
     @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.bottom <= y <= self.top
+
+    @property
     def area(self) -> float:
         return (self.right - self.left) * (self.top - self.bottom)
 

@@ -31,6 +31,7 @@ def in_reading_order(parts: list[Box | Grid], lines: list[Line]) -> list[Box | G
     ]
     placed = _with_headings_first(placed)
     placed = [_by_its_heading(one, placed) if isinstance(one.part, Grid) else one for one in placed]
+    placed = [_after_its_title(one, placed) for one in placed]
     groups: list[list[_Placed]] = []
     for band in _bands(placed):
         if (
@@ -83,6 +84,18 @@ def _by_its_heading(table: _Placed, placed: list[_Placed]) -> _Placed:
         ):
             return table._replace(drawn=one.drawn + 0.05)
     return table
+
+
+def _after_its_title(chart: _Placed, placed: list[_Placed]) -> _Placed:
+    """Office programs draw a chart's title last."""
+    if not isinstance(chart.part, Grid) or not chart.part.is_chart:
+        return chart
+    above = (
+        one.drawn + 0.05
+        for one in placed
+        if 0 < one.bottom - chart.top < 100 and one.left < chart.right and one.right > chart.left
+    )
+    return chart._replace(drawn=max([chart.drawn, *above]))
 
 
 def _bands(placed: list[_Placed]) -> list[list[_Placed]]:

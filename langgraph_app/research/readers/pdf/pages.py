@@ -45,6 +45,15 @@ class _Shape(NamedTuple):
     """None unless it is a plain, opaque rectangle."""
 
 
+class Fill(NamedTuple):
+    """A filled path, such as a chart's bar."""
+
+    box: Rect
+    colour: Colour | None
+    plain: bool
+    """Whether it has no more sides than a rectangle."""
+
+
 @dataclass
 class Page:
     number: int
@@ -53,6 +62,7 @@ class Page:
     lines: list[Line] = field(default_factory=list)
     sideways: list[Line] = field(default_factory=list)
     rules: list[Rect] = field(default_factory=list)
+    fills: list[Fill] = field(default_factory=list)
     scanned: bool = False
     recognised: bool = False
     """Whether OCR read it."""
@@ -89,6 +99,8 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
     frame = Rect(*turned(sheet, turn))
     page = Page(index + 1, frame.bottom, frame.top)
     page.rules = [Rect(*turned(rule, turn)) for rule in drawing.rules]
+    if not turn and len(drawing.fills) <= _MAX_SHAPES:
+        page.fills = drawing.fills
     covered = sum(picture.area for picture in drawing.pictures) > sheet.area / 2
     # On a scan, invisible text is what OCR has found in the picture.
     layer = covered and sum(word.style.invisible for word in words) > len(words) / 2
@@ -116,6 +128,7 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
 class _Drawing:
     rules: list[Rect] = field(default_factory=list)
     shapes: list[_Shape] = field(default_factory=list)
+    fills: list[Fill] = field(default_factory=list)
     pictures: list[Rect] = field(default_factory=list)
     pixels: float = 0
     """To a point, in the largest picture."""
@@ -154,10 +167,10 @@ class _Drawing:
             raw.FPDFPath_GetDrawMode(drawn, filled, stroked)
             plain = raw.FPDFPath_CountSegments(drawn) <= 5
             if filled.value:
-                colour = (
-                    fill_of(drawn) if plain and not raw.FPDFPageObj_HasTransparency(drawn) else None
-                )
-                self.shapes.append(_Shape(box, colour))
+                colour = fill_of(drawn)
+                opaque = plain and not raw.FPDFPageObj_HasTransparency(drawn)
+                self.shapes.append(_Shape(box, colour if opaque else None))
+                self.fills.append(Fill(box, colour, plain))
             if stroked.value and plain and box.top - box.bottom <= 2 * _THIN:
                 self.rules.append(box)
             elif stroked.value and plain:
