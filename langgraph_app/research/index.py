@@ -89,8 +89,8 @@ class Index:
     def __init__(self, documents: Sequence[SourceDocument], language: str = "en") -> None:
         self.documents = documents
         self.language = language
-        self.documents = [_postings(one.reading, one.source.title, language) for one in documents]
-        self._total = sum(sum(document.shares) for document in self.documents)
+        self.postings = [_postings(one.reading, one.source.title, language) for one in documents]
+        self._total = sum(sum(document.shares) for document in self.postings)
 
     def excerpt(self, key: Key) -> Excerpt:
         return self.documents[key[0]].reading.excerpts[key[1]]
@@ -101,22 +101,22 @@ class Index:
     def matches(self, term: str) -> dict[Key, float]:
         return {
             (number, at): weight
-            for number, document in enumerate(self.documents)
+            for number, document in enumerate(self.postings)
             if term in document.packed
             for at, weight in document.weights(term).items()
         }
 
     def specificity(self, term: str) -> float:
         """High for a term of few documents. What all of them share cannot tell them apart."""
-        holders = sum(term in document.packed for document in self.documents)
-        return math.sqrt(_rarity(holders, len(self.documents)))
+        holders = sum(term in document.packed for document in self.postings)
+        return math.sqrt(_rarity(holders, len(self.postings)))
 
     def scores(self, query: Mapping[str, float]) -> dict[Key, float]:
         """Each matching passage's score for terms with their emphasis, the best being 1."""
         scores: dict[Key, float] = defaultdict(float)
         for term, emphasis in query.items():
             matches = self.matches(term)
-            count = sum(self.documents[number].shares[at] for number, at in matches)
+            count = sum(self.postings[number].shares[at] for number, at in matches)
             weight = emphasis * _rarity(count, self._total)
             for key, strength in matches.items():
                 scores[key] += weight * strength

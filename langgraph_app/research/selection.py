@@ -31,7 +31,7 @@ def by_meaning_and_words(index: Index, keys: Sequence[Key], text: str) -> dict[K
     texts = [passage_of(index.documents[n], at, 0).as_evidence() for n, at in compared]
     # BM25's best is always 1, however poor, so it counts by the share of the words that match.
     terms = index.terms(text)
-    known = sum(any(term in one.packed for one in index.documents) for term in terms)
+    known = sum(any(term in one.packed for one in index.postings) for term in terms)
     weight = _WEIGHT_OF_WORDS * known / (len(terms) or 1)
     scores = {
         key: cosine + weight * words.get(key, 0.0)
