@@ -74,7 +74,10 @@ async def snapshot_sources(
     local_files: bool,
 ) -> str:
     """Store what the run may read, and return the snapshot's id: "" if there is nothing."""
-    return await _save(database, await _admit(database, brief, settings, workspace, local_files))
+    found = await _admit(database, brief, settings, workspace, local_files)
+    snapshot = await _save(database, found)
+    await indexing.keep_originals(database, brief, settings)
+    return snapshot
 
 
 async def _admit(
@@ -132,7 +135,9 @@ async def extend_snapshot(
     names = Counter(one.source.name for one in before.documents if not one.source.url)
     kept = [h for h in before.documents if h.source.name not in newer or names[h.source.name] != 1]
     earlier = Found(documents=tuple(kept), queries=before.queries)
-    return await _save(database, Found.merged([earlier, *parts]))
+    extended = await _save(database, Found.merged([earlier, *parts]))
+    await indexing.keep_originals(database, added, settings)
+    return extended
 
 
 def stored_loader(

@@ -91,7 +91,7 @@ async def add_file(
         before = await _contents(database, target, name)
         # It fails only if the document was swept away a moment ago.
         if await collections.link(database, target, {name: key}):
-            await documents.keep_original(database, key, data)
+            await documents.keep_originals(database, {key: data})
             unread = files.unread_pages(name, stored)
             return await _settle(database, before, {name: key}, unread=unread)
 
@@ -107,6 +107,15 @@ async def read_sources(database: Database, brief: Brief, settings: ResearchSetti
     wanted = await asyncio.to_thread(files.unparsed, brief, settings)
     known = {reading.id: reading for reading in await documents.load_readings(database, wanted)}
     return await asyncio.to_thread(files.read_sources, brief, settings, known)
+
+
+async def keep_originals(database: Database, brief: Brief, settings: ResearchSettings) -> None:
+    """Store a brief's local files whole, once their text is stored, for a reviewer to open."""
+    paths = filter(files.is_path, (*brief.required_sources, *brief.sources))
+    waiting = list(await asyncio.to_thread(files.files_in, paths, settings))
+    while waiting:
+        batch = await asyncio.to_thread(_next_batch, waiting, settings, [])
+        await documents.keep_originals(database, dict(batch.values()))
 
 
 async def upload(
@@ -178,6 +187,8 @@ def _next_batch(
     batch: dict[str, tuple[str, bytes]] = {}
     size = 0
     while waiting and len(batch) < documents.BATCH and size < _BATCH_BYTES:
+        if waiting[-1].name in batch:
+            break  # A brief may name two files of one name.
         file = waiting.pop()
         try:
             data = readers.bytes_of(file.path, settings.max_file_mb, file.name)
@@ -203,6 +214,7 @@ async def _add_batch(
         _parse, {name: batch[name][1] for name in sorted(new)}, unread
     )
     await collections.store(database, target, readings, document_weights)
+    await documents.keep_originals(database, dict(batch.values()))
     return {name: key for name, (key, _) in batch.items() if name in readings or name not in new}
 
 

@@ -25,7 +25,7 @@ async def _stored(service: Service, caller: Caller, run_id: str) -> Sequence[Sou
 
 
 async def openable(service: Service, caller: Caller, run_id: str) -> set[str]:
-    """The ids of the sources whose file is kept: those that were uploaded."""
+    """The ids of the sources whose file is stored. An older run may have only their text."""
     ids = [source.id for source in await _stored(service, caller, run_id)]
     return await documents.with_originals(service.database, ids)
 

@@ -136,11 +136,17 @@ async def sweep(database: Database, ids: Sequence[str]) -> None:
             return
 
 
-async def keep_original(database: Database, document: str, content: bytes) -> None:
-    await database.execute(
-        "insert into originals select id, %b from documents where id = %s on conflict do nothing",
-        [content, document],
-    )
+async def keep_originals(database: Database, contents: Mapping[str, bytes]) -> None:
+    """Store files by their documents' ids. One whose document is not stored is left out."""
+    if new := sorted(contents.keys() - await with_originals(database, list(contents))):
+        await database.execute(
+            """
+            insert into originals select id, content
+            from unnest(%b::text[], %b::bytea[]) f (id, content) join documents d using (id)
+            order by id for key share of d on conflict do nothing
+            """,
+            [new, [contents[key] for key in new]],
+        )
 
 
 async def with_originals(database: Database, ids: Sequence[str]) -> set[str]:

@@ -4,7 +4,7 @@ import re
 import secrets
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -23,6 +23,7 @@ _FOR_AN_OPERATOR = re.compile(
     r"(?<![\w-])--[a-z]|\bCOPYDESK_|\b[A-Z_]+_(?:KEY|URL|SECRET|TOKEN)\b"
     r"|\bcopydesk(?:\.toml| [a-z])|pip install|environment variable"
 )
+_PAGE = re.compile(r"pp?\. (\d+)")
 _NAMES = {
     "call_writer": "Assignments",
     "seo": "SEO",
@@ -69,8 +70,12 @@ def _for_an_editor(message: object) -> str:
     return " ".join([*kept, "Copydesk's settings do not allow this. Ask whoever runs it."])
 
 
-def _page_number(locator: str) -> str:
-    return found[1] if (found := re.match(r"pp?\. (\d+)", locator)) else ""
+def _fragment(locator: str, words: str) -> str:
+    """Opens a file at a passage's first page, and has the browser find and mark `words` there."""
+    page = f"page={found[1]}" if (found := _PAGE.match(locator)) else ""
+    # A hyphen is part of a text fragment's syntax, and `quote` leaves it as it is.
+    text = quote(" ".join(words.split()), safe="").replace("-", "%2D")
+    return f"#{page}:~:text={text}" if text else f"#{page}"
 
 
 def _time(at: datetime) -> Markup:
@@ -96,7 +101,7 @@ _TEMPLATES.filters.update(
     duration=_duration,
     cost=_cost,
     time=_time,
-    page_number=_page_number,
+    fragment=_fragment,
     plainly=_for_an_editor,
     inline=lambda text: Markup(inline(text)),
     embedded=embedded,
@@ -106,6 +111,7 @@ _TEMPLATES.filters.update(
     link=link_to,
 )
 _TEMPLATES.tests["web_address"] = lambda url: bool(url) and is_web_address(url)
+_TEMPLATES.tests["page"] = lambda locator: bool(_PAGE.match(locator))
 _TEMPLATES.globals.update(labels=labels, nonce=lambda: secrets.token_hex(8))
 
 

@@ -1,5 +1,6 @@
 """The desk in Chromium."""
 
+import asyncio
 import re
 import zipfile
 
@@ -7,8 +8,9 @@ import pytest
 from PIL import Image
 
 from langgraph_app.audit.verifying import verify
-from langgraph_app.service import runs
+from langgraph_app.service import indexing, runs
 from tests.fixtures.serving import HIVE_NOTES
+from tests.research.samples import pdf
 from tests.web import fernway
 from tests.web.rig import DESKTOP, PHONE, serving
 
@@ -345,6 +347,53 @@ async def test_sources_are_required_replaced_kept_opened_and_used_again(tab, hiv
     await published(page)
     text = await exported(page, tmp_path / "second")
     assert "# Rooftop honey" in text and "325" in text and "310" not in text
+
+
+@pytest.mark.parametrize("given", ["upload", "path", "collection"])
+async def test_a_claim_opens_its_pdf_at_the_page_and_marks_its_quote(
+    given, service, write_run, tab, tmp_path
+):
+    lines = [line for line in HIVE_NOTES.splitlines() if line.endswith(".")][1:]
+    pages = [[(20, 700 - 14 * n, 6, x) for n, x in enumerate(p)] for p in (lines[:3], lines[3:])]
+    (file := tmp_path / "hives.pdf").write_bytes(pdf(*pages))
+    where = {"settings": service.settings.research, "workspace": "default"}
+    if given == "upload":
+        upload = await indexing.upload(service.database, file.name, file.read_bytes(), **where)
+        run = await write_run(sources=[upload])
+    elif given == "path":
+        run = await write_run(sources=[str(file)])
+    else:
+        await indexing.add_paths(service.database, "Bees", [str(file)], **where)
+        run = await write_run(sources=[], collections=["Bees"])
+    file.unlink()
+
+    page = await tab(f"/runs/{run.run_id}")
+    await page.locator(".statement", has_text="310 kilograms").first.click()
+    await press(page, "Whole passage")
+    passage = page.get_by_role("dialog")
+    await expect(passage.locator("mark")).to_contain_text("310 kilograms")
+    await expect(passage).to_contain_text("lime trees")
+    await press(page, "Close")
+    async with page.expect_popup() as opened:
+        await page.locator(SHOWN).get_by_role("link", name="Open the file at pp. 1–2").click()
+    # The passage begins on page 1, so the viewer is on page 2 only if it has found the quote.
+    await expect((await viewer_in(await opened.value)).locator("#pageSelector")).to_have_value("2")
+    assert await (await page.request.get((await opened.value).url)).body() == pdf(*pages)
+    await exported(page, tmp_path / "export")
+
+    await service.database.execute("delete from originals")
+    await page.reload()
+    await page.locator(".statement", has_text="310 kilograms").first.click()
+    await expect(page.locator(SHOWN)).to_contain_text("there is no file to open")
+
+
+async def viewer_in(tab):
+    """The frame of Chromium's own PDF viewer."""
+    for _ in range(300):
+        if viewers := [frame for frame in tab.frames if frame.url.startswith("chrome-extension:")]:
+            return viewers[0]
+        await asyncio.sleep(0.1)
+    pytest.fail("The PDF viewer did not start.")
 
 
 async def test_a_download_is_named_and_readable_with_its_figure_and_no_record(

@@ -291,7 +291,7 @@ async def test_a_claim_opens_its_pdf_at_the_page(person, finish):
     started = await writer.send_form("/new", "/new", [("files", ("hives.pdf", data))], **brief)
     run = await finish(started.headers["location"].rpartition("/")[2])
     shown = (await writer.get(f"/runs/{run.run_id}")).text
-    file = await writer.get(re.search(r'href="/desk([^"]+)#page=2"', shown)[1])
+    file = await writer.get(re.search(r'href="/desk([^"]+)#page=2\b', shown)[1])
     assert (file.content, file.headers["content-type"]) == (data, "application/pdf")
     assert file.headers["content-disposition"] == 'inline; filename="hives.pdf"'
     assert (await writer.get(f"/runs/{run.run_id}/sources/{'0' * 64}")).status_code == 404
