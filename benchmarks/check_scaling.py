@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from langgraph_app.audit.sources import sources_on_disk
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.text import split_sentences
 from langgraph_app.research.settings import ResearchSettings
 
 

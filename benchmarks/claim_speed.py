@@ -16,10 +16,10 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Block, Document, Section, Sentence
 from langgraph_app.article.evidence import Passage, Source
 from langgraph_app.catalog.loader import load_catalog
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.standings import count_standings
 from langgraph_app.checks.support import check_support
+from langgraph_app.checks.text import split_sentences
 from langgraph_app.models.entailment import LocalMeaning
 
 
@@ -50,7 +50,7 @@ def main():
         document, passages = draft_of(claims, words)
         meaning = None if options.no_model else LocalMeaning()
         wall, cpu = time.perf_counter(), time.process_time()
-        found = check_support(document, Grounds(rules, passages, sources, meaning=meaning))
+        found = check_support(document, CheckContext(rules, passages, sources, meaning=meaning))
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         print(f"{document.words} words: {wall:.1f} s, and {cpu:.1f} s of CPU")
         print("  " + "; ".join(count_standings(found.claims)))

@@ -9,9 +9,9 @@ from .article.outputs import Seo as Seo
 from .article.record import AssuranceRecord as AssuranceRecord
 from .article.record import Publication as Publication
 from .article.rules import Rules as Rules
-from .audit.verifying import verify as verify
+from .audit.verify import verify as verify
 from .catalog.loader import load_catalog as load_catalog
-from .checks.gate import Subject as Subject
+from .checks.context import Subject as Subject
 from .core.agent_contracts import Contract as Contract
 from .core.agent_contracts import Retry as Retry
 from .core.agent_contracts import Stage as Stage

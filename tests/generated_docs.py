@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from langgraph_app.audit.verifying import SCHEMA_FILE, record_schema
+from langgraph_app.audit.verify import SCHEMA_FILE, record_schema
 from langgraph_app.graph.builder import build_article_graph
 from langgraph_app.graph.checking import contracts_of
 from langgraph_app.graph.nodes import no_services

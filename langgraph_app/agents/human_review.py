@@ -21,9 +21,8 @@ from langgraph_app.article.outputs import (
 )
 from langgraph_app.article.rules import Rules
 from langgraph_app.article.tools import CATALOG, REVIEWER
-from langgraph_app.checks.hygiene import links_in
-from langgraph_app.checks.likeness import counterparts
 from langgraph_app.checks.manuscript import read_edit
+from langgraph_app.checks.text import counterparts, links_in
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput, Conflict
 from langgraph_app.core.review import Decision, ReviewRequest, lines_in, refusal, still_their_own

@@ -10,9 +10,9 @@ from langgraph_app.article.findings import Finding, NotChecked, Report
 from langgraph_app.article.lineage import edit_of, final_text
 from langgraph_app.article.outputs import Article, Draft, Edit, Plan, Seo
 from langgraph_app.checks.claims import MEANING
-from langgraph_app.checks.extra import Find, extra_check
-from langgraph_app.checks.gate import ArticleCheck, run_gate
-from langgraph_app.checks.grounds import Grounds
+from langgraph_app.checks.context import CheckContext
+from langgraph_app.checks.gate import Find, extra_check, run_gate
+from langgraph_app.checks.registry import ArticleCheck
 from langgraph_app.core.agent_contracts import Contract, Stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import GateRefused
@@ -128,7 +128,7 @@ def _listed(report: Report) -> str:
     return " ".join(lines[:_FINDINGS_SHOWN]) + (f" And {more} more." if more > 0 else "")
 
 
-def _refusal(report: Report, grounds: Grounds, attempts: int) -> GateRefused:
+def _refusal(report: Report, grounds: CheckContext, attempts: int) -> GateRefused:
     remedy = "Write it again with a stronger model, or a brief and sources that can meet the rule."
     if grounds.passages and report.words < grounds.rules.min_words:
         evidence = sum(count_words(passage.text) for passage in grounds.passages.values())

@@ -11,8 +11,8 @@ from langgraph_app.agents.writing.stepwise.filtering import stands_alone
 from langgraph_app.article.lineage import final_text
 from langgraph_app.article.outputs import Article, Draft, Plan, Revision, Seo
 from langgraph_app.checks.claims import MEANING
+from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.gate import inspect_seo, inspect_text
-from langgraph_app.checks.grounds import Grounds
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.asking import Ask, Fault
@@ -136,7 +136,7 @@ def _gist(article: Article) -> list[str]:
     ]
 
 
-def _choices(article: Article, grounds: Grounds) -> dict[str, list[str]]:
+def _choices(article: Article, grounds: CheckContext) -> dict[str, list[str]]:
     """No editor reads after this stage, so the model chooses among lines that were checked."""
     document, rules = article.document, grounds.rules
     titles = [document.title, *document.title.split(": "), *grounds.stated[:1]]

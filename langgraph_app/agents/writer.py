@@ -20,7 +20,7 @@ from langgraph_app.article.outputs import MAX_NOTE, Assignment, Draft, Note, Pla
 from langgraph_app.article.rules import Rules
 from langgraph_app.article.tools import CATALOG
 from langgraph_app.checks.claims import MEANING
-from langgraph_app.checks.extra import is_general
+from langgraph_app.checks.gate import is_general
 from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget

@@ -1,1 +1,5 @@
-"""`check` and `verify`: the gate on anyone's draft, and an article against its record."""
+"""`copydesk check` and `copydesk verify`.
+
+`checker` runs the gate's checks on anyone's draft, with `drafts`, `markup`, `links`, `sources`,
+`search`, `judge` and `reports`. `verify` holds an article to its signed record, with `keys`.
+"""

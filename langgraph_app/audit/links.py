@@ -13,10 +13,9 @@ from langgraph_app.article.findings import Finding, NotChecked
 from langgraph_app.audit.drafts import Entry, ParsedDraft
 from langgraph_app.audit.markup import FIRST_POINTER, Pointer
 from langgraph_app.audit.reports import LineFinding
-from langgraph_app.checks.hygiene import link_identity, links_in
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.registry import Result
+from langgraph_app.checks.context import Result
 from langgraph_app.checks.seo import slugify
+from langgraph_app.checks.text import link_identity, links_in, locate
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _A_FILE = re.compile(r"\.[a-z][a-z0-9]{1,7}$", re.IGNORECASE)

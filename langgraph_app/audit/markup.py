@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from langgraph_app.checks.hygiene import is_finished
+from langgraph_app.checks.wording import is_finished
 from langgraph_app.core.types import one_line
 from langgraph_app.research.elements import raised
 

@@ -86,3 +86,7 @@ def _why_not_parsed(block: Block, language: str) -> str:
     if len(block.code) > MAX_CHARACTERS:
         return f"it is over {MAX_CHARACTERS:,} characters long"
     return ""
+
+
+def has_code(document: Document) -> bool:
+    return any(block.code for section in document.sections for block in section.blocks)

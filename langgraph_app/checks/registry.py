@@ -1,17 +1,33 @@
-"""What a check is, and the one way to run some. Every list of checks that ran comes from here."""
+"""The table of every check of an article, and the function that runs checks.
 
-from collections.abc import Callable, Iterable
+To add a check, write a function that yields `Finding`s in a module of this package, and add one
+`Check` to a table below. The editor, the gate and `copydesk check` then run it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Generic, TypeVar
 
-from langgraph_app.article.findings import Claim, Finding, NotChecked, Report
-from langgraph_app.checks.claims import Meaning
-from langgraph_app.core.types import sha256
+from langgraph_app.article.findings import Claim, Finding, NotChecked
+from langgraph_app.checks.code import check_code, has_code
+from langgraph_app.checks.context import Result, Results, Subject
+from langgraph_app.checks.house_rules import HOUSE_RULES, check_house_rules
+from langgraph_app.checks.language import check_language, knows
+from langgraph_app.checks.readability import check_reading_level, score
+from langgraph_app.checks.rendered import check_disclosures, read_back
+from langgraph_app.checks.repetition import check_copying, check_repetition
+from langgraph_app.checks.seo import check_seo
+from langgraph_app.checks.structure import (
+    check_length,
+    check_references,
+    check_required_sources,
+    check_sections,
+)
+from langgraph_app.checks.support import check_claims, check_seo_support
+from langgraph_app.checks.withholding import check_withheld
+from langgraph_app.checks.wording import check_links, check_wording, faults_in
 
-_VERSION = version("copydesk")
 SubjectT = TypeVar("SubjectT")
-Result = Finding | Claim | NotChecked
 
 
 @dataclass(frozen=True)
@@ -20,30 +36,72 @@ class Check(Generic[SubjectT]):
     """What its findings are called. Each is listed as run, unless a `NotChecked` names it."""
     run: Callable[[SubjectT], Iterable[Result]]
     applies: Callable[[SubjectT], object] = lambda _: True
-    """Where there is nothing to look at, as for code in a text with none, it is in neither list."""
+    """If this is false, the check is listed neither as run nor as not run."""
 
 
-@dataclass(frozen=True)
-class Results:
-    findings: tuple[Finding, ...]
-    claims: tuple[Claim, ...]
-    checks_run: tuple[str, ...]
-    checks_not_run: tuple[NotChecked, ...]
+def _language(subject: Subject) -> Iterable[Result]:
+    if not knows(language := subject.rules.language):
+        return [NotChecked(check="language", reason=f"The language {language} cannot be detected.")]
+    return check_language(subject.document, language)
 
-    def checker(self, meaning: Meaning | None) -> str:
-        used = any(claim.settled_by == "local_model" for claim in self.claims)
-        return f"Copydesk {_VERSION}" + (f" with {meaning.name}" if meaning and used else "")
 
-    def report(
-        self, text: str, words: int, meaning: Meaning | None, scores: dict[str, float] | None = None
-    ) -> Report:
-        return Report(
-            text_sha256=sha256(text),
-            words=words,
-            heuristics=scores or {},
-            checker=self.checker(meaning),
-            **vars(self),
-        )
+def _seo(subject: Subject) -> Iterator[Result]:
+    if (seo := subject.seo) is None:
+        yield NotChecked(check="seo", reason="The text has no SEO metadata.")
+        return
+    found = check_seo_support(seo, subject.document, subject.context)
+    yield from found.findings
+    yield from found.claims
+    yield from check_seo(seo, subject.article, subject.rules)
+    for text in (seo.title, seo.description):
+        for check, message in faults_in(text, subject.context.approved_links):
+            yield Finding(check=check, message=message, part="seo", text=text)
+
+
+ArticleCheck = Check[Subject]
+
+TEXT_CHECKS: tuple[ArticleCheck, ...] = (
+    Check(("claims", "uncited", "claim_wording"), lambda s: check_claims(s.document, s.context)),
+    Check(
+        ("placeholder", "refusal", "truncated", "raw_html"),
+        lambda s: check_wording(s.document, s.context),
+    ),
+    Check(("links",), lambda s: check_links(s.document, s.context)),
+    Check(("repetition",), lambda s: check_repetition(s.document, s.rules.language)),
+    Check(("copying",), lambda s: check_copying(s.document, s.context)),
+    Check(HOUSE_RULES, lambda s: check_house_rules(s.document, s.rules)),
+    Check(("withheld",), check_withheld, lambda s: s.context.withheld),
+    Check(("language",), _language),
+)
+"""These hold for any part of a draft."""
+
+DOCUMENT_CHECKS: tuple[ArticleCheck, ...] = (
+    *TEXT_CHECKS,
+    Check(("sections",), lambda s: check_sections(s.document, s.rules)),
+    Check(("length",), lambda s: check_length(s.document, s.rules, allow_short=s.allow_short)),
+    Check(("required_sources",), lambda s: check_required_sources(s.document, s.context)),
+)
+"""These need the whole draft."""
+
+CHECKS: tuple[ArticleCheck, ...] = (
+    *DOCUMENT_CHECKS,
+    Check(("seo",), _seo),
+    Check(("code_syntax",), lambda s: check_code(s.document), lambda s: has_code(s.document)),
+    # `verify` runs this one. It must never grow stricter, or old records would fail.
+    Check(("citations",), lambda s: check_references(s.article, s.context)),
+    Check(("disclosures",), lambda s: check_disclosures(s.text, s.rules)),
+    Check(("rendering",), lambda s: read_back(s.text, s.article, s.seo)),
+    Check(
+        ("reading_level",),
+        lambda s: check_reading_level(score(s.document, s.rules), s.rules),
+        lambda s: s.rules.reading_grade,
+    ),
+)
+"""The gate's checks. They need the rendered article."""
+
+
+def checks_named(*names: str) -> list[ArticleCheck]:
+    return [next(check for check in CHECKS if name in check.names) for name in names]
 
 
 def run_checks(
@@ -55,8 +113,8 @@ def run_checks(
     skipped = dict.fromkeys(result for result in results if isinstance(result, NotChecked))
     names = dict.fromkeys(name for check in applicable for name in check.names)
     return Results(
-        tuple(dict.fromkeys(result for result in results if isinstance(result, Finding))),
-        tuple(result for result in results if isinstance(result, Claim)),
+        list(dict.fromkeys(result for result in results if isinstance(result, Finding))),
+        [result for result in results if isinstance(result, Claim)],
         tuple(name for name in names if all(name != one.check for one in skipped)),
         tuple(skipped),
     )

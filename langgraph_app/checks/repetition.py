@@ -1,14 +1,14 @@
-"""Finds sentences that say again what the document, or a source, has already said."""
+"""Finds sentences that repeat an earlier sentence, or copy a long run of words from a source."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from langgraph_app.article.document import Document, Place
-from langgraph_app.article.findings import Finding
-from langgraph_app.checks.copying import copied_run
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.terms import terms
+from langgraph_app.article.findings import Finding, NotChecked
+from langgraph_app.checks.context import NO_EVIDENCE, CheckContext, Result
+from langgraph_app.checks.text import UNSPACED, terms
+from langgraph_app.core.caches import text_cache
 
 _SAME = 0.85
 """The share of a sentence's content words that one earlier sentence must hold."""
@@ -20,6 +20,10 @@ _TELLING = re.compile(
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|first|second|third)$"
 )
 _DENIAL = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
+LONG_RUN = 20
+"""Names of laws and agencies, with a figure beside them, honestly reach a dozen words."""
+_COPIED_WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[^\W_{UNSPACED}]+")
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»|「[^「」]*」|`[^`]*`')
 
 
 def check_repetition(document: Document, language: str) -> Iterator[Finding]:
@@ -63,13 +67,15 @@ def _adds_a_fact(text: str, earlier: str) -> bool:
     return denies or any(word.casefold() not in known for word in telling)
 
 
-def check_copying(document: Document, grounds: Grounds) -> Iterator[Finding]:
+def check_copying(document: Document, context: CheckContext) -> Iterator[Result]:
     """A third party's words may not be passed off, cited or not. The user's own are reported."""
-    others = "\n".join(p.text for p in grounds.passages.values() if grounds.is_third_party(p))
+    if not context.passages:
+        yield NotChecked(check="copying", reason=NO_EVIDENCE)
+    others = "\n".join(p.text for p in context.passages.values() if context.is_third_party(p))
     for place, block, sentence in document.walk():
         if block.kind == "table":
             continue
-        own = "\n".join(passage.text for passage in grounds.cited(sentence.passages))
+        own = "\n".join(passage.text for passage in context.cited(sentence.passages))
         if run := others and copied_run(sentence.text, others):
             message = "This copies a third party's words. Use your own, or put them in quotes."
             yield Finding(
@@ -84,3 +90,23 @@ def check_copying(document: Document, grounds: Grounds) -> Iterator[Finding]:
                 quote=run,
                 blocking=False,
             )
+
+
+def copied_run(text: str, source_text: str) -> str | None:
+    """The first long, unquoted run shared with the source, as `text` spells it."""
+    for unquoted in _QUOTED.split(text):
+        found = list(_COPIED_WORD.finditer(unquoted))
+        words = tuple(match[0].casefold() for match in found)
+        starts = range(len(words) - LONG_RUN + 1)
+        copied = [hash(words[n : n + LONG_RUN]) in _runs(source_text) for n in starts]
+        if True in copied:
+            first = copied.index(True)
+            last = [*copied, False].index(False, first) + LONG_RUN - 2
+            return unquoted[found[first].start() : found[last].end()]
+    return None
+
+
+@text_cache(maxsize=512)
+def _runs(source_text: str) -> frozenset[int]:
+    words = tuple(word.casefold() for word in _COPIED_WORD.findall(source_text))
+    return frozenset(hash(words[n : n + LONG_RUN]) for n in range(len(words) - LONG_RUN + 1))

@@ -11,9 +11,8 @@ from langgraph_app.article.document import count_words
 from langgraph_app.article.findings import Finding
 from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.article.rules import Rules
-from langgraph_app.checks.house import Wording, check_wordings
+from langgraph_app.checks.house_rules import Wording, check_wordings, phrases, plain
 from langgraph_app.checks.language import knows, name_of, other_language
-from langgraph_app.checks.phrases import phrases, plain
 
 SLUG_LIMIT = 80
 _STUFFED_SHARE = 0.05

@@ -1,17 +1,25 @@
-"""Checks of a document's length, sections and wording that need no evidence."""
+"""Checks an article's length, sections, references and required sources."""
 
 from collections.abc import Iterator
 
-from langgraph_app.article.document import Block, Document, Place, Sentence
-from langgraph_app.article.findings import Finding, Part
+from langgraph_app.article.document import Document, Place
+from langgraph_app.article.findings import Finding, NotChecked
+from langgraph_app.article.outputs import Article
 from langgraph_app.article.rules import Rules
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.hygiene import faults_in, is_finished, link_identity, stray_links_in_code
-from langgraph_app.checks.phrases import plain
+from langgraph_app.checks.context import NO_EVIDENCE, CheckContext, Result
+
+SHORTEST_SHARE = 0.4
+"""With `allow_short`, the share of the words asked for that a body must still have."""
 
 
-def check_length(document: Document, rules: Rules) -> Iterator[Finding]:
-    if not rules.min_words <= (words := document.words) <= rules.max_words:
+def check_length(
+    document: Document, rules: Rules, *, allow_short: bool = False
+) -> Iterator[Finding]:
+    words = document.words
+    if allow_short and SHORTEST_SHARE * rules.words <= words < rules.min_words:
+        message = f"The body has {words} of the {rules.words} words asked for. It was not padded."
+        yield Finding(check="length", message=message, part="whole", blocking=False)
+    elif not rules.min_words <= words <= rules.max_words:
         message = f"The body has {words} words, and needs {rules.min_words} to {rules.max_words}."
         yield Finding(check="length", message=message, part="whole")
     if rules.max_characters and (size := characters(document, rules)) > rules.max_characters:
@@ -63,57 +71,32 @@ def check_sections(document: Document, rules: Rules) -> Iterator[Finding]:
             yield Finding(check="sections", message=message, part="whole")
 
 
-def sentence_faults(
-    block: Block, sentence: Sentence, grounds: Grounds
-) -> Iterator[tuple[str, str]]:
-    """Each check that the sentence fails by its form alone, and why."""
-    yield from faults_in(sentence.text, grounds.approved_links)
-    if block.kind == "paragraph" and not is_finished(sentence.text):
-        yield (
-            "truncated",
-            "This is no whole sentence. End it, or take it out if it is a subheading.",
-        )
-    for mark in sentence.marks:
-        if mark.kind == "link" and link_identity(mark.url) not in grounds.approved_links:
-            yield "links", f"The link {mark.url} is in neither the brief nor the list of sources."
-    if block.kind == "table" and len(sentence.cells) != len(block.header):
-        yield "sections", f"This row needs {len(block.header)} cells, as the header has."
-    if unknown := [n for n in sentence.passages if n not in grounds.passages]:
-        yield "citations", f"This cites passage {unknown[0]}, which was not retrieved."
-    if any(
-        plain(text).casefold() in plain(sentence.text).casefold()
-        for text in grounds.rules.disclosures
-        if len(text) > 15
-    ):
-        yield "disclosures", "This repeats a disclosure, which is added for you. Leave it out."
+def check_references(article: Article, context: CheckContext) -> Iterator[Finding]:
+    """Unlisted references are held to this too, since the record keeps them."""
+    blocks = [block for section in article.document.sections for block in section.blocks]
+    cited = {n for block in blocks if block.image for n in block.image.drawn_from}
+    for place, _, sentence in article.document.walk():
+        cited.update(sentence.passages)
+        if sentence.passages and not article.citations(sentence):
+            message = "A citation leads to no reference."
+            yield Finding(check="citations", message=message, place=place, text=sentence.text)
+    for reference in article.references:
+        sources = {passage.source for passage in context.cited(reference.passages)}
+        retrieved = context.sources.get(reference.source.id) == reference.source
+        if cited.isdisjoint(reference.passages):
+            message = f"Reference {reference.number} is cited nowhere."
+            yield Finding(check="citations", message=message, part="whole")
+        if not retrieved or sources != {reference.source.id}:
+            message = f"Reference {reference.number} is not what was retrieved."
+            yield Finding(check="citations", message=message, part="whole")
 
 
-def check_wording(document: Document, grounds: Grounds) -> Iterator[Finding]:
-    for place, block, sentence in document.walk():
-        for check, message in sentence_faults(block, sentence, grounds):
-            yield Finding(check=check, message=message, place=place, text=sentence.text)
-    yield from _block_faults(document, grounds)
-    lines: list[tuple[str, Part, Place | None]] = [(document.title, "title", None)]
-    for s, section in enumerate(document.sections):
-        lines.append((section.heading, "heading", Place(section=s)))
-        for b, block in enumerate(section.blocks):
-            lines += [(name, "body", Place(section=s, block=b)) for name in block.header]
-    for text, part, where in lines:
-        for check, message in faults_in(text, grounds.approved_links) if text else ():
-            yield Finding(check=check, message=message, part=part, place=where, text=text)
-
-
-def _block_faults(document: Document, grounds: Grounds) -> Iterator[Finding]:
-    for s, section in enumerate(document.sections):
-        for b, block in enumerate(section.blocks):
-            for link in stray_links_in_code(block.code, grounds.approved_links)[:1]:
-                message = f"The link {link} in the code is not in the brief. Use example.com."
-                yield Finding(check="links", message=message, place=Place(section=s, block=b))
-            if block.image and not block.image.png_base64:
-                message = f"There is no picture {block.image.filename}. An edit cannot add one."
-                yield Finding(check="sections", message=message, place=Place(section=s, block=b))
-            last = block.sentences[-1].text if block.sentences else ""
-            if b == len(section.blocks) - 1 and block.kind == "paragraph" and last.endswith(":"):
-                place = Place(section=s, block=b, sentence=len(block.sentences) - 1)
-                message = "This leads in to something that does not follow."
-                yield Finding(check="truncated", message=message, place=place, text=last)
+def check_required_sources(document: Document, context: CheckContext) -> Iterator[Result]:
+    if not context.passages:
+        yield NotChecked(check="required_sources", reason=NO_EVIDENCE)
+        return
+    cited = {p.source for _, _, s in document.walk() for p in context.cited(s.passages)}
+    for source in context.sources.values():
+        if source.required and source.id not in cited:
+            message = f"The required source {source.name} is cited nowhere."
+            yield Finding(check="required_sources", message=message, part="whole", text=source.id)

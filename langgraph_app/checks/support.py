@@ -1,35 +1,37 @@
-"""Gives every sentence of a document its standing."""
+"""Gives every sentence, row, heading and alt text of a document its standing."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from heapq import nlargest
 
-from langgraph_app.article.document import Document
+from langgraph_app.article.document import Block, Document, Image, Place, Sentence
 from langgraph_app.article.evidence import Passage
-from langgraph_app.article.findings import Claim, Finding, Judgement, SettledBy, Standing
+from langgraph_app.article.findings import (
+    Claim,
+    Finding,
+    Judgement,
+    NotChecked,
+    Part,
+    SettledBy,
+    Standing,
+)
 from langgraph_app.article.outputs import Seo
 from langgraph_app.checks.claims import ClaimCheck, Comparison, Evidence, compare, conclude, covers
-from langgraph_app.checks.claims.case import gap
-from langgraph_app.checks.claims.evidence import is_foreign
-from langgraph_app.checks.claims.reading import read
-from langgraph_app.checks.claims.verdict import OTHER_LANGUAGE
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.needs import is_a_label, is_supposed, makes_no_claim, need_of, unnumbered
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.statements import Line, lines_of, passages_used, statement_of, summing_up
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.claims.alignment import gap
+from langgraph_app.checks.claims.check_worthiness import (
+    is_a_label,
+    is_supposed,
+    makes_no_claim,
+    need_of,
+    unnumbered,
+)
+from langgraph_app.checks.claims.entailment import OTHER_LANGUAGE
+from langgraph_app.checks.claims.statements import is_foreign, read
+from langgraph_app.checks.context import NO_EVIDENCE, CheckContext, Result, Results
+from langgraph_app.checks.text import locate, terms
 from langgraph_app.core.caches import text_cache
 from langgraph_app.core.types import Verdict
-
-__all__ = [
-    "Inspection",
-    "certain_objections",
-    "check_seo_support",
-    "check_support",
-    "statement_of",
-    "why_unchecked",
-]
 
 _VERDICTS: dict[Standing, Verdict] = {
     "supported": "supported",
@@ -45,47 +47,93 @@ _SOURCE_SAYS = re.compile(r"The (?:report|source|study|document|paper) (?:says|s
 _DENIES = re.compile(r"\b(?:not|no|never|avoid)\b|n['’]t\b")
 
 
-@dataclass
-class Inspection:
-    findings: list[Finding] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
+@dataclass(frozen=True)
+class Line:
+    """A sentence, row, title, heading, alt text or search line."""
 
-    @property
-    def blocking(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.blocking]
+    sentence: Sentence
+    statement: str
+    """What it says: for a row, its cells with their headers."""
+    part: Part
+    place: Place | None
+    passages: Sequence[Passage]
+    """Those that it cites or, if it cites none, all that the document does."""
+    cited: bool = False
+    is_heading: bool = False
+    image: Image | None = None
+    """The picture that it is the alt text or caption of."""
 
 
-def check_support(document: Document, grounds: Grounds) -> Inspection:
+def statement_of(block: Block, sentence: Sentence) -> str:
+    """A table's row says nothing without its headers."""
+    if block.kind != "table":
+        return sentence.text
+    cells = zip(block.header, sentence.cells, strict=False)
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+
+
+def passages_used(document: Document, context: CheckContext) -> list[Passage]:
+    return context.cited(sorted({n for _, _, s in document.walk() for n in s.passages}))
+
+
+def summing_up(
+    text: str, part: Part, used: Sequence[Passage], *, is_heading: bool, place: Place | None = None
+) -> Line:
+    return Line(Sentence(text=text), text, part, place, used, is_heading=is_heading)
+
+
+def lines_of(document: Document, context: CheckContext) -> Iterator[Line]:
+    used = passages_used(document, context)
+    for place, block, sentence in document.walk():
+        own = context.cited(sentence.passages)
+        statement, is_heading = statement_of(block, sentence), block.kind == "subheading"
+        yield Line(
+            sentence, statement, "body", place, own or used, bool(own), is_heading, block.image
+        )
+    if document.title:
+        yield summing_up(document.title, "title", used, is_heading=True)
+    for s, section in enumerate(document.sections):
+        if section.heading:
+            place = Place(section=s)
+            yield summing_up(section.heading, "heading", used, is_heading=True, place=place)
+        for b, block in enumerate(section.blocks):
+            if (image := block.image) and image.alt:
+                place, drawn = Place(section=s, block=b), context.cited(image.drawn_from)
+                alt = Sentence(text=image.alt)
+                yield Line(alt, image.alt, "alt", place, drawn or used, False, True, image)
+
+
+def check_support(document: Document, context: CheckContext) -> Results:
     """A claim for every sentence, row, heading and alt text. It may run the local model."""
-    lines = list(lines_of(document, grounds))
-    result = _inspect(lines, _worked_out(lines), grounds)
-    result.findings += _note_on_uncited(lines, grounds)
+    lines = list(lines_of(document, context))
+    result = _inspect(lines, _worked_out(lines), context)
+    result.findings += _note_on_uncited(lines, context)
     return result
 
 
-def check_seo_support(seo: Seo, document: Document, grounds: Grounds) -> Inspection:
-    used = passages_used(document, grounds)
+def check_seo_support(seo: Seo, document: Document, context: CheckContext) -> Results:
+    used = passages_used(document, context)
     lines = [
         summing_up(seo.title, "seo", used, is_heading=True),
         summing_up(seo.description, "seo", used, is_heading=False),
     ]
-    worked = _worked_out(list(lines_of(document, grounds)))
-    return _inspect([line for line in lines if line.statement], worked, grounds)
+    worked = _worked_out(list(lines_of(document, context)))
+    return _inspect([line for line in lines if line.statement], worked, context)
 
 
 def certain_objections(
-    document: Document, grounds: Grounds, seo: Seo | None = None
+    document: Document, context: CheckContext, seo: Seo | None = None
 ) -> list[Finding]:
     """Only the mismatches that code is sure of, and that no reviewer answers for. No model runs."""
-    exact = replace(grounds, judgements=(), meaning=None)
+    exact = replace(context, judgements=(), meaning=None)
     claims = check_support(document, exact).claims
     claims += check_seo_support(seo, document, exact).claims if seo else []
-    return [_finding(claim, grounds, cited=True) for claim in claims if claim.standing == "blocked"]
+    return [_finding(claim, context, cited=True) for claim in claims if claim.standing == "blocked"]
 
 
-def why_unchecked(claims: Sequence[Claim], grounds: Grounds) -> str:
+def why_unchecked(claims: Sequence[Claim], context: CheckContext) -> str:
     """What a summary says of the lines that nothing read for meaning. Empty if there are none."""
-    if not grounds.passages:
+    if not context.passages:
         return "There were no sources, so nothing was checked for meaning."
     if unread := sum(claim.standing == "unchecked" for claim in claims):
         return (
@@ -95,28 +143,28 @@ def why_unchecked(claims: Sequence[Claim], grounds: Grounds) -> str:
     return ""
 
 
-def _inspect(lines: Sequence[Line], worked: Sequence[str], grounds: Grounds) -> Inspection:
-    lines = [_narrowed(line, grounds) for line in lines]
-    everything = tuple(map(grounds.evidence_of, grounds.passages.values()))
-    comparisons = [_compare(line, worked, everything, grounds) for line in lines]
+def _inspect(lines: Sequence[Line], worked: Sequence[str], context: CheckContext) -> Results:
+    lines = [_narrowed(line, context) for line in lines]
+    everything = tuple(map(context.evidence_of, context.passages.values()))
+    comparisons = [_compare(line, worked, everything, context) for line in lines]
     pairs = list(zip(lines, comparisons, strict=True))
-    settled = [_without_the_local_model(line, comparison, grounds) for line, comparison in pairs]
+    settled = [_without_the_local_model(line, comparison, context) for line, comparison in pairs]
     unsettled = [c for c, claim in zip(comparisons, settled, strict=True) if claim is None]
-    checks = iter(conclude(unsettled, grounds.meaning))
-    result = Inspection()
+    checks = iter(conclude(unsettled, context.meaning))
+    result = Results()
     for (line, comparison), early in zip(pairs, settled, strict=True):
-        claim = early or _as_checked(line, comparison, next(checks), grounds)
+        claim = early or _as_checked(line, comparison, next(checks), context)
         result.claims.append(claim)
-        if claim.standing == "blocked" or (claim.standing == "doubtful" and grounds.passages):
-            finding = _finding(claim, grounds, cited=line.cited or line.part != "body")
-            lenient = claim.standing == "doubtful" and not grounds.doubts_block
+        if claim.standing == "blocked" or (claim.standing == "doubtful" and context.passages):
+            finding = _finding(claim, context, cited=line.cited or line.part != "body")
+            lenient = claim.standing == "doubtful" and not context.doubts_block
             result.findings.append(finding.model_copy(update={"blocking": not lenient}))
     return result
 
 
-def _narrowed(line: Line, grounds: Grounds) -> Line:
+def _narrowed(line: Line, context: CheckContext) -> Line:
     """Holds an uncited line against the passages most like it, so that the cost stays linear."""
-    if line.cited or len(line.passages) <= _MOST_PASSAGES or not covers(grounds.rules.language):
+    if line.cited or len(line.passages) <= _MOST_PASSAGES or not covers(context.rules.language):
         return line
     # A figure that is not found blocks the line, so it is looked for further.
     has_figures = any(part.figures or part.dates for part in read(line.statement))
@@ -137,10 +185,10 @@ def _worked_out(lines: Sequence[Line]) -> list[str]:
 
 
 def _compare(
-    line: Line, worked: Sequence[str], everything: Sequence[Evidence], grounds: Grounds
+    line: Line, worked: Sequence[str], everything: Sequence[Evidence], context: CheckContext
 ) -> Comparison:
-    language, text = grounds.rules.language, line.statement
-    evidence = [*map(grounds.evidence_of, line.passages), *map(Evidence, grounds.stated)]
+    language, text = context.rules.language, line.statement
+    evidence = [*map(context.evidence_of, line.passages), *map(Evidence, context.stated)]
     if line.is_heading:
         text = unnumbered(text)
     lead, colon, rest = text.partition(": ")
@@ -152,7 +200,7 @@ def _compare(
     if not line.cited and not line.is_heading and covers(language) and makes_no_claim(text):
         return Comparison(tuple(evidence))
     workings = line.sentence.workings or (() if line.cited else worked)
-    if supposed := _supposed(line, grounds):
+    if supposed := _supposed(line, context):
         evidence += map(Evidence, supposed)
         workings = [working for working in workings if working not in supposed]
     comparison = compare(text, evidence, language, workings, everything, heading=line.is_heading)
@@ -167,46 +215,48 @@ def _compare(
     return comparison
 
 
-def _supposed(line: Line, grounds: Grounds) -> list[str]:
+def _supposed(line: Line, context: CheckContext) -> list[str]:
     """What a writer declares as made up for a worked example. Only a judge can pass such a line."""
-    own = line.sentence.workings if grounds.passages else ()
+    own = line.sentence.workings if context.passages else ()
     return [working for working in own if working.startswith(_SUPPOSE)]
 
 
-def _without_the_local_model(line: Line, comparison: Comparison, grounds: Grounds) -> Claim | None:
+def _without_the_local_model(
+    line: Line, comparison: Comparison, context: CheckContext
+) -> Claim | None:
     """The claim, if anything that ranks above the local model settles it."""
     text, image = line.sentence.text, line.image
     check = conclude([comparison], None)[0]
-    if reviewer := grounds.vouched.get(text):
+    if reviewer := context.vouched.get(text):
         vouched = _claim(line, check, "vouched", "reviewer")
         return vouched.model_copy(update={"verdict": check.verdict, "vouched_by": reviewer})
     if image and image.drawn_from and line.part == "alt":
         return _claim(line, replace(check, reasons=()), "computed")
     if comparison.mismatches:
         return _claim(line, check, "blocked")
-    judgement = grounds.judged.get((text, line.sentence.passages))
-    if judgement and (judged := _as_judged(line, comparison, check, judgement, grounds)):
+    judgement = context.judged.get((text, line.sentence.passages))
+    if judgement and (judged := _as_judged(line, comparison, check, judgement, context)):
         return judged
-    if _supposed(line, grounds):
+    if _supposed(line, context):
         return _claim(line, ClaimCheck("weak", reasons=(_SUPPOSED,)), "doubtful")
-    if not grounds.passages:
+    if not context.passages:
         return _claim(line, replace(check, reasons=(_NO_SOURCES,)), "unchecked")
-    if not covers(grounds.rules.language) and not _states_nothing(line, comparison, grounds):
+    if not covers(context.rules.language) and not _states_nothing(line, comparison, context):
         return _claim(line, replace(check, reasons=check.reasons or (OTHER_LANGUAGE,)), "unchecked")
     if comparison.verbatim:
         return _claim(line, check, _earned(line, comparison), "evidence")
-    if _states_nothing(line, comparison, grounds):
+    if _states_nothing(line, comparison, context):
         return _claim(line, ClaimCheck("weak"), "no_claim")
     return None if comparison.cases else _claim(line, check, "unchecked")
 
 
-def _states_nothing(line: Line, comparison: Comparison, grounds: Grounds) -> bool:
+def _states_nothing(line: Line, comparison: Comparison, context: CheckContext) -> bool:
     text = line.statement
     if line.part == "alt" and line.image and line.image.png_base64:
         return True  # It describes an illustration.
-    if line.part == "heading" and any(slot.heading == text for slot in grounds.rules.outline):
+    if line.part == "heading" and any(slot.heading == text for slot in context.rules.outline):
         return True
-    if not covers(grounds.rules.language):
+    if not covers(context.rules.language):
         return False
     if any(objection.level != "doubt" for objection in comparison.objections):
         return False
@@ -214,16 +264,20 @@ def _states_nothing(line: Line, comparison: Comparison, grounds: Grounds) -> boo
 
 
 def _as_judged(
-    line: Line, comparison: Comparison, check: ClaimCheck, judgement: Judgement, grounds: Grounds
+    line: Line,
+    comparison: Comparison,
+    check: ClaimCheck,
+    judgement: Judgement,
+    context: CheckContext,
 ) -> Claim | None:
     if not judgement.factual:
         return _claim(line, ClaimCheck("weak"), "no_claim", "model")
     if not judgement.supported:
         reasons = (judgement.reason or "It gave no reason.",)
         return _claim(line, replace(check, reasons=reasons), "blocked", "model")
-    passages = line.passages if line.cited and not line.is_heading else grounds.passages.values()
-    found = [_find(quote, list(passages), grounds) for quote in judgement.quotes]
-    if not (found and all(found) and grounds.passages):
+    passages = line.passages if line.cited and not line.is_heading else context.passages.values()
+    found = [_find(quote, list(passages), context) for quote in judgement.quotes]
+    if not (found and all(found) and context.passages):
         return None
     words, passage = next(filter(None, found))
     claim = _claim(line, ClaimCheck("supported", words), _earned(line, comparison), "model")
@@ -232,26 +286,28 @@ def _as_judged(
 
 
 def _find(
-    quote: str, passages: Sequence[Passage], grounds: Grounds
+    quote: str, passages: Sequence[Passage], context: CheckContext
 ) -> tuple[str, Passage | None] | None:
     """The evidence's own spelling of those words, and the passage that has them."""
     if not terms(quote):
         return None
     texts: list[tuple[str, Passage | None]] = [(passage.text, passage) for passage in passages]
-    texts += [(grounds.evidence_of(passage).whole, passage) for passage in passages]
-    texts += [(stated, None) for stated in grounds.stated]
+    texts += [(context.evidence_of(passage).whole, passage) for passage in passages]
+    texts += [(stated, None) for stated in context.stated]
     for text, passage in texts:
         if span := locate(quote, text):
             return text[slice(*span)], passage
     return None
 
 
-def _as_checked(line: Line, comparison: Comparison, check: ClaimCheck, grounds: Grounds) -> Claim:
+def _as_checked(
+    line: Line, comparison: Comparison, check: ClaimCheck, context: CheckContext
+) -> Claim:
     if check.verdict == "supported":
         return _claim(line, check, _earned(line, comparison), check.settled_by)
-    if (line.sentence.text, line.sentence.passages) in grounds.judged:
+    if (line.sentence.text, line.sentence.passages) in context.judged:
         check = replace(check, reasons=(*check.reasons, _QUOTES_NOT_FOUND))
-    foreign = [is_foreign(grounds.evidence_of(passage)) for passage in line.passages]
+    foreign = [is_foreign(context.evidence_of(passage)) for passage in line.passages]
     if foreign and (any(foreign) if line.cited else all(foreign)):
         return _claim(line, replace(check, reasons=(OTHER_LANGUAGE,)), "unchecked")
     standing: Standing = "doubtful" if check.verdict == "weak" else "blocked"
@@ -280,7 +336,7 @@ def _claim(line: Line, check: ClaimCheck, standing: Standing, by: SettledBy = "c
     )
 
 
-def _finding(claim: Claim, grounds: Grounds, *, cited: bool) -> Finding:
+def _finding(claim: Claim, context: CheckContext, *, cited: bool) -> Finding:
     reasons = " ".join(reason.rstrip(".") + "." for reason in claim.reasons)
     if claim.settled_by == "model":
         message = f"The editor found no support: {reasons}"
@@ -290,7 +346,7 @@ def _finding(claim: Claim, grounds: Grounds, *, cited: bool) -> Finding:
         message = f"No support was found for this. {reasons}"
     if not cited:
         remedy = (
-            "Cite the passage that says it" if grounds.passages else "Keep to the brief's facts"
+            "Cite the passage that says it" if context.passages else "Keep to the brief's facts"
         )
         message += f" {remedy}, or leave it out."
     return Finding(
@@ -303,11 +359,22 @@ def _finding(claim: Claim, grounds: Grounds, *, cited: bool) -> Finding:
     )
 
 
-def _note_on_uncited(lines: Sequence[Line], grounds: Grounds) -> Iterator[Finding]:
+def _note_on_uncited(lines: Sequence[Line], context: CheckContext) -> Iterator[Finding]:
     body = [line for line in lines if line.part == "body" and not line.is_heading]
-    uncited, cap = sum(not line.cited for line in body), grounds.rules.uncited_cap
-    if grounds.passages and cap < 1 and uncited > cap * len(body) + 1e-9:
+    uncited, cap = sum(not line.cited for line in body), context.rules.uncited_cap
+    if context.passages and cap < 1 and uncited > cap * len(body) + 1e-9:
         message = (
             f"{uncited} of {len(body)} sentences cite nothing. The template suggests {cap:.0%}."
         )
         yield Finding(check="uncited", message=message, part="whole", blocking=False)
+
+
+def check_claims(document: Document, context: CheckContext) -> Iterator[Result]:
+    """`check_support`, followed by what it could not check."""
+    found = check_support(document, context)
+    yield from found.findings
+    yield from found.claims
+    if not context.passages:
+        yield NotChecked(check="uncited", reason=NO_EVIDENCE)
+    if reason := why_unchecked(found.claims, context):
+        yield NotChecked(check="claim_wording", reason=reason)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import unquote
 
+from langgraph_app.article.document import Place
 from langgraph_app.article.evidence import Passage, Source, Withheld
-from langgraph_app.article.findings import Finding
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.article.findings import Finding, Part
+from langgraph_app.article.markdown import describe
+from langgraph_app.checks.context import CheckContext, Subject, labels_of
+from langgraph_app.checks.text import locate, split_sentences
 
 GAP = "[…]"
 _RUN = 8
@@ -63,14 +65,34 @@ def redacted_card(source: Source, withheld: Sequence[Withheld]) -> Source:
     return source.model_copy(update={**hidden, **untitled, "authors": authors})
 
 
-def check_withheld(text: str, grounds: Grounds) -> Iterator[Finding]:
+def check_withheld(subject: Subject) -> Iterator[Finding]:
     # The message goes to the writer, so it does not say what the text is.
-    if any(_repeats(text, one, grounds) for one in grounds.withheld):
-        message = "This uses text that must not be used. Leave it out."
-        yield Finding(check="withheld", message=message, text=text)
+    message, context = "This uses text that must not be used. Leave it out.", subject.context
+    for text, part, place, addresses in _visible_texts(subject):
+        shown = filter(None, (text, *map(unquote, addresses)))
+        if any(_repeats(words, one, context) for words in shown for one in context.withheld):
+            yield Finding(check="withheld", message=message, part=part, place=place, text=text)
 
 
-def _repeats(text: str, withheld: Withheld, grounds: Grounds) -> bool:
+def _visible_texts(subject: Subject) -> Iterator[tuple[str, Part, Place | None, list[str]]]:
+    """Each text that a reader sees, its position, and the addresses that it links to."""
+    yield from ((*label, []) for label in labels_of(subject.document))
+    for place, _, sentence in subject.document.walk():
+        yield sentence.text, "body", place, [mark.url for mark in sentence.marks]
+    for s, section in enumerate(subject.document.sections):
+        for b, block in enumerate(section.blocks):
+            place = Place(section=s, block=b)
+            yield block.code, "body", place, []
+            if block.image:
+                yield block.image.alt, "alt", place, [block.image.filename]
+    for reference in subject.article.listed:
+        yield describe(reference), "reference", None, [reference.source.url or ""]
+    if seo := subject.seo:
+        for text in (seo.title, seo.description, seo.slug, *seo.keywords):
+            yield text, "seo", None, []
+
+
+def _repeats(text: str, withheld: Withheld, context: CheckContext) -> bool:
     if any(locate(telltale, text) for telltale in withheld.telltales):
         return True
     words = re.findall(r"[^\W_]+", text) if withheld.text else []
@@ -78,6 +100,6 @@ def _repeats(text: str, withheld: Withheld, grounds: Grounds) -> bool:
     # A draft and its final version share most of their wording.
     return any(
         locate(run, withheld.text)
-        and not any(locate(run, passage.text) for passage in grounds.passages.values())
+        and not any(locate(run, passage.text) for passage in context.passages.values())
         for run in runs
     )

@@ -21,7 +21,7 @@ from langgraph_app.agents.researcher import researcher
 from langgraph_app.agents.seo import seo
 from langgraph_app.agents.writer import writer
 from langgraph_app.article.outputs import Revision
-from langgraph_app.checks.extra import Find
+from langgraph_app.checks.gate import Find
 from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.review import still_their_own

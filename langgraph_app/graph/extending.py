@@ -7,7 +7,7 @@ from typing import Any
 from langgraph_app.article.findings import Finding
 from langgraph_app.article.record import SIGNER
 from langgraph_app.article.tools import REVIEWER
-from langgraph_app.checks.extra import BUILT_IN
+from langgraph_app.checks.gate import BUILT_IN
 from langgraph_app.core.agent_contracts import END, Contract, Paths, Stage
 from langgraph_app.core.errors import InvalidGraph
 from langgraph_app.graph.nodes import Router

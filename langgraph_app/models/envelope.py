@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from langgraph_app.checks.hygiene import is_refusal
+from langgraph_app.checks.wording import is_refusal
 from langgraph_app.core.asking import Fault
 from langgraph_app.core.types import clean_text
 

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from itertools import accumulate
 
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.text import split_sentences
 from langgraph_app.core.types import one_line
 from langgraph_app.research.elements import LINK, LINK_END
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from cachetools import LRUCache, cached
 
 from langgraph_app.article.corpus import Excerpt, Reading, SourceDocument
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.core.caches import register_cache
 
 Key = tuple[int, int]

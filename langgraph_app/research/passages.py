@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, repeat
 
 from langgraph_app.article.corpus import DataTable, Excerpt
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.text import split_sentences
 from langgraph_app.core.types import clean_text
 from langgraph_app.research.cleaning import ended, is_ended, tidy, without_encoded
 from langgraph_app.research.elements import (

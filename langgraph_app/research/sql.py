@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from langgraph_app.article.corpus import BadQuery, Column, DataTable
-from langgraph_app.checks.terms import fold
+from langgraph_app.checks.text import fold
 from langgraph_app.core.types import one_line
 
 Cell = float | str | None

@@ -1,6 +1,6 @@
 """`check` from Python."""
 
-from langgraph_app.audit.checking import CheckOptions, check_draft
+from langgraph_app.audit.checker import CheckOptions, check_draft
 from langgraph_app.audit.reports import DraftReport
 from langgraph_app.audit.sources import Sources, sources_in_memory, sources_on_disk
 

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import CorpusLoader, Found, Reading, SourceDocument
 from langgraph_app.article.evidence import Query, Research
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.core.errors import BadInput, NotFound
 from langgraph_app.core.types import one_line
 from langgraph_app.research import files, readers

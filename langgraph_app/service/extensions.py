@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.retrievers import BaseRetriever
 
-    from langgraph_app.checks.extra import Find
+    from langgraph_app.checks.gate import Find
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

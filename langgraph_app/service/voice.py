@@ -14,10 +14,10 @@ import yaml
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import count_words
 from langgraph_app.catalog.loader import load_catalog
-from langgraph_app.checks.heuristics import reading_grade
+from langgraph_app.checks.house_rules import phrases, plain
 from langgraph_app.checks.language import other_language
-from langgraph_app.checks.phrases import phrases, plain
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.readability import reading_grade
+from langgraph_app.checks.text import split_sentences
 from langgraph_app.core.errors import BadInput
 from langgraph_app.research.files import is_path, read_sources
 from langgraph_app.service.settings import AppSettings, load_settings

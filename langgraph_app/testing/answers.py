@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from langgraph_app.article.document import count_words
-from langgraph_app.checks.needs import makes_no_claim
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.claims.check_worthiness import makes_no_claim
+from langgraph_app.checks.text import locate, terms
 from langgraph_app.testing.page_answers import PAGE_ANSWERS
 from langgraph_app.testing.prose import filler, framed
 from langgraph_app.testing.question import Question

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Iterator
 
-from langgraph_app.checks.hygiene import faults_in, is_finished
-from langgraph_app.checks.sentences import split_sentences
+from langgraph_app.checks.text import split_sentences
+from langgraph_app.checks.wording import faults_in, is_finished
 
 _VERBS = """
     Consider Compare Review Weigh Discuss Question Revisit Sketch Examine Outline

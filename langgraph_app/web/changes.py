@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from langgraph_app.article.document import Section
 from langgraph_app.article.markdown import describe, inline_markdown
 from langgraph_app.article.outputs import Article, Seo
-from langgraph_app.checks.likeness import counterparts
+from langgraph_app.checks.text import counterparts
 from langgraph_app.core.types import sha256
 from langgraph_app.pages.page import Page
 

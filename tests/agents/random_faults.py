@@ -3,8 +3,8 @@
 import random
 from dataclasses import replace
 
+from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.gate import run_gate
-from langgraph_app.checks.grounds import Grounds
 from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import RunFailure
 from langgraph_app.core.trail import total
@@ -42,7 +42,7 @@ async def storm(seed):
 
 def _is_sound(publication):
     record = publication.record
-    grounds = Grounds.of_record(record, record.rules)
+    grounds = CheckContext.of_record(record, record.rules)
     assert record.text_sha256 == sha256(publication.text)
     grounds = replace(grounds, meaning=local_meaning())
     assert run_gate(publication.text, record.article, record.seo, grounds, allow_short=True).passed

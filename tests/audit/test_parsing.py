@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.audit.checking import Checker, CheckOptions
-from langgraph_app.audit.draft_files import read_draft
-from langgraph_app.audit.drafts import Entry, parse_draft
+from langgraph_app.audit.checker import Checker, CheckOptions
+from langgraph_app.audit.drafts import Entry, parse_draft, read_draft
 from langgraph_app.audit.sources import sources_in_memory
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.errors import BadInput

@@ -13,7 +13,7 @@ from langgraph.types import Command
 
 from langgraph_app import get_compiled_graph
 from langgraph_app.audit.keys import installation_key, key_file
-from langgraph_app.audit.verifying import verify
+from langgraph_app.audit.verify import verify
 from langgraph_app.core.errors import BadSettings
 from langgraph_app.service.page_wiring import get_page_graph
 

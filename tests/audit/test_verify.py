@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from langgraph_app.article.record import AssuranceRecord
 from langgraph_app.audit.keys import SigningKey, installation_key, key_file
-from langgraph_app.audit.verifying import SCHEMA_FILE, verify
+from langgraph_app.audit.verify import SCHEMA_FILE, verify
 from langgraph_app.cli.main import main
 from langgraph_app.core.types import sha256
 from langgraph_app.delivery.exports import record_json

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langgraph_app.checks.claims import Evidence, compare
-from langgraph_app.checks.claims.workings import work_out
+from langgraph_app.checks.claims.arithmetic import work_out
 
 CALL = (
     "[00:01:20] Jo Adler (Tidewell): And before?\n"

@@ -1,4 +1,4 @@
-from langgraph_app.checks.copying import copied_run
+from langgraph_app.checks.repetition import copied_run
 
 RUN = (
     "the keepers open each hive every nine days in spring, and add an empty box "

@@ -10,11 +10,11 @@ from langgraph_app.article.inline import read_inline
 from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.catalog.loader import load_catalog
+from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.gate import inspect_text, run_gate
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.hygiene import faults_in, is_finished
 from langgraph_app.checks.registry import Check
 from langgraph_app.checks.repetition import check_repetition
+from langgraph_app.checks.wording import faults_in, is_finished
 
 FACT = "The library lent 4,200 tools in 2025."
 LONG = (
@@ -26,7 +26,7 @@ SOURCE = Source(
     id="s", title="Report", name="example.org", url="https://example.org/r", scope="public"
 )
 RULES = load_catalog().resolve(Brief(topic="Tools", words=20, disclosures=[DISCLOSURE]))
-GROUNDS = Grounds(
+GROUNDS = CheckContext(
     RULES.model_copy(update={"min_words": 5, "max_words": 60, "uncited_cap": 0.5}),
     {1: Passage(id=1, source="s", text=f"{FACT} {LONG} It has 310 members.")},
     {"s": SOURCE},
@@ -186,10 +186,10 @@ def test_a_text_that_does_not_read_back_as_its_article_is_stopped(old, new):
 def test_a_short_body_may_be_a_note_down_to_two_fifths(words, passes):
     made = article()
     rules = GROUNDS.rules.model_copy(update={"words": words, "min_words": 15})
-    grounds = replace(GROUNDS, rules=rules)
-    report = run_gate(render(made), made, None, grounds, allow_short=True)
+    context = replace(GROUNDS, rules=rules)
+    report = run_gate(render(made), made, None, context, allow_short=True)
     assert (report.passed, [f.check for f in report.findings]) == (passes, ["length"])
-    assert not run_gate(render(made), made, None, grounds).passed
+    assert not run_gate(render(made), made, None, context).passed
 
 
 @pytest.mark.parametrize(
@@ -219,9 +219,9 @@ def test_a_short_body_may_be_a_note_down_to_two_fifths(words, passes):
     ],
 )
 def test_withheld_text_is_found_wherever_a_reader_would_see_it(made, slug, part, place):
-    grounds = replace(GROUNDS, withheld=[Withheld(reason="Secret", telltales=["Project Heron"])])
+    context = replace(GROUNDS, withheld=[Withheld(reason="Secret", telltales=["Project Heron"])])
     seo = Seo(made_from="", title="Tools", description=FACT, slug=slug)
-    report = run_gate(render(made, seo), made, seo, grounds)
+    report = run_gate(render(made, seo), made, seo, context)
     assert [(f.part, f.place) for f in report.blocking if f.check == "withheld"] == [(part, place)]
     assert "withheld" in report.checks_run
 

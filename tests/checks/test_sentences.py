@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import split_sentences, terms
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,8 @@ from langgraph_app.article.findings import Claim, Judgement, Vouch
 from langgraph_app.article.outputs import Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.claims import Entailment
-from langgraph_app.checks.gate import CLAIMS, Subject
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.registry import run_checks
+from langgraph_app.checks.context import CheckContext, Subject
+from langgraph_app.checks.registry import checks_named, run_checks
 from langgraph_app.checks.standings import count_standings
 from langgraph_app.checks.support import certain_objections, check_seo_support, check_support
 
@@ -25,7 +24,7 @@ GERMAN = (
     "Die Fahrer waren mit den neuen Wagen sehr zufrieden, weil sie leise sind "
     "und sich an jedem Abend im Hof aufladen lassen."
 )
-GROUNDS = Grounds(
+GROUNDS = CheckContext(
     load_catalog().resolve(Brief(topic="Vans")).model_copy(update={"uncited_cap": 1}),
     {
         1: Passage(id=1, source="s", text=f"{FACT} Fernway ran 12 of them."),
@@ -120,8 +119,8 @@ def test_a_judgement_supports_only_with_words_that_the_cited_evidence_has(fields
 
 def test_a_judged_heading_may_rest_on_any_passage_and_quotes_it_exactly():
     title = "Drivers loved the vans"
-    grounds = replace(GROUNDS, judgements=judged(title, quotes=["drivers liked the QUIET"]))
-    claim = check_support(document(cites(FACT, 1), title=title), grounds).claims[-1]
+    context = replace(GROUNDS, judgements=judged(title, quotes=["drivers liked the QUIET"]))
+    claim = check_support(document(cites(FACT, 1), title=title), context).claims[-1]
     assert (claim.standing, claim.quote, claim.passage) == (
         "supported",
         "Drivers liked the quiet",
@@ -175,8 +174,8 @@ def test_alt_text_subheadings_and_search_lines_have_standings():
 
 
 def test_with_no_sources_or_in_another_language_nothing_is_supported_and_mismatches_block():
-    def standings(grounds, *sentences):
-        result = check_support(document(*sentences), replace(grounds, meaning=Agreeing()))
+    def standings(context, *sentences):
+        result = check_support(document(*sentences), replace(context, meaning=Agreeing()))
         return [claim.standing for claim in result.claims], len(result.blocking)
 
     alone = replace(GROUNDS, passages={})
@@ -190,8 +189,8 @@ def test_with_no_sources_or_in_another_language_nothing_is_supported_and_mismatc
 def test_the_note_of_what_went_unchecked_follows_from_what_read_each_line():
     def reported(sentence, language="en", **changes):
         rules = GROUNDS.rules.model_copy(update={"language": language})
-        grounds = replace(GROUNDS, rules=rules, **changes)
-        found = run_checks([CLAIMS], Subject.of(document(sentence), grounds))
+        context = replace(GROUNDS, rules=rules, **changes)
+        found = run_checks([checks_named("claims")[0]], Subject.of(document(sentence), context))
         notes = [note.reason for note in found.checks_not_run if note.check == "claim_wording"]
         assert bool(notes) != ("claim_wording" in found.checks_run)
         return found.claims[0].standing, " ".join(notes)
@@ -220,15 +219,15 @@ def test_an_uncited_line_finds_its_figure_among_the_passages_of_a_long_text():
 
 def test_doubts_and_too_few_citations_can_be_notes():
     rules = GROUNDS.rules.model_copy(update={"uncited_cap": 0.2})
-    grounds = replace(GROUNDS, rules=rules, doubts_block=False)
-    findings = check_support(document(cites("Fernway went bankrupt.")), grounds).findings
+    context = replace(GROUNDS, rules=rules, doubts_block=False)
+    findings = check_support(document(cites("Fernway went bankrupt.")), context).findings
     assert [(f.check, f.blocking) for f in findings] == [("claims", False), ("uncited", False)]
 
 
 def test_certain_objections_leave_out_all_that_a_model_decides():
-    grounds = replace(GROUNDS, judgements=judged(REWORDED, 1, supported=False))
+    context = replace(GROUNDS, judgements=judged(REWORDED, 1, supported=False))
     made = document(cites(REWORDED, 1), cites(WRONG, 1), cites("Fernway went bankrupt."))
-    assert [finding.text for finding in certain_objections(made, grounds)] == [WRONG]
+    assert [finding.text for finding in certain_objections(made, context)] == [WRONG]
 
 
 def test_an_old_claim_that_no_rule_objected_to_is_not_counted_as_supported():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from langgraph_app.audit.verifying import verify
+from langgraph_app.audit.verify import verify
 from langgraph_app.core.caches import clear_caches
 from langgraph_app.core.errors import Conflict, NotFound
 from langgraph_app.core.review import Decision
@@ -171,7 +171,7 @@ async def test_retention_takes_only_what_is_old_and_waits_for_nobody(
 async def test_a_long_lived_process_forgets_what_another_deleted(
     service, operator, write_run, hive_notes
 ):
-    from langgraph_app.checks.claims.reading import read
+    from langgraph_app.checks.claims.statements import read
 
     run, key = await write_run(), readers.content_id("hives.md", hive_notes.read_bytes())
     await deletion.delete(service.database, [run.run_id], "default", "Ada")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from langgraph_app.audit.verifying import verify
+from langgraph_app.audit.verify import verify
 from langgraph_app.service import indexing, runs
 from tests.fixtures.serving import HIVE_NOTES
 from tests.research.samples import pdf

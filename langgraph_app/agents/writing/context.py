@@ -15,9 +15,8 @@ from langgraph_app.article.findings import Finding, Judgement, Vouch
 from langgraph_app.article.outputs import Article, Assignment, Draft, Edit, Note, Plan, Revision
 from langgraph_app.article.rules import Rules
 from langgraph_app.checks.claims import MEANING
+from langgraph_app.checks.context import CheckContext, Results
 from langgraph_app.checks.gate import inspect_document
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.support import Inspection
 from langgraph_app.core.review import Decision, placed, vouches_after
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.state import EnrichedContentState
@@ -40,10 +39,10 @@ CONTEXT_MAY_READ = {
 }
 
 
-def grounds_of(state: EnrichedContentState, ports: Ports | None = None) -> Grounds:
+def grounds_of(state: EnrichedContentState, ports: Ports | None = None) -> CheckContext:
     """With `ports`, the local model reads what no judge has."""
     assert state.rules
-    grounds = Grounds(
+    grounds = CheckContext(
         rules=state.rules,
         meaning=ports.tool(MEANING) if ports and ports.has_tool(MEANING) else None,
         stated=state.brief.as_evidence(),
@@ -54,7 +53,7 @@ def grounds_of(state: EnrichedContentState, ports: Ports | None = None) -> Groun
     return with_research(grounds, state.research or Research())
 
 
-def with_research(grounds: Grounds, research: Research) -> Grounds:
+def with_research(grounds: CheckContext, research: Research) -> CheckContext:
     return replace(
         grounds,
         passages=research.passages_by_id(),
@@ -82,7 +81,7 @@ class Context:
     plan: Plan
     research: Research
     assignments: Sequence[Assignment]
-    grounds: Grounds
+    grounds: CheckContext
     notes: Sequence[Note] = ()
     """What a person last asked for."""
     added: Sequence[str] = ()
@@ -145,9 +144,9 @@ class Context:
     def shown(self, ids: Iterable[int]) -> str:
         return shown(self.grounds.cited(dict.fromkeys(ids)), self.grounds.sources)
 
-    async def inspect(self, document: Document) -> Inspection:
+    async def inspect(self, document: Document) -> Results:
         found = await asyncio.to_thread(inspect_document, document, self.grounds)
-        return Inspection(self.within_reach(found.findings, document), found.claims)
+        return Results(self.within_reach(found.findings, document), found.claims)
 
     def within_reach(self, findings: Iterable[Finding], document: Document) -> list[Finding]:
         """A repeat is blamed on the later sentence. If that must stay, the earlier gives way."""

@@ -16,7 +16,7 @@ from langgraph_app.agents.writing.replies import (
 )
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.inline import read_inline
-from langgraph_app.checks.hygiene import links_in
+from langgraph_app.checks.text import links_in
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.events import Event

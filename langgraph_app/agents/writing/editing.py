@@ -13,7 +13,7 @@ from langgraph_app.agents.writing.stepwise.filtering import stands_alone
 from langgraph_app.article.document import Document, Place, Sentence
 from langgraph_app.article.findings import Finding
 from langgraph_app.article.outputs import Article, Seo
-from langgraph_app.checks.claims.verdict import UNREAD
+from langgraph_app.checks.claims.entailment import UNREAD
 from langgraph_app.checks.gate import inspect_seo
 from langgraph_app.checks.structure import too_long
 from langgraph_app.core.trail import Repair

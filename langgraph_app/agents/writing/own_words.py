@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from langgraph_app.article.document import Block, Document, Section, Sentence
 from langgraph_app.article.outputs import Plan
-from langgraph_app.checks.likeness import counterparts, nearest, trigrams
+from langgraph_app.checks.text import counterparts, nearest, trigrams
 
 KEPT = (
     "What a person typed stays as it was, and what they deleted stays out. "

@@ -10,7 +10,7 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Corpus
 from langgraph_app.article.document import count_words
 from langgraph_app.article.evidence import Coverage, Passage, Research
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.checks.withholding import kept_out, redacted, redacted_card
 
 _ON_TOPIC = 0.46

@@ -16,9 +16,9 @@ from langgraph_app.article.document import (
 )
 from langgraph_app.article.inline import part_of, read_inline
 from langgraph_app.article.markdown import render_section
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.structure import sentence_faults
+from langgraph_app.checks.context import CheckContext
+from langgraph_app.checks.text import split_sentences
+from langgraph_app.checks.wording import sentence_faults
 from langgraph_app.core.asking import Fault, Path
 from langgraph_app.core.types import Line, one_line
 
@@ -152,7 +152,7 @@ def cited_text(document: Document, indexes: Iterable[int]) -> str:
 
 
 def audit_sections(
-    reply: SectionsReply, count: int, ids: Collection[int], grounds: Grounds
+    reply: SectionsReply, count: int, ids: Collection[int], grounds: CheckContext
 ) -> Iterator[Fault]:
     """Faults of form. What the sentences claim is for the editor and the gate."""
     if len(reply.sections) != count:
@@ -166,7 +166,9 @@ def audit_sections(
             yield from _part_faults(part, ("sections", s, "blocks", b), ids, grounds)
 
 
-def _part_faults(part: Part, path: Path, ids: Collection[int], grounds: Grounds) -> Iterator[Fault]:
+def _part_faults(
+    part: Part, path: Path, ids: Collection[int], grounds: CheckContext
+) -> Iterator[Fault]:
     block = block_of(part, grounds.rules.language)
     if part.kind not in grounds.rules.blocks:
         yield Fault("wrong_shape", f"A {part.kind} is not allowed here.", path)
@@ -179,7 +181,7 @@ def _part_faults(part: Part, path: Path, ids: Collection[int], grounds: Grounds)
 
 
 def _item_faults(
-    item: Item, block: Block, ids: Collection[int], grounds: Grounds
+    item: Item, block: Block, ids: Collection[int], grounds: CheckContext
 ) -> Iterator[tuple[str, str]]:
     if unknown := [n for n in cited_in(item) if n not in ids]:
         yield "unretrieved_source", f"It cites passage {unknown[0]}, which was not given."

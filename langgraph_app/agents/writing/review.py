@@ -13,9 +13,8 @@ from langgraph_app.article.document import Document, Sentence
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.findings import Judgement
 from langgraph_app.article.outputs import Plan
-from langgraph_app.checks.grounds import Grounds
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.context import CheckContext
+from langgraph_app.checks.text import locate, terms
 from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.parallel import all_of
 from langgraph_app.core.scope import Ports
@@ -93,7 +92,7 @@ class Request:
 
 
 async def rule_on(
-    ports: Ports, document: Document, grounds: Grounds
+    ports: Ports, document: Document, grounds: CheckContext
 ) -> tuple[Document, tuple[Judgement, ...]]:
     """Rulings on every line of someone's text. Only citations are added to it."""
     lines = list(lines_of(document))
@@ -101,7 +100,7 @@ async def rule_on(
     return changed(document, found.cited), tuple(found.judgements)
 
 
-async def review(ports: Ports, grounds: Grounds, request: Request) -> Review:
+async def review(ports: Ports, grounds: CheckContext, request: Request) -> Review:
     """A usual article is read in one call. A longer one is read in parts, at once."""
     asked, opened = {*request.asked}, {*request.open}
     own = [n for n, line in enumerate(request.lines) if line in asked or line in opened]
@@ -116,7 +115,7 @@ async def review(ports: Ports, grounds: Grounds, request: Request) -> Review:
 
 
 async def _ask(
-    ports: Ports, grounds: Grounds, request: Request, batch: list[int], partial: bool
+    ports: Ports, grounds: CheckContext, request: Request, batch: list[int], partial: bool
 ) -> tuple[dict[int, Line], list[Passage], ReviewReply]:
     mine = {n + 1: request.lines[n] for n in batch}
     asked = [n for n, line in mine.items() if line in request.asked]
@@ -186,7 +185,7 @@ def _take(
     reply: ReviewReply,
     mine: Mapping[int, Line],
     evidence: Sequence[Passage],
-    grounds: Grounds,
+    grounds: CheckContext,
     request: Request,
 ) -> None:
     quotes = {support.n: support.quotes for support in reply.supported}
@@ -217,7 +216,7 @@ def _take(
 
 
 def _confirm(
-    found: Review, line: Line, quotes: list[str], evidence: Sequence[Passage], grounds: Grounds
+    found: Review, line: Line, quotes: list[str], evidence: Sequence[Passage], grounds: CheckContext
 ) -> None:
     def text_of(passage: Passage) -> str:
         return grounds.evidence_of(passage).whole

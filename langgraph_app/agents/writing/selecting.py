@@ -19,10 +19,9 @@ from langgraph_app.article.evidence import (
     SourceUse,
     Withheld,
 )
-from langgraph_app.checks.hygiene import faults_in, link_identity, links_in
-from langgraph_app.checks.quoting import locate
-from langgraph_app.checks.terms import fold
+from langgraph_app.checks.text import fold, link_identity, links_in, locate
 from langgraph_app.checks.withholding import redacted, redacted_card, without
+from langgraph_app.checks.wording import faults_in
 
 _ALL_SHOWN_TOKENS = 8000
 """Sources this short go to the writer whole: the detail that brings a piece alive costs little."""

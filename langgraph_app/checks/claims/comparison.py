@@ -5,23 +5,26 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.checks.claims.case import Case, Objection, mismatch
-from langgraph_app.checks.claims.evidence import (
+from langgraph_app.checks.claims.alignment import Case, Objection, mismatch
+from langgraph_app.checks.claims.attribution import (
+    check_hedges,
+    check_quotations,
+    check_reported_speech,
+)
+from langgraph_app.checks.claims.date_checks import check_dates
+from langgraph_app.checks.claims.figure_checks import check_figures, computed_figures
+from langgraph_app.checks.claims.foreign import check_digits, has_foreign_figures
+from langgraph_app.checks.claims.names import check_formal_names, check_names
+from langgraph_app.checks.claims.statements import (
     Evidence,
+    Statement,
     is_foreign,
     own_sentences,
+    read,
     statements_of,
     wording,
 )
-from langgraph_app.checks.claims.foreign import check_digits, has_foreign_figures
-from langgraph_app.checks.claims.hedges import check_hedges
-from langgraph_app.checks.claims.naming import check_formal_names, check_names
-from langgraph_app.checks.claims.numbers import check_figures, computed_figures
-from langgraph_app.checks.claims.quotations import check_quotations, check_reported_speech
-from langgraph_app.checks.claims.reading import Statement, read
-from langgraph_app.checks.claims.times import check_dates
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.terms import base_language, terms
+from langgraph_app.checks.text import base_language, split_sentences, terms
 from langgraph_app.core.caches import text_cache
 
 MAX_CHARACTERS = 5000

@@ -1,17 +1,55 @@
-"""Has the local model read each sentence of a claim, and weighs what it found."""
+"""Gives the verdict on a claim, from what code found and what the local entailment model read."""
 
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from langgraph_app.checks.claims.case import Case
-from langgraph_app.checks.claims.comparison import Comparison
-from langgraph_app.checks.claims.meaning import Entailment, Meaning
+from langgraph_app.article.findings import SettledBy
+from langgraph_app.checks.claims.alignment import Case
+from langgraph_app.checks.claims.comparison import Comparison, compare
 from langgraph_app.checks.claims.premises import hypothesis_for, premises_for, roots
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.claims.statements import Evidence
+from langgraph_app.checks.text import terms
+from langgraph_app.core.ports import Tool
 from langgraph_app.core.types import Verdict
+
+LEAST_ENTAILMENT = -1.0
+"""Words in common never make up for less."""
+_MARGIN = 0.2
+"""In log odds. Passing a false claim costs more than doubting a true one."""
+_LEANS = re.compile(r"(?:That|This) (?:is|was|\w+ed)\b")
+_NEVER = -10.0
+_CONTRADICTED = 2.0
+_RELATED = 0.5
+"""Below this coverage the model finds a contradiction in whatever is on another subject."""
+_ENOUGH = (2.0, 0.0)
+"""The entailment at which the second extract, and then the third, is not read."""
+UNREAD = "Nothing has read this for its meaning."
+OTHER_LANGUAGE = "Only its figures were compared, since the local model reads English alone."
+
+
+class Entailment(NamedTuple):
+    """Natural logarithms of three probabilities that add up to one."""
+
+    entailed: float
+    neutral: float
+    contradicted: float
+
+
+class Meaning(Protocol):
+    @property
+    def name(self) -> str:
+        """The model, as a record names it. Asking loads nothing."""
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        """Read each (premise, hypothesis), in English. It blocks, and any thread may call it."""
+
+
+MEANING = Tool[Meaning]("meaning")
+"""The local entailment model. It is downloaded and loaded when a sentence first needs it."""
 
 
 class Signals(NamedTuple):
@@ -32,32 +70,21 @@ class Signals(NamedTuple):
 
 WEIGHTS = Signals(0.14, -0.18, 1.48, 0.2, -0.59, -1.61)
 """A logistic model, fitted to human labels by `benchmarks/claims.py --fit`."""
-LEAST_ENTAILMENT = -1.0
-"""Words in common never make up for less."""
-_MARGIN = 0.2
-"""In log odds. Passing a false claim costs more than doubting a true one."""
-_LEANS = re.compile(r"(?:That|This) (?:is|was|\w+ed)\b")
-_NEVER = -10.0
-_CONTRADICTED = 2.0
-_RELATED = 0.5
-"""Below this coverage the model finds a contradiction in whatever is on another subject."""
-_ENOUGH = (2.0, 0.0)
-"""The entailment at which the second extract, and then the third, is not read."""
 
 
-class Reading(NamedTuple):
+class ModelVerdict(NamedTuple):
     verdict: Verdict
     reason: str = ""
 
 
-def read_meaning(comparisons: Sequence[Comparison], meaning: Meaning) -> list[Reading]:
+def read_meaning(comparisons: Sequence[Comparison], meaning: Meaning) -> list[ModelVerdict]:
     pairs = zip(comparisons, gather_signals(comparisons, meaning), strict=True)
     return [weigh(comparison, signals) for comparison, signals in pairs]
 
 
 def weigh(
     comparison: Comparison, sentences: Sequence[Signals], weights: Signals = WEIGHTS
-) -> Reading:
+) -> ModelVerdict:
     """A claim stands as its worst sentence does."""
     levels = {objection.level for objection in comparison.objections}
     # Where code also sees the evidence say something else, the model need not be as sure.
@@ -67,15 +94,17 @@ def weigh(
     whole = (s for s, c in zip(sentences, comparison.cases, strict=True) if not _leans(c))
     related = (s for s in whole if seconded or s.coverage >= _RELATED)
     if any(s.contradiction > least and s.entailment < LEAST_ENTAILMENT for s in related):
-        return Reading("unsupported", "The local model finds that the evidence contradicts this.")
+        return ModelVerdict(
+            "unsupported", "The local model finds that the evidence contradicts this."
+        )
     borne_out = all(
         s.entailment > LEAST_ENTAILMENT
         and sum(map(math.prod, zip(s, weights, strict=True))) > _MARGIN
         for s in sentences
     )
     if borne_out and "gap" not in levels:
-        return Reading("supported")
-    return Reading("weak", "The local model did not find that the evidence says this.")
+        return ModelVerdict("supported")
+    return ModelVerdict("weak", "The local model did not find that the evidence says this.")
 
 
 def _leans(case: Case) -> bool:
@@ -120,3 +149,70 @@ def _entailment(scores: Sequence[Entailment]) -> float:
 
 def _log_odds(chosen: float, second: float, third: float) -> float:
     return chosen - math.log(math.exp(second) + math.exp(third))
+
+
+@dataclass(frozen=True)
+class ClaimCheck:
+    verdict: Verdict
+    """`unsupported` for a mismatch or a contradiction; `weak` where support was not found."""
+    quote: str = ""
+    """The sentence or row of the evidence that bears the claim out, or comes nearest to it."""
+    reasons: tuple[str, ...] = ()
+    evidence_index: int | None = None
+    """Which string of the evidence holds the quote."""
+    overlap: float = 0.0
+    """The share of the claim's content words that the evidence holds, from 0 to 1."""
+    contradicted: bool = False
+    """Whether the evidence says something else, as against saying nothing of it."""
+    settled_by: SettledBy = "code"
+
+
+def check_claim(
+    claim: str,
+    evidence: Sequence[str | Evidence],
+    *,
+    language: str = "en",
+    meaning: Meaning | None = None,
+) -> ClaimCheck:
+    """Check a claim against passages that are read together.
+
+    Without `meaning`, only the evidence's own words are supported.
+    """
+    passages = (evidence,) if isinstance(evidence, str) else evidence
+    given = [Evidence(one) if isinstance(one, str) else one for one in passages]
+    return conclude([compare(claim, given, language)], meaning)[0]
+
+
+def conclude(comparisons: Sequence[Comparison], meaning: Meaning | None) -> list[ClaimCheck]:
+    """The verdict on each. Those that code did not settle go to the model in one batch."""
+    unsettled = [n for n, c in enumerate(comparisons) if c.cases and not c.mismatches]
+    readings = read_meaning([comparisons[n] for n in unsettled], meaning) if meaning else []
+    read = dict(zip(unsettled, readings, strict=False))
+    return [_check(comparison, read.get(n)) for n, comparison in enumerate(comparisons)]
+
+
+def _check(comparison: Comparison, reading: ModelVerdict | None) -> ClaimCheck:
+    mismatches = comparison.mismatches
+    reasons = tuple(dict.fromkeys(o.reason for o in mismatches or comparison.objections))
+    contradicted = any(objection.against for objection in mismatches)
+    verdict: Verdict = "weak"
+    settled_by: SettledBy = "code"
+    if mismatches:
+        verdict = "unsupported"
+    elif comparison.verbatim:
+        verdict, settled_by = "supported", "evidence"
+    elif reading:
+        verdict, settled_by = reading.verdict, "local_model"
+        reasons = () if verdict == "supported" else reasons or (reading.reason,)
+        contradicted = verdict == "unsupported"
+    else:
+        reasons = reasons or (UNREAD if comparison.cases else OTHER_LANGUAGE,)
+    return ClaimCheck(
+        verdict,
+        comparison.nearest,
+        reasons,
+        comparison.nearest_index,
+        round(comparison.overlap, 3),
+        contradicted,
+        settled_by,
+    )

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from text_to_num import text2num
 
-from langgraph_app.checks.claims.bounds import Bound, bound_of
 from langgraph_app.checks.claims.units import (
     CURRENCIES,
     PERIODS,
@@ -19,7 +18,7 @@ from langgraph_app.checks.claims.units import (
     Unit,
     unit_at,
 )
-from langgraph_app.checks.terms import STOPWORDS
+from langgraph_app.checks.text import STOPWORDS
 
 _SPELT = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven"
@@ -96,6 +95,43 @@ _SMALLER = re.compile(r"(?: and)? (\d{1,2})\b")
 _YEAR_ON_YEAR = re.compile(r" (\w+)[ -]o(?:n|ver)[ -]\1")
 _ENDS = re.compile(r"[.,;]|$| (?:for|in|at|on) ")
 _RANGE = re.compile(r" ?[–—-] ?| to | and | or ")
+Bound = Literal["", "exactly", "about", "nearly", "over", "under", "at least", "at most"]
+_NOT = r"(?:no|not|cannot|\w+n['’]t|never|neither|none)(?: (?!for|to |in |of )\w+){0,3}"
+_GREATER = (
+    "more|greater|higher|longer|deeper|larger|older|heavier|bigger|faster|taller|wider|better"
+)
+_LESS = "less|fewer|lower|shorter|smaller|younger|lighter|slower|cheaper|shallower"
+_BOUND_PHRASES: dict[Bound, str] = {
+    "at most": rf"{_NOT} (?:(?:{_GREATER}) than|exceed(?:ing)?|above|over)|up to|at most|≤"
+    r"|as (?:much|many|high|long) as|(?:maximum|cap|ceiling|limit) of|capped at|limited to",
+    "at least": rf"{_NOT} (?:(?:{_LESS}) than|below)|at least|minimum of|≥"
+    r"|as (?:little|few|low) as",
+    "nearly": r"nearly|almost|(?:just|slightly|a little) (?:under|below|less than|fewer than)"
+    r"|(?:just )?(?:short|shy) of|approaching",
+    "over": rf"(?:{_GREATER}) than|over|above|in excess of|exceed(?:s|ed|ing)?|upwards? of|north of"
+    r"|topp(?:ed|ing)|surpass(?:ed|es|ing)|>",
+    "under": rf"(?:{_LESS}) than|under|below|<",
+    "about": r"about|around|roughly|approximately|approx\.|some|estimated|close to|circa|near|[~≈]",
+    "exactly": r"exactly|precisely",
+}
+_BOUND_BEFORE = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(f'({p})' for p in _BOUND_PHRASES.values())}) ?(?:an? )?$"
+)
+_PHRASAL = re.compile(
+    r"\b(?:(?:hand|turn|roll|fork|spread|scatter|sprawl|split)(?:s|ed|ing)? over"
+    r"|(?:add(?:s|ed|ing)?|back|went|go(?:es|ne)?) up to) $"
+)
+_BOUND_AFTER = re.compile(
+    rf"(?: [a-z]+)?(?:(\+|-plus| (?:or|and) (?:{_GREATER}|over|above)\b)"
+    rf"| (?:or|and) (?:{_LESS}|under|below)\b)(?! than| _| \w+ing)"
+)
+_CURRENCY_SIGN = r"(?:[$€£¥]|\b(?:usd|eur|gbp|chf)\b)"
+_HEADER_SCALE = re.compile(
+    rf"(?:\bin |[(,] ?|{_CURRENCY_SIGN} ?(?:in )?)(thousand|million|billion)s?\b"
+    rf"|(?:{_CURRENCY_SIGN} ?|\(|\bin )['’]?(000)(?:['’]?s)?\b"
+    rf"|(?:{_CURRENCY_SIGN} ?|\()(k|mn|mm|bn)\b|{_CURRENCY_SIGN} ?(m|b)\b"
+)
+_HEADER_UNIT = re.compile(rf"{_CURRENCY_SIGN}|%|\b(?:percent|pct|dollars|euros)\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -341,3 +377,49 @@ def _whole(words: str) -> int:
     except ValueError:
         # Two numbers side by side, as in "two three-year terms".
         return int(text2num(re.split("[ -]", words)[0], "en"))
+
+
+def bound_of(text: str, start: int, end: int) -> tuple[Bound, int]:
+    """The bound of the figure at this span of lower-case text, and where the two begin."""
+    if _PHRASAL.search(text, max(0, start - 20), start):
+        return "", start
+    if before := _BOUND_BEFORE.search(text, max(0, start - 40), start):
+        return list(_BOUND_PHRASES)[(before.lastindex or 1) - 1], before.start()
+    if after := _BOUND_AFTER.match(text, end):
+        return "at least" if after[1] else "at most", start
+    return "", start
+
+
+def apply_headers(figure: Figure, text: str, titles: Sequence[str]) -> None:
+    if figure.form != "digits" or not (figure.kind == "count" or figure.kind in CURRENCIES):
+        return
+    cell = text[text.rfind("; ", 0, figure.start) + 1 : figure.start]
+    header, colon, lead = cell.lower().replace("_", " ").rpartition(": ")
+    in_a_cell = bool(colon) and not lead.strip(" (-−")
+    unit = _HEADER_UNIT.search(header) if in_a_cell and figure.kind == "count" else None
+    # A spreadsheet may keep 73% as 0.73, so a small number under "%" stays as it is.
+    if unit and (UNITS[unit[0]].kind != "percent" or abs(figure.number) > 1):
+        figure.unit = UNITS[unit[0]]
+    if figure.scale != 1 or figure.kind == "percent" or figure.noun:
+        return
+    if in_a_cell and (scale := _scale_in(header)):
+        figure.scale = scale
+    elif title := next(filter(_scale_in, (*_corner(text), *reversed(titles))), ""):
+        figure.scale, figure.titled = _scale_in(title), True
+        # "In millions of euros" gives the currency too, unless it names several units.
+        named = {UNITS[unit] for unit in _HEADER_UNIT.findall(title.lower())}
+        if figure.kind == "count" and len(named) == 1 and (only := named.pop()).kind in CURRENCIES:
+            figure.unit = only
+
+
+def _corner(row: str) -> list[str]:
+    """The header over a table's labels, such as "Revenue, $ millions", titles all of it."""
+    header, _, label = row.partition("; ")[0].partition(": ")
+    return [header] if "; " in row and label[:1].isalpha() else []
+
+
+def _scale_in(text: str) -> float:
+    if not (found := _HEADER_SCALE.search(text.lower())):
+        return 0
+    word = found[found.lastindex or 0]
+    return {**SCALES, **SHORT_SCALES, "000": 1e3}[word]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
-from langgraph_app.checks.claims.case import Objection, gap, mismatch
-from langgraph_app.checks.claims.evidence import Evidence, is_foreign, statements_of
-from langgraph_app.checks.claims.workings import work_out
+from langgraph_app.checks.claims.alignment import Objection, gap, mismatch
+from langgraph_app.checks.claims.arithmetic import work_out
+from langgraph_app.checks.claims.statements import Evidence, is_foreign, statements_of
 from langgraph_app.checks.language import other_language, tag_of
-from langgraph_app.checks.terms import base_language, fold
+from langgraph_app.checks.text import base_language, fold
 from langgraph_app.core.caches import text_cache
 
 _NUMBER = re.compile(

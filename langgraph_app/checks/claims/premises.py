@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from langgraph_app.checks.claims.case import Case
+from langgraph_app.checks.claims.alignment import Case, family
+from langgraph_app.checks.claims.figure_checks import computed_figures
 from langgraph_app.checks.claims.figures import Figure
-from langgraph_app.checks.claims.mentions import family
-from langgraph_app.checks.claims.numbers import computed_figures
-from langgraph_app.checks.claims.reading import Statement
+from langgraph_app.checks.claims.statements import Statement
 
 _SIZES = ((2, 1100), (5, 1100), (10, 1700))
 """The most statements and characters of each extract. Few keep the model's attention."""

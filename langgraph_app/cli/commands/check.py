@@ -11,7 +11,7 @@ import click
 from langgraph_app.cli.output import Command, json_option, print_json
 
 if TYPE_CHECKING:
-    from langgraph_app.audit.checking import Checker, Judge
+    from langgraph_app.audit.checker import Checker, Judge
     from langgraph_app.audit.reports import DraftReport
     from langgraph_app.service.toolkit import Toolkit
 
@@ -72,8 +72,8 @@ def command(
         raise click.UsageError("Choose one of --judge and --figures-only.")
     if as_json and output not in (None, "json"):
         raise click.UsageError("Choose one of --json and --format.")
-    from langgraph_app.audit.checking import Checker, CheckOptions
-    from langgraph_app.audit.draft_files import drafts_in
+    from langgraph_app.audit.checker import Checker, CheckOptions
+    from langgraph_app.audit.drafts import drafts_in
     from langgraph_app.audit.sources import sources_on_disk
     from langgraph_app.service.settings import load_settings
     from langgraph_app.service.toolkit import Toolkit
@@ -112,7 +112,7 @@ class _Progress:
 
 
 def _read(draft: Path) -> bytes:
-    from langgraph_app.audit.draft_files import MAX_BYTES
+    from langgraph_app.audit.drafts import MAX_BYTES
     from langgraph_app.catalog.files import read_bytes
 
     return read_bytes(draft, MAX_BYTES)
@@ -123,7 +123,7 @@ def _judge(toolkit: "Toolkit", wanted: bool) -> "Iterator[Judge | None]":
     if not wanted:
         yield None
         return
-    from langgraph_app.audit.judging import judge_draft, require_a_judge
+    from langgraph_app.audit.judge import judge_draft, require_a_judge
     from langgraph_app.core.types import Tier
 
     services = toolkit.services("check", Tier.STANDARD, {})
@@ -138,7 +138,7 @@ def _check_each(
     checker: "Checker", drafts: Sequence[Path], progress: _Progress
 ) -> "Iterator[DraftReport]":
     """A draft that cannot be read fails, and holds up no other."""
-    from langgraph_app.audit.draft_files import EmptyDraft
+    from langgraph_app.audit.drafts import EmptyDraft
     from langgraph_app.audit.reports import DraftFinding, DraftReport
     from langgraph_app.core.errors import BadInput
     from langgraph_app.core.types import one_line

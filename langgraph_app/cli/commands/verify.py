@@ -7,7 +7,7 @@ import click
 from langgraph_app.cli.output import Command, json_option, print_json
 
 if TYPE_CHECKING:
-    from langgraph_app.audit.verifying import Problem, Verification
+    from langgraph_app.audit.verify import Problem, Verification
 
 
 @click.command("verify", cls=Command)
@@ -31,7 +31,7 @@ def command(
 
     It runs offline, and exits with 1 if the two no longer agree.
     """
-    from langgraph_app.audit.verifying import record_schema, verify
+    from langgraph_app.audit.verify import record_schema, verify
 
     if schema:
         click.echo(record_schema(), nl=False)

@@ -8,8 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 from langgraph_app.article.document import Place, count_words
 from langgraph_app.article.findings import Claim, Finding, NotChecked, Report
 from langgraph_app.checks.claims import covers
+from langgraph_app.checks.context import Result
 from langgraph_app.checks.language import name_of, other_language
-from langgraph_app.checks.registry import Check, Result, run_checks
+from langgraph_app.checks.registry import Check, run_checks
 from langgraph_app.core.asking import Fault
 from langgraph_app.core.types import one_line
 from langgraph_app.pages.checks.addresses import Approved, is_link

@@ -9,7 +9,7 @@ from io import BytesIO
 
 from markupsafe import Markup
 
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 
 PLAIN = "circle-check"
 _OF_ANY_TRADE = {

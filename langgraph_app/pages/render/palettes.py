@@ -1,6 +1,6 @@
 """The palettes that the design stage chooses among."""
 
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.pages.page import Palette
 
 # Its colour and what it suits; then background, tint, text, muted, accent, deep and glow.

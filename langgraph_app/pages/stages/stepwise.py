@@ -6,8 +6,8 @@ Asked for more than a few words, it adds praise and promises of its own.
 import asyncio
 import re
 
-from langgraph_app.checks.hygiene import is_finished
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
+from langgraph_app.checks.wording import is_finished
 from langgraph_app.core.scope import Ports
 from langgraph_app.pages.checks.invention import DENIAL, Given, inventions
 from langgraph_app.pages.page import Item, Kind, Section

@@ -5,7 +5,7 @@ import re
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.article.document import Block, Document, Place, Section, Sentence, count_words
 from langgraph_app.checks.gate import inspect_text
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.core.trail import Repair
 
 _LEANS_BACK = re.compile(

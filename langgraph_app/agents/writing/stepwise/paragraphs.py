@@ -19,8 +19,7 @@ from langgraph_app.agents.writing.stepwise.tables import table_of
 from langgraph_app.article.document import Document, Section, Sentence, count_words
 from langgraph_app.article.evidence import Passage
 from langgraph_app.checks.gate import inspect_text
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import split_sentences, terms
 from langgraph_app.core.asking import Ask
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.trail import Repair

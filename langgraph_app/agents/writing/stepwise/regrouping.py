@@ -14,8 +14,8 @@ from langgraph_app.agents.writing.stepwise.planning import write_heading
 from langgraph_app.article.document import Block, Document, Section, count_words
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.outputs import Assignment
-from langgraph_app.checks.hygiene import faults_in
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
+from langgraph_app.checks.wording import faults_in
 
 _HEADING_WORDS = 8
 _FEWEST_WORDS_TO_NAME = 40

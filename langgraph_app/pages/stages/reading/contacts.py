@@ -2,7 +2,7 @@
 
 import re
 
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import terms
 from langgraph_app.pages.checks.addresses import is_link
 from langgraph_app.pages.page import Item
 

@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from langgraph_app.checks.terms import STOPWORDS
+from langgraph_app.checks.text import STOPWORDS
 from langgraph_app.pages.page import Item
 from langgraph_app.pages.stages.reading.prices import capitalised
 

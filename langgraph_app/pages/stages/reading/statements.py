@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from langgraph_app.checks.sentences import split_sentences
-from langgraph_app.checks.terms import terms
+from langgraph_app.checks.text import split_sentences, terms
 from langgraph_app.core.types import one_line
 from langgraph_app.pages.page import Item
 from langgraph_app.pages.stages.reading.contacts import read_contacts
