@@ -18,7 +18,7 @@ from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import TimeBudgetExceeded
 from langgraph_app.core.ports import Services
 from langgraph_app.core.types import Tier
-from langgraph_app.graph.checking import contracts_of
+from langgraph_app.graph.validation import contracts_of
 from langgraph_app.models.gateway import Gateway
 from langgraph_app.models.settings import ModelSettings
 from langgraph_app.testing.simulator import Simulator

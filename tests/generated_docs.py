@@ -5,8 +5,8 @@ from pathlib import Path
 
 from langgraph_app.audit.verify import SCHEMA_FILE, record_schema
 from langgraph_app.graph.builder import build_article_graph
-from langgraph_app.graph.checking import contracts_of
 from langgraph_app.graph.nodes import no_services
+from langgraph_app.graph.validation import contracts_of
 from langgraph_app.testing.script import FAULTS
 
 DOCS = Path(__file__).parents[1] / "docs"

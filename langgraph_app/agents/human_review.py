@@ -19,13 +19,19 @@ from langgraph_app.article.outputs import (
     Revision,
     Seo,
 )
-from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import CATALOG, REVIEWER
+from langgraph_app.article.review import (
+    REVIEWER,
+    ReviewRequest,
+    decision_problem,
+    lines_in,
+    protected_lines,
+)
+from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.checks.manuscript import read_edit
 from langgraph_app.checks.text import counterparts, links_in
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.review import Decision, ReviewRequest, lines_in, refusal, still_their_own
+from langgraph_app.core.review import Decision
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import sha256
@@ -65,7 +71,7 @@ async def human_review(state: EnrichedContentState, ports: Ports) -> None:
     request = _request(state, ports)
     decision = _opening_edit(state, request) or ports.tool(REVIEWER)(request)
     # Raising here would wedge the thread: LangGraph replays the same answer on every resume.
-    while problem := refusal(request, decision) or await _unreadable(request, decision):
+    while problem := decision_problem(request, decision) or await _unreadable(request, decision):
         decision = ports.tool(REVIEWER)(request.model_copy(update={"problem": problem}))
     write_stage_output(state, "decisions", (*state.decisions, decision))
     if decision.action == "edit":
@@ -75,8 +81,8 @@ async def human_review(state: EnrichedContentState, ports: Ports) -> None:
             write_stage_output(state, path, value)
     elif decision.action == "reject":
         notes = decision.all_notes
-        write_stage_output(state, "hand_written", still_their_own(state.hand_written, notes))
-        write_stage_output(state, "hand_deleted", still_their_own(state.hand_deleted, notes))
+        write_stage_output(state, "hand_written", protected_lines(state.hand_written, notes))
+        write_stage_output(state, "hand_deleted", protected_lines(state.hand_deleted, notes))
         write_stage_output(state, "quality_revision_attempts", 0)
 
 

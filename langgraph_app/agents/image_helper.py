@@ -4,12 +4,11 @@ import asyncio
 import base64
 
 from langgraph_app.agents.charts import chart_data, draw
-from langgraph_app.article.document import Block, Image
+from langgraph_app.article.document import IMAGE_MODEL, Block, Image
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.lineage import latest_body
 from langgraph_app.article.outputs import Draft, Edit, Illustration, Plan
 from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import IMAGE_MODEL
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import ModelFailure

@@ -7,8 +7,8 @@ from pydantic.dataclasses import dataclass
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import ContractState
 from langgraph_app.core.types import Line

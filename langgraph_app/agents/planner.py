@@ -9,14 +9,13 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import RESEARCH_TOOLS, open_corpus
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Plan
-from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.checks.withholding import kept_out
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.events import Event
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.trail import Event
 
 CONTRACT = Contract(
     name="planner",

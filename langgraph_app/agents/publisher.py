@@ -2,15 +2,13 @@
 
 from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
 from langgraph_app.article.evidence import Research
-from langgraph_app.article.finalizing import finalize
 from langgraph_app.article.findings import Report
-from langgraph_app.article.lineage import coverage_of, final_text
+from langgraph_app.article.lineage import check_receipts, coverage_of, final_text, last_visit
 from langgraph_app.article.outputs import Article, Draft, Illustration, Revision, Seo
-from langgraph_app.article.record import SIGNER, Publication
+from langgraph_app.article.record import SIGNER, Publication, finalize
+from langgraph_app.article.review import with_vouches
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import StaleText
-from langgraph_app.core.receipts import hold_to, last_visit
-from langgraph_app.core.review import with_vouches
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.trail import StageRecord
@@ -92,11 +90,13 @@ def _approver(state: EnrichedContentState, text: str) -> str | None:
 
 def _hold_to_receipts(state: EnrichedContentState) -> None:
     gate = last_visit(state.trail, "quality_gate")
-    hold_to(gate, state, _VERDICT)
+    check_receipts(gate, state, _VERDICT)
     if state.brief.tier == Tier.PREMIUM:
-        hold_to(last_visit(state.trail, "human_review", after=gate), state, ("gate", "decisions"))
+        check_receipts(
+            last_visit(state.trail, "human_review", after=gate), state, ("gate", "decisions")
+        )
     else:
-        hold_to(gate, state, ("decisions",))
+        check_receipts(gate, state, ("decisions",))
     # Passing the gate again is enough for new rules. A lower tier would drop the review itself.
     for record in state.trail:
-        hold_to(record, state, ("brief",))
+        check_receipts(record, state, ("brief",))

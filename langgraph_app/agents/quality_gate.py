@@ -7,7 +7,7 @@ from functools import partial
 from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
 from langgraph_app.article.document import count_words
 from langgraph_app.article.findings import Finding, NotChecked, Report
-from langgraph_app.article.lineage import edit_of, final_text
+from langgraph_app.article.lineage import check_receipts, edit_of, final_text, last_visit
 from langgraph_app.article.outputs import Article, Draft, Edit, Plan, Seo
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.context import CheckContext
@@ -16,11 +16,9 @@ from langgraph_app.checks.registry import ArticleCheck
 from langgraph_app.core.agent_contracts import Contract, Stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import GateRefused
-from langgraph_app.core.events import Event
-from langgraph_app.core.receipts import hold_to, last_visit
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.trail import StageRecord
+from langgraph_app.core.trail import Event, StageRecord
 
 CONTRACT = Contract(
     name="quality_gate",
@@ -99,7 +97,7 @@ quality_gate = gate_with((), {})
 def _found_by(stage: str, state: EnrichedContentState) -> Find:
     """What the stage found in this very text. It cannot be skipped, or its findings changed."""
     visit = last_visit(state.trail, stage, after=last_visit(state.trail, "formatter"))
-    hold_to(visit, state, ("draft", "article", "seo", f"findings.{stage}"))
+    check_receipts(visit, state, ("draft", "article", "seo", f"findings.{stage}"))
     findings = state.findings.get(stage, ())
     return lambda _: findings
 

@@ -9,9 +9,9 @@ from langgraph_app.article.outputs import Plan
 from langgraph_app.article.rules import Rules
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.events import Event
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.trail import Event
 
 CONTRACT = Contract(
     name="researcher",

@@ -15,8 +15,8 @@ from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.gate import inspect_seo, inspect_text
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Line

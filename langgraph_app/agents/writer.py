@@ -16,15 +16,15 @@ from langgraph_app.article.document import Document, Section
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.findings import Finding, Report
 from langgraph_app.article.lineage import edit_of, latest_body
-from langgraph_app.article.outputs import MAX_NOTE, Assignment, Draft, Note, Plan
-from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.outputs import Assignment, Draft, Plan
+from langgraph_app.article.review import lines_in
+from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.gate import is_general
 from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.review import lines_in
+from langgraph_app.core.review import MAX_NOTE, Note
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.trail import StageRecord, route_of

@@ -6,8 +6,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from langgraph_app.api.errors import reply_to
 from langgraph_app.api.rates import Rates
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.errors import CopydeskError
-from langgraph_app.core.threads import WORKSPACE
 from langgraph_app.service.access import Caller, authenticate
 from langgraph_app.service.context import Service
 

@@ -10,7 +10,7 @@ from langgraph_app.core.types import Value, one_line
 from langgraph_app.service import collections, indexing
 from langgraph_app.service.access import Caller, audit
 from langgraph_app.service.indexing import Update
-from langgraph_app.storage.collections import UPLOADS, CollectionInfo
+from langgraph_app.storage.documents import UPLOADS, CollectionInfo
 
 router = APIRouter(tags=["sources"])
 

@@ -9,8 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, TypeAdapter, create_model
 from pydantic.alias_generators import to_pascal
 
-from langgraph_app.core.events import Event
-from langgraph_app.core.trail import StageRecord
+from langgraph_app.core.trail import Event, StageRecord
 
 _REF = "#/components/schemas/"
 

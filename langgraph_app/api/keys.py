@@ -6,7 +6,7 @@ from pydantic import ConfigDict
 from langgraph_app.api.asking import Before, Limit, TheCaller, TheService
 from langgraph_app.core.types import Line, Value
 from langgraph_app.service import access
-from langgraph_app.storage.keys import AccessRole, AuditEntry, Key
+from langgraph_app.storage.auth import AccessRole, AuditEntry, Key
 
 router = APIRouter(tags=["access"])
 

@@ -6,8 +6,7 @@ from fastapi import APIRouter, Depends
 from pydantic import ConfigDict, Field
 
 from langgraph_app.api.asking import ChosenId, TheCaller, TheService
-from langgraph_app.article.outputs import Note
-from langgraph_app.core.review import SectionEdit
+from langgraph_app.core.review import Note, SectionEdit
 from langgraph_app.core.types import Line, Text, Value
 from langgraph_app.service import editing, reviews
 from langgraph_app.service.editing import Manuscript

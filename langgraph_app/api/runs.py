@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field
 
 from langgraph_app.api.asking import Before, ChosenId, Limit, Metadata, TheCaller, TheService
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.outputs import Note
+from langgraph_app.core.review import Note
 from langgraph_app.core.types import Text, Value
 from langgraph_app.service import deleting, results, runs
 from langgraph_app.service.results import RunDetails

@@ -7,8 +7,8 @@ from typing import Literal, Protocol, get_args
 from pydantic import AliasChoices, ConfigDict, Field
 
 from langgraph_app.article.evidence import Computation, Passage, Query, Research, Source, SourceKind
+from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import CopydeskError, NoEvidence
-from langgraph_app.core.parallel import all_of
 from langgraph_app.core.ports import Tool
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.types import DataScope, Value

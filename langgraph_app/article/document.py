@@ -1,15 +1,21 @@
 """A document is structure: sections, blocks, and sentences bound to the passages they rest on."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
 
+from langgraph_app.core.ports import Tool
 from langgraph_app.core.types import Value
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 BlockKind = Literal["paragraph", "list", "steps", "table", "code", "figure", "subheading", "quote"]
 MarkKind = Literal["strong", "emphasis", "link"]
 CELL_SEPARATOR = " | "
-
 # Chinese and Japanese put no spaces between words, which average about two characters.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Nor do Thai, Lao, Burmese and Khmer, whose words average about five.
@@ -17,6 +23,10 @@ _RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _WORD = re.compile(
     rf"[{_UNSPACED}]{{1,2}}|[{_RUN_ON}]{{1,5}}|[^\W{_UNSPACED}][^\s{_UNSPACED}{_RUN_ON}]*"
 )
+IMAGE_MODEL = Tool[Callable[[str], Awaitable[bytes]]]("image_model")
+"""Draws a PNG from a description. Present only if the operator configured one."""
+CODE_SPAN = re.compile(r"(`[^`\n]+`)")
+_KINDS: dict[str, MarkKind] = {"strong": "strong", "em": "emphasis", "link": "link"}
 
 
 def count_words(text: str) -> int:
@@ -124,3 +134,68 @@ class Document(Value):
                     blocks.append(block.model_copy(update={"sentences": sentences}))
             sections[s] = Section(heading=self.sections[s].heading, blocks=tuple(blocks))
         return self.with_sections(sections)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a sentence in one style."""
+
+    text: str
+    code: bool = False
+    marks: tuple[Mark, ...] = ()
+    """Those that cover it, outermost first."""
+
+
+def spans_of(sentence: Sentence) -> list[Span]:
+    text = sentence.text
+    code = {match.span() for match in CODE_SPAN.finditer(text)}
+    edges = {0, len(text), *(n for span in code for n in span)}
+    edges |= {n for mark in sentence.marks for n in (mark.start, mark.end) if 0 < n < len(text)}
+    cuts = sorted(n for n in edges if not any(start < n < end for start, end in code))
+    marks = sorted(sentence.marks, key=lambda mark: (mark.start, -mark.end))
+    return [
+        Span(
+            text[start + 1 : end - 1] if (start, end) in code else text[start:end],
+            (start, end) in code,
+            tuple(mark for mark in marks if mark.start <= start and end <= mark.end),
+        )
+        for start, end in pairwise(cuts)
+    ]
+
+
+def part_of(sentence: Sentence, start: int, end: int) -> Sentence:
+    """`sentence.text[start:end]`, with the marks that fall there."""
+    marks = tuple(
+        mark.model_copy(
+            update={"start": max(mark.start, start) - start, "end": min(mark.end, end) - start}
+        )
+        for mark in sentence.marks
+        if mark.start < end and start < mark.end
+    )
+    return sentence.model_copy(update={"text": sentence.text[start:end], "marks": marks})
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable(["emphasis", "link", "backticks", "escape"])
+
+
+def read_inline(markdown: str) -> Sentence:
+    """One line of Markdown. All but emphasis, links and code stays text, for the gate to see."""
+    text, marks, opened = "", list[Mark](), list[tuple[int, str]]()
+    for token in _parser().parseInline(" ".join(markdown.split()))[0].children or ():
+        name = token.type.rpartition("_")[0]
+        if token.nesting == 1:
+            opened.append((len(text), str(token.attrs.get("href", ""))))
+        elif token.nesting == -1:
+            start, url = opened.pop()
+            if start < len(text):
+                marks.append(Mark(kind=_KINDS[name], start=start, end=len(text), url=url))
+        else:
+            text += f"`{token.content}`" if token.type == "code_inline" else token.content
+    # An inner mark closes first, and stays the inner one where two cover the same words.
+    marks.reverse()
+    marks.sort(key=lambda mark: (mark.start, -mark.end))
+    return Sentence(text=text, marks=tuple(marks))

@@ -1,13 +1,20 @@
 """Every body knows what it was made from, and no stage accepts stale text."""
 
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Document
 from langgraph_app.article.evidence import Coverage, Research, SourceUse
 from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article, Draft, Edit, Seo
 from langgraph_app.article.rules import Rules
+from langgraph_app.core.agent_contracts import fingerprint, lookup
 from langgraph_app.core.errors import StaleText
+from langgraph_app.core.trail import StageRecord
 from langgraph_app.core.types import Tier
+
+_REMEDY = "Go back to a checkpoint from before the state was changed, or start a new run."
 
 
 def wants_seo(brief: Brief, rules: Rules) -> bool:
@@ -49,3 +56,23 @@ def final_text(draft: Draft, article: Article, seo: Seo | None) -> str:
     if seo and seo.made_from != article.digest():
         raise StaleText("The SEO metadata was made from another text than the formatted one.")
     return render(article, seo)
+
+
+def last_visit(
+    trail: Sequence[StageRecord], stage: str, after: StageRecord | None = None
+) -> StageRecord:
+    for record in takewhile(lambda record: record is not after, reversed(trail)):
+        if record.stage == stage and not record.abandoned:
+            return record
+    raise StaleText(f"This text has not been through {stage}.", remedy=_REMEDY)
+
+
+def check_receipts(record: StageRecord, state: object, paths: Iterable[str]) -> None:
+    """Raises `StaleText` unless each path is as that visit wrote it, or else as it read it."""
+    # A visit stored without an id has no hashes of its inputs, and its receipts another format.
+    known = {
+        receipt.path: receipt.sha256 for receipt in (*record.inputs, *record.receipts) if record.id
+    }
+    for path in paths:
+        if path in known and fingerprint(lookup(state, path)) != known[path]:
+            raise StaleText(f"Something changed {path} after {record.stage} ran.", remedy=_REMEDY)

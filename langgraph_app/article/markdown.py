@@ -10,8 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from urllib.parse import quote
 
-from langgraph_app.article.document import Block, Mark, Section, Sentence
-from langgraph_app.article.inline import CODE_SPAN, spans_of
+from langgraph_app.article.document import CODE_SPAN, Block, Mark, Section, Sentence, spans_of
 from langgraph_app.article.outputs import Article, Reference, Seo
 
 Cite = Callable[[Sentence], list[int]]

@@ -2,14 +2,11 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
-
 from langgraph_app.article.document import Block, Document, Section, Sentence
 from langgraph_app.article.evidence import Source
 from langgraph_app.article.findings import Finding, Judgement
+from langgraph_app.core.review import Note
 from langgraph_app.core.types import Line, Text, Value
-
-MAX_NOTE = 20_000
 
 
 class PlannedSection(Value):
@@ -154,18 +151,6 @@ class Seo(Value):
     keywords: tuple[str, ...] = ()
     schema_type: str = "Article"
     date: str = ""
-
-
-class Note(Value):
-    """What a person asks of the writer, about one sentence, one section or the whole."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    text: Text = Field(pattern=r"\S", max_length=MAX_NOTE)
-    section: int | None = Field(default=None, ge=0)
-    """An index into the document's `sections`, so counted from 0."""
-    sentence: Line = Field(default="", max_length=MAX_NOTE)
-    """Word for word, without markers. It needs no `section`."""
 
 
 class Revision(Value):

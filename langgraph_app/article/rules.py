@@ -3,9 +3,12 @@
 They are kept in the run's state, so a later change to the catalog cannot alter a run under way.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
+from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import BlockKind
+from langgraph_app.core.ports import Tool
 from langgraph_app.core.types import Value
 
 
@@ -78,3 +81,7 @@ class Rules(Value):
     forbidden_claims: tuple[ForbiddenClaim, ...] = ()
     disclosures: tuple[str, ...] = ()
     """The vertical's, the platform's and the brief's, without repeats."""
+
+
+CATALOG = Tool[Callable[[Brief], Rules]]("catalog")
+"""Resolves a brief's template, style, vertical and platform."""

@@ -11,10 +11,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from langgraph_app.article.finalizing import models_of, standings_of
 from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article
-from langgraph_app.article.record import AssuranceRecord, Publication
+from langgraph_app.article.record import AssuranceRecord, Publication, models_of, standings_of
 from langgraph_app.audit.keys import existing_key, is_signed, public_key
 from langgraph_app.checks.context import CheckContext, Subject
 from langgraph_app.checks.registry import checks_named, run_checks

@@ -18,10 +18,11 @@ from langgraph_app.article.document import Block, Document, Place, Section, Sent
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.markdown import heading, inline_markdown, labels, render, render_block
 from langgraph_app.article.outputs import Article, Seo
+from langgraph_app.article.review import ReviewRequest
 from langgraph_app.checks.markdown import InlineText, inline_of, nodes_of, read_blocks
 from langgraph_app.checks.text import nearest, terms, trigrams
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.review import Decision, ReviewRequest, SectionEdit
+from langgraph_app.core.review import Decision, SectionEdit
 from langgraph_app.core.types import clean_text, one_line, sha256
 
 if TYPE_CHECKING:

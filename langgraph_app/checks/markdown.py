@@ -21,8 +21,8 @@ from langgraph_app.article.document import (
     Mark,
     MarkKind,
     Sentence,
+    part_of,
 )
-from langgraph_app.article.inline import part_of
 from langgraph_app.checks.text import split_sentences
 from langgraph_app.core.types import clean_text
 

@@ -14,9 +14,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from langgraph_app.article.document import Block, Mark, Place, Sentence
+from langgraph_app.article.document import Block, Mark, Place, Sentence, spans_of
 from langgraph_app.article.findings import Finding, Part
-from langgraph_app.article.inline import spans_of
 from langgraph_app.article.markdown import anchors, describe, labels
 from langgraph_app.article.outputs import Article, Seo
 from langgraph_app.article.rules import Rules

@@ -6,9 +6,8 @@ from urllib.parse import unquote
 
 import regex
 
-from langgraph_app.article.document import Block, Document, Place, Sentence
+from langgraph_app.article.document import CODE_SPAN, Block, Document, Place, Sentence
 from langgraph_app.article.findings import Finding
-from langgraph_app.article.inline import CODE_SPAN
 from langgraph_app.checks.context import CheckContext, labels_of
 from langgraph_app.checks.house_rules import plain
 from langgraph_app.checks.text import link_identity, links_in

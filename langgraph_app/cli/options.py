@@ -13,7 +13,7 @@ from langgraph_app.cli.files import check_folder
 from langgraph_app.cli.output import json_option
 
 if TYPE_CHECKING:
-    from langgraph_app.article.outputs import Note
+    from langgraph_app.core.review import Note
 
 run_argument = click.argument("run_id", metavar="RUN")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
@@ -44,8 +44,8 @@ def confirm(warning: str) -> None:
 def comments_of(notes: Iterable[tuple[str, str]]) -> list["Note"]:
     from pydantic import ValidationError
 
-    from langgraph_app.article.outputs import Note
     from langgraph_app.core.errors import BadInput
+    from langgraph_app.core.review import Note
 
     try:
         return [

@@ -8,7 +8,7 @@ import time
 import click
 
 from langgraph_app.article.document import count_words
-from langgraph_app.core.events import Event
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import one_line
 
 

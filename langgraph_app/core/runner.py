@@ -8,14 +8,11 @@ from collections.abc import Awaitable
 from typing import Any
 
 from langgraph_app.core import errors
-from langgraph_app.core.agent_contracts import Stage, type_name
-from langgraph_app.core.clock import Clock
-from langgraph_app.core.events import Event
-from langgraph_app.core.ledger import Ledger
-from langgraph_app.core.paths import lookup
+from langgraph_app.core.agent_contracts import Stage, lookup, type_name
+from langgraph_app.core.budget import Clock
 from langgraph_app.core.ports import Services
-from langgraph_app.core.scope import CURRENT, POLL_SECONDS, Ports, Scope, Site, StateView
-from langgraph_app.core.trail import Repair
+from langgraph_app.core.scope import CURRENT, POLL_SECONDS, Ports, Scope, StateView, VisitContext
+from langgraph_app.core.trail import Event, Repair
 
 SMALL_MODEL_TIME_FACTOR = 30
 """Contracts state time for a hosted model. On a CPU, sections take turns and tokens come slowly."""
@@ -25,14 +22,16 @@ _SAVING_SECONDS = 30
 
 
 async def run_with_contract(
-    stage: Stage, state: Any, services: Services | None = None, site: Site | None = None
+    stage: Stage, state: Any, services: Services | None = None, site: VisitContext | None = None
 ) -> dict[str, Any]:
     """Run `stage` on a state, and return only what it changed, with the longer trail.
 
     Interrupts and cancellation pass through untouched.
     """
     services = services or Services()
-    site = site or Site(ledger=Ledger(services), trail=tuple(lookup(state, "trail") or ()))
+    site = site or VisitContext(
+        ledger=services.new_ledger(), trail=tuple(lookup(state, "trail") or ())
+    )
     name = stage.contract.name
     scope = Scope(stage.contract, state, services, site)
     services.emit(Event(kind="stage_started", stage=name))

@@ -27,15 +27,28 @@ from typing import Any, NoReturn, TypeVar, cast, get_origin
 from pydantic import ValidationError
 
 from langgraph_app.core import errors
-from langgraph_app.core.agent_contracts import Contract, adapter_for, type_name
-from langgraph_app.core.asking import Ask, ReplyT
-from langgraph_app.core.clock import Clock
-from langgraph_app.core.events import Event
-from langgraph_app.core.ledger import Entry, Ledger
-from langgraph_app.core.paths import assigned, covered, fingerprint, leads_to, lookup
-from langgraph_app.core.ports import Scoped, Services, Tool
-from langgraph_app.core.profile import Profile
-from langgraph_app.core.trail import Call, Receipt, RecordedCall, Repair, StageRecord, Usage, total
+from langgraph_app.core.agent_contracts import (
+    Contract,
+    adapter_for,
+    fingerprint,
+    is_covered,
+    leads_to,
+    lookup,
+    type_name,
+    with_path,
+)
+from langgraph_app.core.budget import Clock, Ledger, LedgerEntry
+from langgraph_app.core.ports import Ask, Profile, ReplyT, Scoped, Services, Tool
+from langgraph_app.core.trail import (
+    Call,
+    Event,
+    Receipt,
+    RecordedCall,
+    Repair,
+    StageRecord,
+    Usage,
+    total,
+)
 from langgraph_app.core.types import Value, sha256
 
 T = TypeVar("T")
@@ -55,7 +68,7 @@ async def _write_returned(scope: "Scope", work: Awaitable[Any]) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Site:
+class VisitContext:
     """Where in a run a visit takes place."""
 
     ledger: Ledger
@@ -69,7 +82,9 @@ class Site:
 
 
 class Scope:
-    def __init__(self, contract: Contract, state: Any, services: Services, site: Site) -> None:
+    def __init__(
+        self, contract: Contract, state: Any, services: Services, site: VisitContext
+    ) -> None:
         self.contract = contract
         self.state = state
         self.services = services
@@ -145,7 +160,7 @@ class Scope:
         )
 
     def read(self, path: str) -> Any:
-        if not covered(path, self.contract.inputs):
+        if not is_covered(path, self.contract.inputs):
             self.undeclared(errors.UndeclaredRead, "read", path, self.contract.inputs)
         value = self.input(path)
         if path not in self._read:
@@ -171,7 +186,7 @@ class Scope:
                 old, key = lookup(self.state, root), rest.partition(".")[0]
                 if root in self.site.reducers and isinstance(old, Mapping):
                     old = {key: old.get(key), **update.pop(root, {})}
-                value = assigned(update.get(root, old), rest, value)
+                value = with_path(update.get(root, old), rest, value)
             update[root] = value
         return update
 
@@ -302,7 +317,7 @@ class Scope:
                 scope._save(scope.services.journal.put(recorded))
 
     def enter(self, recorded: RecordedCall | None = None, seconds: float = 0) -> None:
-        entry = Entry(visit=self.visit.key, recorded=recorded, seconds=seconds)
+        entry = LedgerEntry(visit=self.visit.key, recorded=recorded, seconds=seconds)
         with _BOOKS:
             self.site.ledger.add(entry)
         if self.site.ledger.save:
@@ -348,7 +363,7 @@ class StateView:
 
     def __getitem__(self, name: str) -> Any:
         path, declared = f"{self._prefix}{name}", self._scope.contract.inputs
-        if not covered(path, declared) and leads_to(path, declared):
+        if not is_covered(path, declared) and leads_to(path, declared):
             return StateView(self._scope, f"{path}.")
         return self._scope.read(path)
 

@@ -1,4 +1,4 @@
-"""What each stage did, as the runner saw it."""
+"""What each stage did: the records of the trail, and the events that report it as it happens."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
@@ -120,3 +120,25 @@ def route_of(trail: Iterable[StageRecord]) -> tuple[str, ...]:
     return tuple(
         record.stage for record in trail if record.kind != "helper" and not record.abandoned
     )
+
+
+class Event(Value):
+    kind: Literal[
+        "stage_started",
+        "stage_finished",
+        "stage_failed",
+        "plan",
+        "section_started",
+        "draft_text",
+        "section_finished",
+        "note",
+        "status",
+    ]
+    stage: str = ""
+    section: int | None = None
+    text: str = ""
+    """By kind: the title, a heading, the section's whole text so far, a note or a run's status."""
+    unverified: bool = False
+    """True for a model's text that has not passed the gate."""
+    record: StageRecord | None = None
+    """With `stage_finished` and `stage_failed`."""

@@ -1,6 +1,7 @@
 """The article graph."""
 
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -20,18 +21,20 @@ from langgraph_app.agents.quality_gate import gate_with
 from langgraph_app.agents.researcher import researcher
 from langgraph_app.agents.seo import seo
 from langgraph_app.agents.writer import writer
+from langgraph_app.article.findings import Finding
 from langgraph_app.article.outputs import Revision
-from langgraph_app.checks.gate import Find
-from langgraph_app.core.agent_contracts import Stage
-from langgraph_app.core.errors import BadInput
-from langgraph_app.core.review import still_their_own
+from langgraph_app.article.record import SIGNER
+from langgraph_app.article.review import REVIEWER, protected_lines
+from langgraph_app.checks.gate import BUILT_IN, Find
+from langgraph_app.core.agent_contracts import END, Contract, Paths, Stage
+from langgraph_app.core.errors import BadInput, InvalidGraph
 from langgraph_app.core.state import ArticleInput, EnrichedContentState
 from langgraph_app.graph import routing
-from langgraph_app.graph.checking import check_contracts
-from langgraph_app.graph.extending import GATE, diverted, in_line, refuse_clashes
-from langgraph_app.graph.nodes import Provide, add_stage
+from langgraph_app.graph.nodes import Provide, Router, add_stage
+from langgraph_app.graph.validation import check_contracts
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
+GATE = "quality_gate"
 
 
 def build_article_graph(
@@ -56,13 +59,13 @@ def build_article_graph(
         (publisher, None, ()),
     )
     taken = (each.contract.name for stage, _, helpers in ours for each in (stage, *helpers))
-    refuse_clashes(taken, stages, checks or {})
+    _check_names(taken, stages, checks or {})
     builder = StateGraph(EnrichedContentState, input_schema=ArticleInput)
     builder.add_edge(START, "planner")
     for stage, route, helpers in ours:
-        node, router = diverted(stage, route, next(iter(names), GATE))
+        node, router = _redirected(stage, route, next(iter(names), GATE))
         add_stage(builder, node, route=router, helpers=helpers, provide=provide)
-    for stage in in_line(stages):
+    for stage in _chained(stages):
         add_stage(builder, stage, provide=provide)
     check_contracts(builder, given=["brief"])
     return builder.compile(checkpointer=checkpointer, name="copydesk")
@@ -85,11 +88,70 @@ async def seed_revision(
     assert parent.publication and parent.gate
     values |= {
         "revision": revision,
-        "hand_written": still_their_own(parent.hand_written, revision.all_notes),
-        "hand_deleted": still_their_own(parent.hand_deleted, revision.all_notes),
+        "hand_written": protected_lines(parent.hand_written, revision.all_notes),
+        "hand_deleted": protected_lines(parent.hand_deleted, revision.all_notes),
         "earlier_vouches": parent.publication.record.vouches,
     }
     if revision.by_hand:
         values["gate"] = parent.gate.model_copy(update={"referred": True})
     after = "quality_gate" if revision.by_hand else "call_writer"
     await graph.aupdate_state(config, values, as_node=after)
+
+
+def _check_names(ours: Iterable[str], stages: Sequence[Stage], checks: Collection[str]) -> None:
+    taken = {*ours, *BUILT_IN}
+    for name in (*(stage.contract.name for stage in stages), *checks):
+        if name in taken or not name.isidentifier():
+            raise InvalidGraph(
+                f"A stage or check of your own cannot be named {name!r}.",
+                remedy="Give it a name that no other has, of letters, digits and underscores.",
+            )
+        taken.add(name)
+
+
+def _chained(stages: Sequence[Stage]) -> list[Stage]:
+    """Each leads to the next, and the last to the gate."""
+    for stage in stages:
+        _refuse_overreach(stage.contract)
+    following = [*(stage.contract.name for stage in stages), GATE][1:]
+    return [_leading_to(stage, (step,)) for stage, step in zip(stages, following, strict=True)]
+
+
+def _redirected(stage: Stage, route: Router | None, first: str) -> tuple[Stage, Router | None]:
+    """The stage and its router, going to `first` wherever they went to the gate."""
+    if first == GATE or GATE not in stage.contract.next_steps:
+        return stage, route
+
+    def instead(step: str) -> str:
+        return first if step == GATE else step
+
+    def router(state: Any) -> str:
+        assert route
+        return instead(route(state))
+
+    return _leading_to(stage, tuple(map(instead, stage.contract.next_steps))), route and router
+
+
+def _leading_to(stage: Stage, steps: tuple[str, ...]) -> Stage:
+    return dataclasses.replace(
+        stage, contract=dataclasses.replace(stage.contract, next_steps=steps)
+    )
+
+
+def _refuse_overreach(contract: Contract) -> None:
+    name, path = contract.name, f"findings.{contract.name}"
+    allowed: tuple[Paths, ...] = ({}, {path: list[Finding]}, {path: tuple[Finding, ...]})
+    if contract.may_write or contract.writes not in allowed:
+        raise InvalidGraph(
+            f"{name} declares a write to {', '.join(contract.outputs)}, and may write only its "
+            "own findings, which the writer then mends.",
+            remedy=f'Declare writes={{"{path}": list[Finding]}}.',
+        )
+    if contract.next_steps not in ((END,), (GATE,)):
+        raise InvalidGraph(
+            f"{name} declares next steps, and always leads to the gate.", remedy="Leave them out."
+        )
+    for tool in {SIGNER.name, REVIEWER.name}.intersection(contract.tools):
+        raise InvalidGraph(
+            f"{name} declares the tool {tool}, which is for after the gate.", remedy="Take it out."
+        )

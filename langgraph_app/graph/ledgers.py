@@ -15,10 +15,10 @@ from langgraph.config import get_stream_writer
 from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
-from langgraph_app.core.ledger import Entry, Ledger
+from langgraph_app.core.budget import Ledger, LedgerEntry
+from langgraph_app.core.concurrency import invoked_synchronously, run_blocking
 from langgraph_app.core.ports import Services
 from langgraph_app.core.trail import StageRecord, merge_trails
-from langgraph_app.graph.blocking import invoked_synchronously, run_blocking
 
 Graph = Pregel[Any, Any, Any, Any]
 
@@ -37,9 +37,9 @@ async def ledger_for(config: RunnableConfig, services: Services) -> Ledger:
         saver = given.get("__pregel_checkpointer")
         if isinstance(saver, BaseCheckpointSaver) and not services.journal:
             store = _Store(saver, thread, namespace)
-            ledger = Ledger(services, await store.open(), store.append)
+            ledger = services.new_ledger(await store.open(), store.append)
         else:
-            ledger = Ledger(services)
+            ledger = services.new_ledger()
         # Branches that start together each read it, and all take the first.
         opened.setdefault((thread, namespace), ledger)
     return opened[thread, namespace]
@@ -60,7 +60,7 @@ async def _whole_trail(
     assert isinstance(graph.checkpointer, BaseCheckpointSaver)
     store = _Store(graph.checkpointer, config["configurable"]["thread_id"], "")
     trail = merge_trails(state.values.get("trail", ()), ())
-    return (*trail, *Ledger(Services(), await store.entries() or ()).abandoned(trail))
+    return (*trail, *Ledger(await store.entries() or ()).abandoned(trail))
 
 
 class _Store:
@@ -80,19 +80,19 @@ class _Store:
             return await asyncio.to_thread(getattr(self._saver, method), *arguments)
         return await getattr(self._saver, f"a{method}")(*arguments)
 
-    async def entries(self) -> list[Entry] | None:
+    async def entries(self) -> list[LedgerEntry] | None:
         if (saved := await self._call("get_tuple", self._config)) is None:
             return None
         writes = sorted(saved.pending_writes or (), key=lambda write: write[0])
-        return [Entry.model_validate_json(value) for _, _, value in writes]
+        return [LedgerEntry.model_validate_json(value) for _, _, value in writes]
 
-    async def open(self) -> list[Entry]:
+    async def open(self) -> list[LedgerEntry]:
         if (entries := await self.entries()) is None:
             anchor = {**empty_checkpoint(), "id": _CHECKPOINT}
             metadata = {"source": "update", "step": -1, "parents": {}}
             await self._call("put", {"configurable": self._place}, anchor, metadata, {})
         return entries or []
 
-    async def append(self, entry: Entry) -> None:
+    async def append(self, entry: LedgerEntry) -> None:
         written = [("entry", entry.model_dump_json(exclude_defaults=True))]
         await self._call("put_writes", self._config, written, str(uuid6()))

@@ -11,11 +11,17 @@ from langgraph.channels import BaseChannel
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
-from langgraph_app.core.agent_contracts import Contract, Stage
+from langgraph_app.core.agent_contracts import (
+    Contract,
+    Stage,
+    fields_of,
+    is_covered,
+    leads_to,
+    root_of,
+)
+from langgraph_app.core.concurrency import invoked_synchronously
 from langgraph_app.core.errors import InvalidGraph
-from langgraph_app.core.paths import covered, fields_of, leads_to, root_of
 from langgraph_app.core.scope import CURRENT, Scope
-from langgraph_app.graph.blocking import invoked_synchronously
 from langgraph_app.models.boundary import guarded_config
 
 
@@ -58,7 +64,7 @@ def _declared_part(scope: Scope, value: Any, prefix: str = "") -> Any:
         return value
     declared, kept = scope.contract.inputs, {}
     for name, part in fields.items():
-        if covered(path := f"{prefix}{name}", declared):
+        if is_covered(path := f"{prefix}{name}", declared):
             kept[name] = scope.read(path)
         elif leads_to(path, declared):
             kept[name] = _declared_part(scope, part, f"{path}.")

@@ -22,8 +22,7 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph_app.core.errors import DollarBudgetExceeded, TokenBudgetExceeded, kind_of
 from langgraph_app.core.scope import CURRENT, POLL_SECONDS, Scope
 from langgraph_app.core.trail import Call, Usage
-from langgraph_app.models import metering
-from langgraph_app.models.provider import Reply, Request
+from langgraph_app.models.provider import ModelReply, ModelRequest, most_usage, usage_of
 
 ASSUMED_OUTPUT_TOKENS = 4096
 """What is reserved for the reply of a model that has no `max_tokens`."""
@@ -48,7 +47,7 @@ class _Flight:
     scope: Scope
     target: str
     most: Usage
-    request: Request | None = None
+    request: ModelRequest | None = None
     """None for a tool."""
     started: float = field(default_factory=time.monotonic)
 
@@ -63,19 +62,19 @@ def _model_flight(scope: Scope, messages: Sequence[BaseMessage], details: Any) -
     calls = [call for message in messages for call in getattr(message, "tool_calls", ())]
     shapes = [options[name] for name in ("tools", "response_format") if options.get(name)]
     text = "".join(map(str, (*texts, *calls, *shapes)))
-    request = Request((("user", text),), "", {}, 0, images=(b"",) * (len(blocks) - len(texts)))
+    request = ModelRequest((("user", text),), "", {}, 0, images=(b"",) * (len(blocks) - len(texts)))
     cap = (metadata.get("ls_max_tokens") or ASSUMED_OUTPUT_TOKENS) * (options.get("n") or 1)
-    most = metering.most_usage(model, request, cap, priced=scope.limits_dollars)
+    most = most_usage(model, request, cap, priced=scope.limits_dollars)
     return _Flight(scope, model, most, request)
 
 
-def _reply_in(result: LLMResult | None) -> Reply:
+def _reply_in(result: LLMResult | None) -> ModelReply:
     generations = [one for group in (result.generations if result else ()) for one in group]
     message = getattr(next(iter(generations), None), "message", None)
     usage = getattr(message, "usage_metadata", None) or {}
     said = {**((result and result.llm_output) or {}), **getattr(message, "response_metadata", {})}
     cache, calls = usage.get("input_token_details", {}), getattr(message, "tool_calls", ())
-    return Reply(
+    return ModelReply(
         text="".join((*(one.text for one in generations), *map(str, calls))),
         stop=str(said.get("finish_reason") or said.get("stop_reason") or ""),
         model=str(said.get("model_name") or said.get("model") or ""),
@@ -189,7 +188,7 @@ class _Guard(_Handler):
             answered_by=reply.model,
             stop=reply.stop,
             fault=fault,
-            usage=metering.usage_of(flight.target, request, reply) if request else flight.most,
+            usage=usage_of(flight.target, request, reply) if request else flight.most,
             seconds=round(time.monotonic() - flight.started, 3),
         )
         scope.settle(flight.most, call)

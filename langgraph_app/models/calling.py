@@ -5,26 +5,67 @@ import random
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from pydantic_core import from_json
 
-from langgraph_app.core.asking import Fault, Prompt
-from langgraph_app.core.events import Event
+from langgraph_app.core.ports import Fault, Prompt
 from langgraph_app.core.scope import POLL_SECONDS, Scope
-from langgraph_app.core.trail import Call, RecordedCall, Repair, Usage
-from langgraph_app.models import metering
+from langgraph_app.core.trail import Call, Event, RecordedCall, Repair, Usage
 from langgraph_app.models.boundary import already_metered
-from langgraph_app.models.pacing import LAST_CHANCE_SECONDS, Pause
-from langgraph_app.models.provider import Provider, Reply, Request, TransportFault
-from langgraph_app.models.remedies import failure_of
+from langgraph_app.models.faults import failure_of
+from langgraph_app.models.provider import (
+    ModelReply,
+    ModelRequest,
+    Provider,
+    TransportFault,
+    most_usage,
+    prompt_was_cut,
+    usage_of,
+)
 from langgraph_app.models.settings import ModelSettings
 
+_FIRST_SECONDS, _LONGEST_GUESS_SECONDS, _LONGEST_SECONDS = 0.5, 20, 60
+_SPACING_SECONDS = 0.25
+LAST_CHANCE_SECONDS = 2
+"""This long before its deadline a call goes anyway, and so ends with the provider's own answer."""
 _PARTIAL_EVERY_SECONDS = 0.4
 _ATTEMPTS = 4
 _NOTED_SECONDS = 5
+
+
+class RateLimitPause:
+    def __init__(self) -> None:
+        self._until = self._began = self._next_turn = self._seconds = 0.0
+        self._line = asyncio.Lock()
+
+    def refused(self, sent: float, retry_after: float | None) -> float:
+        """Note the refusal of a call sent at that time. Returns how long it should wait."""
+        now = time.monotonic()
+        if sent >= self._began:  # The refusals of calls that went out together count once.
+            self._began = now
+            self._seconds = min(max(2 * self._seconds, _FIRST_SECONDS), _LONGEST_GUESS_SECONDS)
+        asked = max(retry_after or 0, self._seconds, _FIRST_SECONDS)
+        self._until = max(self._until, now + min(asked, _LONGEST_SECONDS))
+        return max(asked, self._until - now)
+
+    def accepted(self, sent: float) -> None:
+        if sent >= self._began:
+            self._seconds = 0
+
+    async def wait(self, deadline: float) -> None:
+        """Calls leave one by one, so that if the first is refused, the rest are not sent."""
+        if time.monotonic() >= self._until and not self._line.locked():
+            return
+        patience = min(deadline - time.monotonic() - LAST_CHANCE_SECONDS, 86_400)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience), self._line:
+                while (left := max(self._until, self._next_turn) - time.monotonic()) > 0:  # noqa: ASYNC110
+                    await asyncio.sleep(left)
+                # The spacing ends with the first reply that gets through.
+                self._next_turn = time.monotonic() + (_SPACING_SECONDS if self._seconds else 0)
 
 
 class Providers(Protocol):
@@ -36,11 +77,11 @@ class Providers(Protocol):
 
     def slots(self, model: str) -> asyncio.Semaphore: ...
 
-    def pause(self, model: str) -> Pause: ...
+    def pause(self, model: str) -> RateLimitPause: ...
 
 
 @dataclass
-class Caller:
+class ModelCaller:
     scope: Scope
     providers: Providers
     route: Sequence[str]
@@ -50,8 +91,8 @@ class Caller:
     """The model that was called last."""
 
     async def call(
-        self, label: str, request: Request, judge: Callable[[Reply], Sequence[Fault]]
-    ) -> Reply:
+        self, label: str, request: ModelRequest, judge: Callable[[ModelReply], Sequence[Fault]]
+    ) -> ModelReply:
         """A reply that got through, good or bad. `judge` names its faults for the record."""
         failures: list[TransportFault] = []
         own: list[TransportFault] = []
@@ -81,10 +122,10 @@ class Caller:
     async def _with_retries(
         self,
         label: str,
-        request: Request,
-        judge: Callable[[Reply], Sequence[Fault]],
+        request: ModelRequest,
+        judge: Callable[[ModelReply], Sequence[Fault]],
         failures: list[TransportFault],
-    ) -> Reply:
+    ) -> ModelReply:
         settings, attempt = self.providers.settings, 1
         while True:
             reply, replayed = await self._attempt(label, request, judge)
@@ -109,15 +150,15 @@ class Caller:
         return self.model == self.route[-1] and not self.providers.settings.transport_attempts
 
     async def _attempt(
-        self, label: str, request: Request, judge: Callable[[Reply], Sequence[Fault]]
-    ) -> tuple[Reply, bool]:
+        self, label: str, request: ModelRequest, judge: Callable[[ModelReply], Sequence[Fault]]
+    ) -> tuple[ModelReply, bool]:
         scope = self.scope
         scope.authorize(self.model)
         key = scope.key_for(label, repr((request.messages, request.schema)))
         request, most = await self._affordable(request)
         async with scope.attempt(key, most) as recorded:
             if recorded:
-                return Reply.model_validate_json(recorded.reply), True
+                return ModelReply.model_validate_json(recorded.reply), True
             async with self._turn():
                 started = time.monotonic()
                 reply = self._assessed(request, await self._send(key, request, started), started)
@@ -131,12 +172,12 @@ class Caller:
                 await self._keep(key, request, reply, faults[0] if faults else None, started)
             return reply, False
 
-    async def _affordable(self, request: Request) -> tuple[Request, Usage]:
+    async def _affordable(self, request: ModelRequest) -> tuple[ModelRequest, Usage]:
         """With its reservation. Room for thinking gives way to a budget that could not hold it."""
         scope, provider = self.scope, self.providers.provider(self.model)
         while True:
             cap = provider.output_cap(request)
-            most = metering.most_usage(self.model, request, cap, priced=scope.limits_dollars)
+            most = most_usage(self.model, request, cap, priced=scope.limits_dollars)
             while scope.must_wait(most):  # noqa: ASYNC110
                 await asyncio.sleep(POLL_SECONDS)
             lower = replace(request, squeeze=request.squeeze + 1)
@@ -156,24 +197,24 @@ class Caller:
         finally:
             slots.release()
 
-    async def _send(self, key: str, request: Request, started: float) -> Reply:
+    async def _send(self, key: str, request: ModelRequest, started: float) -> ModelReply:
         stream = _Partial(self.on_partial)
         try:
             with already_metered():
                 return await self.providers.provider(self.model).complete(request, stream.add)
         except asyncio.CancelledError:
             # The provider may charge for it all the same.
-            lost = Reply(text="".join(stream.pieces))
+            lost = ModelReply(text="".join(stream.pieces))
             cancelled = Fault("cancelled", "The call was cancelled in flight.")
             await self._keep(f"{key}~{uuid.uuid4().hex}", request, lost, cancelled, started)
             raise
 
-    def _assessed(self, request: Request, reply: Reply, started: float) -> Reply:
+    def _assessed(self, request: ModelRequest, reply: ModelReply, started: float) -> ModelReply:
         """The reply as it is recorded, so that a replay takes the same course."""
         failure, pause = reply.failure, self.providers.pause(self.model)
         if failure is None:
             pause.accepted(started)
-            if metering.prompt_was_cut(request, reply):
+            if prompt_was_cut(request, reply):
                 detail = f"It read {reply.input_tokens} tokens."
                 failure = TransportFault(kind="prompt_cut", detail=detail)
         elif failure.kind == "rate_limited" and self.model == self.route[-1]:
@@ -188,7 +229,12 @@ class Caller:
         return reply.model_copy(update={"failure": failure})
 
     async def _keep(
-        self, key: str, request: Request, reply: Reply, fault: Fault | None, started: float
+        self,
+        key: str,
+        request: ModelRequest,
+        reply: ModelReply,
+        fault: Fault | None,
+        started: float,
     ) -> None:
         call = Call(
             key=key,
@@ -200,7 +246,7 @@ class Caller:
             stop=reply.stop,
             fault=fault.kind if fault else None,
             detail=fault.message if fault else "",
-            usage=metering.usage_of(self.model, request, reply),
+            usage=usage_of(self.model, request, reply),
             seconds=round(time.monotonic() - started, 3),
         )
         await self.scope.keep(RecordedCall(call=call, reply=reply.model_dump_json()))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,20 +10,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from langgraph_app.core.asking import Ask, ReplyT
+from langchain_core.language_models import BaseChatModel
+
 from langgraph_app.core.budget import Budgets
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.ports import Ask, Profile, ReplyT
 from langgraph_app.core.scope import Scope
 from langgraph_app.core.types import Tier
-from langgraph_app.models import metering
-from langgraph_app.models.calling import Caller
+from langgraph_app.models.calling import ModelCaller, RateLimitPause
+from langgraph_app.models.faults import failure_of
+from langgraph_app.models.hosted import HostedModel, ModelsByRole
 from langgraph_app.models.ladder import Ladder
-from langgraph_app.models.pacing import Pause
-from langgraph_app.models.profiles import profile_of
-from langgraph_app.models.provider import Provider, Request
-from langgraph_app.models.remedies import failure_of
-from langgraph_app.models.settings import ModelSettings
+from langgraph_app.models.provider import ModelRequest, Provider, is_priced
+from langgraph_app.models.settings import ModelSettings, profile_of
 from langgraph_app.models.vendors import check_access, open_chat_model
 
 
@@ -30,7 +30,7 @@ from langgraph_app.models.vendors import check_access, open_chat_model
 class _OnOneLoop:
     providers: dict[str, Provider] = field(default_factory=dict)
     slots: dict[str, asyncio.Semaphore] = field(default_factory=dict)
-    pauses: dict[str, Pause] = field(default_factory=dict)
+    pauses: dict[str, RateLimitPause] = field(default_factory=dict)
 
 
 class Gateway:
@@ -56,7 +56,7 @@ class Gateway:
         for model in self.names(tier):
             if model not in self._given:
                 self._check_model(model)
-            if budgets.limit_dollars and not metering.is_priced(model):
+            if budgets.limit_dollars and not is_priced(model):
                 raise BadSettings(
                     f"A budget in dollars is set, and no price is known for {model}.",
                     remedy="Limit tokens or calls instead, or choose a model with a known price.",
@@ -107,8 +107,8 @@ class Gateway:
         limit = own or self.settings.max_concurrent_calls
         return self._here().slots.setdefault(line, asyncio.Semaphore(limit))
 
-    def pause(self, model: str) -> Pause:
-        return self._here().pauses.setdefault(model.partition(":")[0], Pause())
+    def pause(self, model: str) -> RateLimitPause:
+        return self._here().pauses.setdefault(model.partition(":")[0], RateLimitPause())
 
     def _here(self) -> _OnOneLoop:
         return self._loops.setdefault(asyncio.get_running_loop(), _OnOneLoop())
@@ -133,7 +133,9 @@ class Gateway:
             "required": ["ok"],
             "additionalProperties": False,
         }
-        request = Request((("user", 'Reply {"ok": true}'),), "probe", schema, expected_tokens=10)
+        request = ModelRequest(
+            (("user", 'Reply {"ok": true}'),), "probe", schema, expected_tokens=10
+        )
         reply = await self.provider(model).complete(request, lambda _: None)
         if reply.failure and reply.failure.kind in ("cap_refused", "schema_refused"):
             reply = await self.provider(model).complete(request, lambda _: None)  # It has adapted.
@@ -141,7 +143,7 @@ class Gateway:
             raise failure_of(model, [failure])
 
     def image_model(self) -> Callable[[str], Awaitable[bytes]] | None:
-        from langgraph_app.models.images import image_model
+        from langgraph_app.models.vendors import image_model
 
         return image_model(self.settings.image) if self.settings.image else None
 
@@ -184,5 +186,21 @@ class RoutedModels:
         if ask.model:
             scope.authorize(ask.model)
         route = (ask.model,) if ask.model else route
-        caller = Caller(scope, self.gateway, route, ask.prompt, ask.on_partial)
+        caller = ModelCaller(scope, self.gateway, route, ask.prompt, ask.on_partial)
         return await Ladder(caller, ask).climb()
+
+
+def gateway_with(settings: ModelSettings, chats: Mapping[str, BaseChatModel]) -> Gateway:
+    """Each object goes into the routing table under the name that LangChain reports for it."""
+    by_name: dict[str, dict[str, HostedModel]] = defaultdict(dict)
+    for role in sorted(chats, key=lambda role: role != "default"):
+        if not isinstance(chat := chats[role], BaseChatModel):
+            raise BadSettings(
+                f"The model for {role} is a {type(chat).__name__}, not a LangChain chat model.",
+                remedy="Give the chat model itself, before any bind or with_retry.",
+            )
+        said = chat._get_ls_params()
+        name = f"{said['ls_provider'].lower()}:{said.get('ls_model_name') or chat._llm_type}"
+        settings = settings.choosing(role, name)
+        by_name[name][role] = HostedModel(name, settings, chat)
+    return Gateway(settings, {name: ModelsByRole(models) for name, models in by_name.items()})

@@ -3,23 +3,23 @@
 import asyncio
 import base64
 import re
-from contextlib import aclosing
-from dataclasses import replace
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import UsageMetadata, add_usage
 
-from langgraph_app.core import threads
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.concurrency import separate_threads
+from langgraph_app.core.ports import Profile
+from langgraph_app.core.scope import CURRENT
 from langgraph_app.models import vendors
-from langgraph_app.models.profiles import profile_of
-from langgraph_app.models.provider import OnText, Reply, Request, TransportFault
-from langgraph_app.models.schema import portable
-from langgraph_app.models.settings import ModelSettings
-from langgraph_app.models.silence import Listener, Silences
-from langgraph_app.models.transport import classify
+from langgraph_app.models.faults import classify
+from langgraph_app.models.provider import ModelReply, ModelRequest, OnText, TransportFault
+from langgraph_app.models.settings import ModelSettings, profile_of
+from langgraph_app.models.vendors import portable
 
 _LEAST_ROOM = 2048
 """Beyond twice the expected length, even for a model that does not think."""
@@ -39,6 +39,11 @@ _ENDINGS = {
     "refusal": "refusal",
     "schema_enforcement_failed": "off_schema",
 }
+_FIRST_TEXT_SECONDS = 120
+_THOUGHTS_A_SECOND = 50
+"""Some providers send nothing while a model thinks."""
+_OVERTAKING_SECONDS = 5
+"""Requests that are sent this close together may reach the queue in either order."""
 
 
 class HostedModel:
@@ -60,14 +65,14 @@ class HostedModel:
         self._opening: asyncio.Task[BaseChatModel] | None = None
         self._learnt: dict[str, Any] = {}
         self._refused_schemas: set[str] = set()
-        self._silences = Silences()
+        self._silences = _StreamTimers()
 
     @property
     def profile(self) -> Profile:
         described = (self._chat and self._chat.profile) or {}
         return profile_of(self._model, self._settings, described).model_copy(update=self._learnt)
 
-    def output_cap(self, request: Request) -> int:
+    def output_cap(self, request: ModelRequest) -> int:
         if chosen := vendors.cap_in(self._parameters):
             return chosen
         profile = self.profile
@@ -87,7 +92,7 @@ class HostedModel:
             )
             self._chat = await asyncio.shield(self._opening)
 
-    async def complete(self, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         """A server that refuses the cap, which costs nothing, is asked again with a lower one."""
         await self.prepare()
         while True:
@@ -98,7 +103,7 @@ class HostedModel:
                 return reply
             request = lower
 
-    async def _stream(self, request: Request, on_text: OnText) -> Reply:
+    async def _stream(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         assert self._chat
         profile, stream = self.profile, _Stream(on_text, self._model.startswith("google_"))
         shaped = profile.schemas and request.schema_name not in self._refused_schemas
@@ -114,7 +119,7 @@ class HostedModel:
                 self._silences.listen(self._settings, profile) as listener,
             ):
                 # Bedrock's client holds a thread for as long as its stream lasts.
-                with threads.apart("streams", self._settings.max_concurrent_calls):
+                with separate_threads("streams", self._settings.max_concurrent_calls):
                     await _read(chunks, stream, listener)
         except TimeoutError:
             stall = TransportFault(kind="stream_stalled", detail="It fell silent.", retry=True)
@@ -140,7 +145,7 @@ class HostedModel:
             self._learnt["cap_parameter"] = "max_completion_tokens" if old else "max_tokens"
 
 
-async def _read(chunks: Any, stream: "_Stream", listener: Listener) -> None:
+async def _read(chunks: Any, stream: "_Stream", listener: "_StreamTimer") -> None:
     try:
         async for chunk in chunks:
             stream.add(chunk)
@@ -151,7 +156,7 @@ async def _read(chunks: Any, stream: "_Stream", listener: Listener) -> None:
             raise
 
 
-def _messages(request: Request, vendor: vendors.Vendor) -> list[Any]:
+def _messages(request: ModelRequest, vendor: vendors.Vendor) -> list[Any]:
     """Sources that open the prompt are marked, since other calls open with the same."""
     messages: list[Any] = list(request.messages)
     at = next(n for n, (role, _) in enumerate(messages) if role == "user")
@@ -197,11 +202,11 @@ class _Stream:
         if (meta.get("prompt_feedback") or {}).get("block_reason"):
             self.stop, self._ending = "prompt_blocked", "content_filter"
 
-    def reply(self, failure: TransportFault | None) -> Reply:
+    def reply(self, failure: TransportFault | None) -> ModelReply:
         usage: dict[str, Any] = dict(self._usage or {})
         cache = usage.get("input_token_details", {})
         written = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
-        return Reply.model_validate(
+        return ModelReply.model_validate(
             {
                 "text": "".join(self.pieces),
                 "ending": self._ending,
@@ -214,3 +219,73 @@ class _Stream:
                 "failure": failure,
             }
         )
+
+
+@dataclass(eq=False)
+class _StreamTimer:
+    timeout: asyncio.Timeout
+    began: float
+    first_seconds: float
+    stall_seconds: float
+    unanswered: set["_StreamTimer"]
+    """The model's calls that have had no chunk yet."""
+
+    def heard(self, *, writing: bool) -> None:
+        """Any chunk is a sign of life, for this call and for those that are queued behind it."""
+        now = asyncio.get_running_loop().time()
+        self.unanswered.discard(self)
+        self._extend(now + (self.stall_seconds if writing else self.first_seconds))
+        for other in self.unanswered:
+            due = now + other.first_seconds
+            behind = other.began > self.began - _OVERTAKING_SECONDS
+            # Not at every chunk: moving a timer costs more than reading one.
+            if behind and due - (other.timeout.when() or 0) > other.first_seconds / 10:
+                other._extend(due)
+
+    def _extend(self, due: float) -> None:
+        if not self.timeout.expired():
+            self.timeout.reschedule(due)
+
+
+class _StreamTimers:
+    """The calls to one model."""
+
+    def __init__(self) -> None:
+        self._unanswered: set[_StreamTimer] = set()
+
+    @asynccontextmanager
+    async def listen(
+        self, settings: ModelSettings, profile: Profile
+    ) -> AsyncIterator[_StreamTimer]:
+        """Raises `TimeoutError` when the call has been silent for too long."""
+        thinking = profile.thinking_tokens / _THOUGHTS_A_SECOND
+        first = settings.first_text_seconds or _FIRST_TEXT_SECONDS + thinking
+        async with asyncio.timeout(first) as timeout:
+            now = asyncio.get_running_loop().time()
+            listener = _StreamTimer(timeout, now, first, settings.stall_seconds, self._unanswered)
+            self._unanswered.add(listener)
+            try:
+                yield listener
+            finally:
+                self._unanswered.discard(listener)
+
+
+class ModelsByRole:
+    """Two roles may have objects of the same model, such as at two temperatures."""
+
+    def __init__(self, models: Mapping[str, HostedModel]) -> None:
+        self._models = models
+
+    @property
+    def _current(self) -> HostedModel:
+        scope, first = CURRENT.get(), next(iter(self._models.values()))
+        return self._models.get(scope.contract.role or "", first) if scope else first
+
+    def output_cap(self, request: ModelRequest) -> int:
+        return self._current.output_cap(request)
+
+    async def prepare(self) -> None:
+        """The user has built them already."""
+
+    async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        return await self._current.complete(request, on_text)

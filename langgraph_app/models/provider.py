@@ -1,17 +1,29 @@
 """The one shape in which every provider is called, and answers."""
 
+import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, Protocol
 
+from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import Text, Value
 
 Message = tuple[Literal["system", "user", "assistant"], str]
 OnText = Callable[[str], None]
+_TOKENS_AN_IMAGE = 1600
+_PIECE = re.compile(r"[^\W\d_]+|\d{1,3}")
+_FREE = ("local", "ollama")
+_TURNED_AWAY = {
+    *("rate_limited", "quota_spent", "bad_key", "unknown_model", "unreachable"),
+    *("request_refused", "schema_refused", "prompt_too_long"),
+}
+"""Faults that come before a model has read anything, so that nothing is charged."""
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     messages: tuple[Message, ...]
     schema_name: str
     schema: Mapping[str, Any]
@@ -36,7 +48,7 @@ class TransportFault(Value):
     retry_after: float | None = None
 
 
-class Reply(Value):
+class ModelReply(Value):
     text: Text = ""
     ending: Literal["complete", "truncated", "refusal", "content_filter", "off_schema"] = "complete"
     stop: Text = ""
@@ -54,9 +66,93 @@ class Reply(Value):
 class Provider(Protocol):
     """One model."""
 
-    def output_cap(self, request: Request) -> int: ...
+    def output_cap(self, request: ModelRequest) -> int: ...
 
     async def prepare(self) -> None: ...
 
-    async def complete(self, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         """Stream each piece of text to `on_text`. A failed call is a Reply with a `failure`."""
+
+
+def estimate_tokens(text: str) -> int:
+    # By bytes, since scripts that take more bytes also take more tokens.
+    return -(-len(text.encode()) // 4)
+
+
+def prompt_tokens(request: ModelRequest) -> int:
+    text = "".join(text for _, text in request.messages)
+    text += json.dumps(request.schema, separators=(",", ":"))
+    return estimate_tokens(text) + _TOKENS_AN_IMAGE * len(request.images)
+
+
+def prompt_was_cut(request: ModelRequest, reply: ModelReply) -> bool:
+    """Ollama drops what does not fit its window and still answers. Its count gives it away."""
+    sent = " ".join(text for _, text in request.messages)
+    if reply.input_tokens is None or len(sent) <= 1500 or reply.input_tokens >= len(sent) / 5:
+        return False
+    # No tokenizer makes fewer tokens than there are words, and figures of up to three digits.
+    return reply.input_tokens < max(len(sent) / 8, 0.8 * len(_PIECE.findall(sent)))
+
+
+def price(
+    model: str, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0
+) -> float | None:
+    """In dollars. None when the model's price is not known."""
+    provider, _, name = model.partition(":")
+    if provider in _FREE:
+        return 0.0
+    if not is_priced(model):
+        return None
+    import genai_prices
+
+    usage = genai_prices.Usage(
+        input_tokens=max(tokens_in, read + written),
+        output_tokens=tokens_out,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+    )
+    return float(genai_prices.calc_price(usage, name, provider_id=provider).total_price)
+
+
+@cache
+def is_priced(model: str) -> bool:
+    provider, _, name = model.partition(":")
+    if provider in _FREE:
+        return True
+    import genai_prices
+
+    try:
+        genai_prices.calc_price(genai_prices.Usage(input_tokens=1), name, provider_id=provider)
+    except LookupError:
+        return False
+    return True
+
+
+def most_usage(model: str, request: ModelRequest, output_cap: int, *, priced: bool) -> Usage:
+    """The reservation. A third is added to the prompt, since its size is only an estimate."""
+    tokens_in = prompt_tokens(request) * 4 // 3
+    dollars = price(model, tokens_in, output_cap) if priced else None
+    return Usage(
+        calls=1,
+        input_tokens=tokens_in,
+        output_tokens=output_cap,
+        dollars=dollars or 0,
+        unpriced=dollars is None,
+    )
+
+
+def usage_of(model: str, request: ModelRequest, reply: ModelReply) -> Usage:
+    """What the provider did not report is estimated and marked so, never taken as zero."""
+    if reply.failure and reply.failure.kind in _TURNED_AWAY and not reply.text:
+        return Usage(calls=1)
+    tokens_in = reply.input_tokens or prompt_tokens(request)
+    tokens_out = reply.output_tokens or estimate_tokens(reply.text)
+    dollars = price(model, tokens_in, tokens_out, reply.cache_read_tokens, reply.cache_write_tokens)
+    return Usage(
+        calls=1,
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        dollars=dollars or 0,
+        estimated=reply.input_tokens is None or (reply.output_tokens is None and bool(reply.text)),
+        unpriced=dollars is None,
+    )

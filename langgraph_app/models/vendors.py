@@ -1,15 +1,16 @@
 """How each LangChain provider package is opened, and is told a call's cap and schema."""
 
+import base64
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from langgraph_app.core.errors import BadSettings, explain
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.errors import BadSettings, ModelFailure, explain
+from langgraph_app.core.ports import Profile
 from langgraph_app.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 CAP_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 Options = dict[str, Any]
+_LOCAL_ONLY = {"pattern", "minLength", "maxLength"}
+_PNG = b"\x89PNG\r\n\x1a\n"
 
 
 @dataclass(frozen=True)
@@ -179,7 +182,7 @@ def open_chat_model(model: str, settings: ModelSettings) -> "BaseChatModel":
     """Makes no call."""
     from langchain.chat_models import init_chat_model
 
-    from langgraph_app.models.transport import is_a_clients, redact
+    from langgraph_app.models.faults import is_client_error, redact
 
     provider, _, name = model.partition(":")
     vendor, parameters = vendor_of(model), settings.parameters.get(model, {})
@@ -200,7 +203,7 @@ def open_chat_model(model: str, settings: ModelSettings) -> "BaseChatModel":
             remedy=f"Install {package}.",
         ) from error
     except Exception as error:
-        if not (isinstance(error, ValueError) or is_a_clients(error)):
+        if not (isinstance(error, ValueError) or is_client_error(error)):
             raise
         said = explain(error) if isinstance(error, ValidationError) else str(error)
         said = redact(redact(said, parameters)).strip().partition("\n")[0].rstrip(".")
@@ -209,3 +212,39 @@ def open_chat_model(model: str, settings: ModelSettings) -> "BaseChatModel":
             remedy="docs/models.md says what each provider needs.",
         ) from None
     return chat
+
+
+def portable(schema: Mapping[str, Any]) -> Options:
+    """Without the keywords that hosted providers refuse, or meet by cutting a sentence short."""
+    result = {key: value for key, value in schema.items() if key not in _LOCAL_ONLY}
+    if "properties" in schema:
+        result["properties"] = {k: portable(v) for k, v in schema["properties"].items()}
+    if "items" in schema:
+        result["items"] = portable(schema["items"])
+    if "anyOf" in schema:
+        result["anyOf"] = [portable(option) for option in schema["anyOf"]]
+    return result
+
+
+def image_model(model: str) -> Callable[[str], Awaitable[bytes]]:
+    provider, _, name = model.partition(":")
+    if provider != "openai":
+        raise BadSettings(f"{model} cannot draw.", remedy="Set models.image to an openai: model.")
+
+    async def draw(description: str) -> bytes:
+        import openai
+
+        from langgraph_app.models.faults import redact
+
+        try:
+            key = os.environ.get("OPENAI_API_KEY") or "none"
+            async with openai.AsyncOpenAI(api_key=key, max_retries=0, timeout=150) as client:
+                reply = await client.images.generate(model=name, prompt=description)
+        except openai.APIError as error:
+            raise ModelFailure(f"{model} drew nothing.", detail=redact(str(error))) from error
+        png = base64.b64decode((reply.data[0].b64_json if reply.data else None) or "")
+        if not png.startswith(_PNG):
+            raise ModelFailure(f"{model} did not answer with a PNG.")
+        return png
+
+    return draw

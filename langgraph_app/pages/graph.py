@@ -8,8 +8,8 @@ from langgraph.graph import START, StateGraph
 
 from langgraph_app.article.outputs import Revision
 from langgraph_app.graph.builder import Graph
-from langgraph_app.graph.checking import check_contracts
 from langgraph_app.graph.nodes import Provide, add_stage
+from langgraph_app.graph.validation import check_contracts
 from langgraph_app.pages.stages.assembly import assembly
 from langgraph_app.pages.stages.by_hand import edited_state
 from langgraph_app.pages.stages.copy import copy

@@ -8,8 +8,8 @@ import yaml
 from jinja2 import Environment, StrictUndefined, Template
 from jinja2.meta import find_undeclared_variables
 
-from langgraph_app.core.asking import Prompt
 from langgraph_app.core.errors import BadSettings
+from langgraph_app.core.ports import Prompt
 from langgraph_app.core.scope import CURRENT
 from langgraph_app.core.types import Settings, sha256
 

@@ -14,8 +14,8 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found, Lookup, OutsideTool
 from langgraph_app.article.evidence import Query
 from langgraph_app.checks.text import terms
+from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import BadInput, BadSettings
-from langgraph_app.core.parallel import all_of
 from langgraph_app.research.addresses import Domains, domain_of, has_credentials, host_of
 from langgraph_app.research.files import is_url
 from langgraph_app.research.settings import ResearchSettings, RetrieverSettings

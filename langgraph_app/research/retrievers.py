@@ -12,7 +12,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from langgraph_app.article.corpus import Reading, SourceDocument
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.research import replies
 from langgraph_app.research.addresses import host_of, without_credentials

@@ -15,7 +15,7 @@ from typing import IO
 import psutil
 
 from langgraph_app.article.corpus import Reading
-from langgraph_app.core.threads import WORKSPACE
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.research import readers
 from langgraph_app.research.index import document_weights
 from langgraph_app.research.readers import UnreadableFile, ocr

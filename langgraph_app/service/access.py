@@ -10,8 +10,17 @@ from typing import get_args
 from langgraph_app.core.errors import BadInput, CopydeskError, NotFound
 from langgraph_app.core.types import clean_text, one_line, sha256
 from langgraph_app.service.context import Service
-from langgraph_app.storage import keys
-from langgraph_app.storage.keys import AccessRole, AuditEntry, Key
+from langgraph_app.storage.auth import (
+    AccessRole,
+    AuditEntry,
+    Key,
+    append_audit,
+    find_key,
+    insert_key,
+    read_audit_log,
+    revoke_api_key,
+    workspace_keys,
+)
 
 DEFAULT_WORKSPACE = "default"
 _RANKS = get_args(AccessRole)
@@ -70,7 +79,7 @@ def checked_workspace(name: str) -> str:
 
 async def authenticate(service: Service, secret: str) -> Caller:
     # A key is 256 random bits, so a fast hash is as safe as a slow one.
-    key = await keys.find(service.database, sha256(clean_text(secret))) if secret else None
+    key = await find_key(service.database, sha256(clean_text(secret))) if secret else None
     if key is None:
         raise Unauthenticated("The key is missing, wrong or revoked.")
     return Caller(key.name, key.role, key.workspace, key_id=key.id)
@@ -85,19 +94,19 @@ async def create_key(
     name = one_line(name) or f"{role} key {key_id}"
     if len(name) > 200:
         raise BadInput("A key's name is too long.", remedy="Keep it to 200 characters.")
-    key = await keys.insert(service.database, key_id, sha256(secret), name, role, caller.workspace)
+    key = await insert_key(service.database, key_id, sha256(secret), name, role, caller.workspace)
     await audit(service, caller, "key.create", key_id, name=name, role=role)
     return key, secret
 
 
 async def list_keys(service: Service, caller: Caller) -> list[Key]:
     caller.require("admin")
-    return await keys.of_workspace(service.database, caller.workspace)
+    return await workspace_keys(service.database, caller.workspace)
 
 
 async def revoke_key(service: Service, caller: Caller, key_id: str) -> Key:
     caller.require("admin")
-    key = await keys.revoke(service.database, clean_text(key_id), caller.workspace)
+    key = await revoke_api_key(service.database, clean_text(key_id), caller.workspace)
     if key is None:
         raise NotFound("No key of this workspace has that id.", remedy="List the keys to find it.")
     await audit(service, caller, "key.revoke", key.id, name=key.name)
@@ -107,11 +116,11 @@ async def revoke_key(service: Service, caller: Caller, key_id: str) -> Key:
 async def audit(
     service: Service, caller: Caller, action: str, subject: str, **detail: object
 ) -> None:
-    await keys.audit(service.database, caller.workspace, caller.name, action, subject, detail)
+    await append_audit(service.database, caller.workspace, caller.name, action, subject, detail)
 
 
 async def audit_log(
     service: Service, caller: Caller, *, before: int | None = None, limit: int = 100
 ) -> list[AuditEntry]:
     caller.require("admin")
-    return await keys.audit_log(service.database, caller.workspace, before, limit)
+    return await read_audit_log(service.database, caller.workspace, before, limit)

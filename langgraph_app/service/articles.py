@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import CORPUS
 from langgraph_app.article.outputs import Revision
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.rules import CATALOG
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Tier
 from langgraph_app.service.access import Caller

@@ -18,7 +18,8 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value
 from langgraph_app.service.access import Caller
 from langgraph_app.service.settings import catalog_folder, settings_file
-from langgraph_app.storage import dumps, keys
+from langgraph_app.storage import dumps
+from langgraph_app.storage.auth import append_audit
 from langgraph_app.storage.database import Database
 from langgraph_app.storage.location import home
 
@@ -68,7 +69,7 @@ async def restore(database: Database, caller: Caller, path: Path) -> Restoration
                 if not (place.is_file() and place.read_bytes() == archive.read(name)):
                     with _writing(place) as file:
                         file.write(archive.read(name))
-    await keys.audit(database, caller.workspace, caller.name, "backup.restore", path.name, {})
+    await append_audit(database, caller.workspace, caller.name, "backup.restore", path.name, {})
     return Restoration(path=path, runs=runs, files=tuple(places), replaced=replaced)
 
 

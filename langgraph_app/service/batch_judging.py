@@ -3,16 +3,30 @@
 import dataclasses
 from collections.abc import Sequence
 
+from langgraph_app.agents.judge import Contest, judge
 from langgraph_app.article.brief import Brief
 from langgraph_app.core.errors import RunFailure
-from langgraph_app.core.ports import MemoryJournal
-from langgraph_app.core.trail import Call
-from langgraph_app.graph.judging import pick_best
+from langgraph_app.core.ports import MemoryJournal, Services
+from langgraph_app.core.trail import Call, StageRecord
+from langgraph_app.core.types import Value
+from langgraph_app.graph.nodes import run_stages
 from langgraph_app.service import results, reviews
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
-from langgraph_app.storage.batches import StoredChoice
+from langgraph_app.storage.results import StoredChoice
 from langgraph_app.storage.runs import Run
+
+
+class Choice(Value):
+    index: int
+    reason: str
+    record: StageRecord
+
+
+async def pick_best(texts: Sequence[str], brief: Brief, services: Services) -> Choice:
+    contest = Contest(brief=brief, candidates=tuple(texts))
+    changes = await run_stages([judge], contest, services)
+    return Choice(index=changes["best"], reason=changes["reason"], record=changes["trail"][-1])
 
 
 async def choose(

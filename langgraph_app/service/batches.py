@@ -14,8 +14,8 @@ from typing import Any
 from langgraph_app.article.brief import Brief
 from langgraph_app.briefs.sheets import Row
 from langgraph_app.checks.seo import slugify
+from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import BadInput, BadSettings, CopydeskError
-from langgraph_app.core.parallel import all_of
 from langgraph_app.core.trail import total
 from langgraph_app.core.types import Tier, sha256
 from langgraph_app.service import results, runs
@@ -24,8 +24,8 @@ from langgraph_app.service.batch_judging import choose
 from langgraph_app.service.batch_report import RowResult, unstarted
 from langgraph_app.service.context import Service
 from langgraph_app.service.executor import finish
-from langgraph_app.storage.batches import StoredChoice, find_choice, keep_choice
 from langgraph_app.storage.database import DatabaseUnavailable
+from langgraph_app.storage.results import StoredChoice, find_choice, save_choice
 from langgraph_app.storage.runs import Run
 
 RUNS_AT_ONCE = 16
@@ -135,7 +135,7 @@ class _Writer:
         if count > 1 and passed and not settled and (not choice or self.batch.retry_failed):
             earlier = choice.calls if choice else ()
             made = await choose(self.service, self.caller, brief, passed, earlier)
-            choice, reused = await keep_choice(database, contest, made), False
+            choice, reused = await save_choice(database, contest, made), False
         if choice and choice.run_id:
             await self._withdraw(passed, but=choice.run_id)
         return {**_outcome(ended, choice), "reused": reused}

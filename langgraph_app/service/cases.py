@@ -6,11 +6,10 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import CORPUS, Found
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Revision
-from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.core.budget import Budgets, Ceilings
 from langgraph_app.core.errors import Conflict
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.ports import Profile
 from langgraph_app.core.review import Decision
 from langgraph_app.core.trail import RecordedCall, route_of
 from langgraph_app.core.types import Value

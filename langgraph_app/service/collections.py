@@ -22,9 +22,20 @@ from langgraph_app.research.outside import check_retrievers, lookups_for
 from langgraph_app.research.selection import answer
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import indexing
-from langgraph_app.storage import collections, documents
-from langgraph_app.storage.collections import CollectionInfo, Member
+from langgraph_app.storage import documents
 from langgraph_app.storage.database import Database
+from langgraph_app.storage.documents import (
+    UPLOADS,
+    CollectionFile,
+    CollectionInfo,
+    best_matching_files,
+    collection_files,
+    drop_collection,
+    readable_collection,
+    unlink_files,
+    visible_collections,
+    writable_collection,
+)
 
 _DOCUMENTS_A_RUN = 100
 _DOCUMENTS_A_SEARCH = 8
@@ -32,12 +43,12 @@ _loading: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
 
 async def list_collections(database: Database, *, workspace: str) -> list[CollectionInfo]:
-    return await collections.visible(database, workspace)
+    return await visible_collections(database, workspace)
 
 
 async def list_files(database: Database, collection: str, *, workspace: str) -> list[str]:
     target = await _readable(database, collection, workspace)
-    return [member.name for member in await collections.members(database, target)]
+    return [member.name for member in await collection_files(database, target)]
 
 
 async def remove(
@@ -49,10 +60,10 @@ async def remove(
     shared: bool = False,
 ) -> int:
     """Remove one file, or the whole collection. Runs that exist keep their snapshots."""
-    target = await collections.writable(database, one_line(collection), workspace, shared)
+    target = await writable_collection(database, one_line(collection), workspace, shared)
     if file is None:
-        return await collections.drop(database, target)
-    if not await collections.unlink(database, target, [one_line(file)]):
+        return await drop_collection(database, target)
+    if not await unlink_files(database, target, [one_line(file)]):
         raise _no_file(collection, file)
     return 1
 
@@ -61,7 +72,7 @@ async def search(database: Database, collection: str, text: str, *, workspace: s
     """The passages that best answer `text`, best first."""
     target = await _readable(database, collection, workspace)
     text = one_line(text)[:1000]
-    about = await collections.most_about(database, [target], _terms([text]), _DOCUMENTS_A_SEARCH)
+    about = await best_matching_files(database, [target], _terms([text]), _DOCUMENTS_A_SEARCH)
     return await asyncio.to_thread(answer, await _documents(database, about), text)
 
 
@@ -168,7 +179,7 @@ async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading
 
 
 async def _documents(
-    database: Database, members: list[Member], required: bool = False
+    database: Database, members: list[CollectionFile], required: bool = False
 ) -> list[SourceDocument]:
     readings = await _readings(database, (member.document for member in members))
     return [
@@ -186,13 +197,13 @@ async def _documents(
 async def _named(
     database: Database, sources: Sequence[str], workspace: str, *, required: bool
 ) -> list[SourceDocument]:
-    members: list[Member] = []
+    members: list[CollectionFile] = []
     for source in (source for source in sources if source.startswith(files.STORED)):
         collection, _, name = one_line(source).removeprefix(files.STORED).partition("/")
         target = await _readable(database, collection, workspace)
         # The hash that an upload is filed under is no part of its name.
-        shown = name.rpartition("/")[2] if collection == collections.UPLOADS else name
-        if not (found := await collections.members(database, target, name)):
+        shown = name.rpartition("/")[2] if collection == UPLOADS else name
+        if not (found := await collection_files(database, target, name)):
             raise _no_file(collection, shown)
         members += [replace(member, name=shown) for member in found]
     return await _documents(database, members, required)
@@ -203,10 +214,10 @@ async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[So
         return []
     targets = [await _readable(database, name, workspace) for name in brief.collections]
     asked = _terms([brief.topic, *brief.keywords, brief.details])
-    chosen = await collections.most_about(database, targets, asked, _DOCUMENTS_A_RUN)
+    chosen = await best_matching_files(database, targets, asked, _DOCUMENTS_A_RUN)
     # A document may be on the topic in other words, so what room is left goes to the rest.
     if room := _DOCUMENTS_A_RUN - len(chosen):
-        rest = [one for id in targets for one in await collections.members(database, id)]
+        rest = [one for id in targets for one in await collection_files(database, id)]
         rest = [one for one in rest if one.document not in {each.document for each in chosen}]
         if len(rest) > room:
             rest = await asyncio.to_thread(_by_name, rest, brief.topic)
@@ -218,7 +229,7 @@ def _terms(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(terms(" ".join(texts), STORED_LANGUAGE)))[:100]
 
 
-def _by_name(members: list[Member], topic: str) -> list[Member]:
+def _by_name(members: list[CollectionFile], topic: str) -> list[CollectionFile]:
     from langgraph_app.research.embeddings import similarities
 
     scores = similarities(topic, [re.sub(r"[\W_]+", " ", one.name) for one in members])
@@ -226,7 +237,7 @@ def _by_name(members: list[Member], topic: str) -> list[Member]:
 
 
 async def _readable(database: Database, collection: str, workspace: str) -> int:
-    return await collections.readable(database, one_line(collection), workspace)
+    return await readable_collection(database, one_line(collection), workspace)
 
 
 def _no_file(collection: str, name: str) -> NotFound:

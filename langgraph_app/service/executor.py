@@ -10,10 +10,10 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, StateSnapshot
 
+from langgraph_app.article.review import ReviewRequest
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.errors import CopydeskError, RunFailure
 from langgraph_app.core.ports import Services
-from langgraph_app.core.review import ReviewRequest
-from langgraph_app.core.threads import WORKSPACE
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.graph.builder import Graph
 from langgraph_app.service import runs
@@ -30,12 +30,19 @@ from langgraph_app.service.states import (
     state_json,
     stored_state,
 )
-from langgraph_app.storage import events, results, reviews
-from langgraph_app.storage.calls import PostgresJournal
-from langgraph_app.storage.checkpoints import FencedSaver
+from langgraph_app.storage import results, reviews
+from langgraph_app.storage.checkpoints import FencedSaver, PostgresJournal
 from langgraph_app.storage.database import DatabaseUnavailable, Statement
 from langgraph_app.storage.leases import Lease, LeaseLost, claim
-from langgraph_app.storage.runs import Failure, Origin, Run, find, origin_of
+from langgraph_app.storage.runs import (
+    Failure,
+    Origin,
+    Run,
+    events_after,
+    find,
+    last_event_id,
+    origin_of,
+)
 
 _logger = logging.getLogger("copydesk.runs")
 _MAX_TAKEOVERS = 20
@@ -44,11 +51,11 @@ _SERVICES = "copydesk_services"
 
 async def finish(service: Service, caller: Caller, run_id: str, watch: Watch | None = None) -> Run:
     """Drive a run here until it ends or awaits review. While another process has it, follow."""
-    seen = await events.last_id(service.database, (await runs.get(service, caller, run_id)).run_id)
+    seen = await last_event_id(service.database, (await runs.get(service, caller, run_id)).run_id)
     while (run := await runs.get(service, caller, run_id)).active:
         if await drive(service, run_id, watch):
             continue
-        for number, event in await events.after(service.database, run_id, seen):
+        for number, event in await events_after(service.database, run_id, seen):
             seen = number
             if watch:
                 watch(event)
@@ -87,7 +94,7 @@ async def _hand_back(lease: Lease, *last: Statement) -> None:
     """Let the next process start at once. If this fails, the lease runs out by itself."""
     with suppress(LeaseLost, DatabaseUnavailable, TimeoutError):
         async with asyncio.timeout(lease.seconds):
-            await lease.write(*last, lease.ending("queued"))
+            await lease.write(*last, lease.finish_sql("queued"))
 
 
 @cache
@@ -116,7 +123,7 @@ class _Drive:
         work = asyncio.ensure_future(self._outcome())
         try:
             await self.progress.keep_reporting(work)
-            await self.lease.write_surely(*self.progress.statements(), *work.result())
+            await self.lease.write_with_retry(*self.progress.statements(), *work.result())
         except (asyncio.CancelledError, DatabaseUnavailable):
             await _stop(work)
             await _hand_back(self.lease, *self.progress.statements())
@@ -125,7 +132,7 @@ class _Drive:
             await _stop(work)
             if (trail := self.progress.trail) is not None:
                 done = [record for record in trail if record is not self.progress.failed]
-                await results.keep_stopped(
+                await results.save_stopped(
                     self.service.database, self.lease.run_id, done, self.journal.spent()
                 )
             raise
@@ -213,11 +220,11 @@ class _Drive:
                 )
             asked = snapshot.interrupts[0]
             request = ReviewRequest.model_validate(asked.value)
-            opening = reviews.opening(self.lease.run_id, asked.id, request)
-            return [*self._keeping(state), opening, self.lease.ending("awaiting_review")]
+            opening = reviews.open_review_sql(self.lease.run_id, asked.id, request)
+            return [*self._keeping(state), opening, self.lease.finish_sql("awaiting_review")]
         if state is None or state.publication is None:
             raise UnreadableState("The run stopped at a step that this version does not know.")
-        return [*self._keeping(state), self.lease.ending("published")]
+        return [*self._keeping(state), self.lease.finish_sql("published")]
 
     async def _failure(self, error: CopydeskError) -> list[Statement]:
         statements = []
@@ -225,20 +232,20 @@ class _Drive:
             with suppress(UnreadableState):  # The failure itself is what must be recorded.
                 statements += self._keeping((await self._snapshot())[1])
         if record := self.progress.failed:
-            statements += [results.recording(self.lease.run_id, record, failure=error.kind)]
+            statements += [results.record_stage_sql(self.lease.run_id, record, failure=error.kind)]
         message = clean_text(str(error))
         failure = Failure(kind=error.kind, stage=error.stage or None, message=message)
-        return [*statements, self.lease.ending("failed", failure, clean_text(error.detail))]
+        return [*statements, self.lease.finish_sql("failed", failure, clean_text(error.detail))]
 
     def _keeping(self, state: Any | None) -> list[Statement]:
         if state is None:
             return []
         run_id = self.lease.run_id
         return [
-            results.keeping(run_id, state_json(state), state.publication),
-            *(results.recording(run_id, r, position=n) for n, r in enumerate(state.trail)),
-            self.journal.closing(state.trail),
-            self.lease.retitling(one_line(self.pipeline.title(self.request, state))),
+            results.save_result_sql(run_id, state_json(state), state.publication),
+            *(results.record_stage_sql(run_id, r, position=n) for n, r in enumerate(state.trail)),
+            self.journal.mark_in_trail_sql(state.trail),
+            self.lease.save_title_sql(one_line(self.pipeline.title(self.request, state))),
         ]
 
 

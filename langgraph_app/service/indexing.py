@@ -7,16 +7,25 @@ from pathlib import PurePosixPath
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found, Reading
-from langgraph_app.core import threads
+from langgraph_app.core.concurrency import separate_threads
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.research import files, readers
 from langgraph_app.research.index import document_weights
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.research.uploads import AT_ONCE, parse_upload
-from langgraph_app.storage import collections, documents
-from langgraph_app.storage.collections import UPLOADS
+from langgraph_app.storage import documents
 from langgraph_app.storage.database import Database
+from langgraph_app.storage.documents import (
+    UPLOADS,
+    collection_files,
+    drop_collection,
+    ensure_collection,
+    link_files,
+    readable_collection,
+    store_files,
+    unlink_files,
+)
 
 UPLOADED = f"{files.STORED}{UPLOADS}/"
 """Begins a source that is an upload."""
@@ -49,7 +58,7 @@ async def add_paths(
 ) -> Update:
     """Add files and folders. Only new content is parsed. `prune` removes all other files."""
     found = await asyncio.to_thread(_distinct_files, paths, settings)
-    target = await collections.create(database, _checked(collection), workspace, shared)
+    target = await ensure_collection(database, _checked(collection), workspace, shared)
     before = await _contents(database, target)
     unread: list[str] = []
     now: dict[str, str] = {}
@@ -60,12 +69,12 @@ async def add_paths(
         progress(len(found) - len(waiting), len(found))
     if not now:
         if not before:
-            await collections.drop(database, target)
+            await drop_collection(database, target)
         raise BadInput(f"No file could be read. {' '.join(unread[:5])}")
     stale = sorted(before.keys() & {file.name for file in found} - now.keys())
     unread += [f"The collection keeps its earlier version of {name}." for name in stale]
     gone = sorted(before.keys() - {file.name for file in found}) if prune else []
-    removed = await collections.unlink(database, target, gone)
+    removed = await unlink_files(database, target, gone)
     return await _settle(database, before, now, removed=removed, unread=unread)
 
 
@@ -87,10 +96,10 @@ async def add_file(
         if (stored := await documents.load_gaps(database, key)) is None:
             await documents.insert(database, key, *await _parsed_apart(name, data))
             continue
-        target = await collections.create(database, collection, workspace, shared)
+        target = await ensure_collection(database, collection, workspace, shared)
         before = await _contents(database, target, name)
         # It fails only if the document was swept away a moment ago.
-        if await collections.link(database, target, {name: key}):
+        if await link_files(database, target, {name: key}):
             await documents.keep_originals(database, {key: data})
             unread = files.unread_pages(name, stored)
             return await _settle(database, before, {name: key}, unread=unread)
@@ -98,7 +107,7 @@ async def add_file(
 
 async def _parsed_apart(name: str, data: bytes) -> tuple[str, str]:
     # Uploads that wait their turn must not fill the threads that every other request needs.
-    with threads.apart("uploads", AT_ONCE):
+    with separate_threads("uploads", AT_ONCE):
         return await asyncio.to_thread(parse_upload, name, data)
 
 
@@ -142,12 +151,12 @@ async def collect(
     """Add uploads to a private collection, where each replaces any file of its name."""
     if _checked(collection) == UPLOADS:
         raise BadInput("That name is taken.", remedy="Choose another.")
-    held = await _contents(database, await collections.readable(database, UPLOADS, workspace))
+    held = await _contents(database, await readable_collection(database, UPLOADS, workspace))
     places = (source.removeprefix(UPLOADED) for source in sources)
     now = {PurePosixPath(place).name: held[place] for place in places if place in held}
-    target = await collections.create(database, collection, workspace, False)
+    target = await ensure_collection(database, collection, workspace, False)
     before = await _contents(database, target)
-    await collections.link(database, target, now)
+    await link_files(database, target, now)
     await _settle(database, before, now, unread=[])
 
 
@@ -209,11 +218,11 @@ async def _add_batch(
 ) -> dict[str, str]:
     """Returns the hash of each file that is now in the collection."""
     differing = {name: key for name, (key, _) in batch.items() if before.get(name) != key}
-    new = differing.keys() - await collections.link(database, target, differing)
+    new = differing.keys() - await link_files(database, target, differing)
     readings = await asyncio.to_thread(
         _parse, {name: batch[name][1] for name in sorted(new)}, unread
     )
-    await collections.store(database, target, readings, document_weights)
+    await store_files(database, target, readings, document_weights)
     await documents.keep_originals(database, dict(batch.values()))
     return {name: key for name, (key, _) in batch.items() if name in readings or name not in new}
 
@@ -231,7 +240,7 @@ def _parse(contents: dict[str, bytes], unread: list[str]) -> dict[str, Reading]:
 
 
 async def _contents(database: Database, target: int, name: str | None = None) -> dict[str, str]:
-    return {one.name: one.document for one in await collections.members(database, target, name)}
+    return {one.name: one.document for one in await collection_files(database, target, name)}
 
 
 async def _settle(

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 from langgraph_app.article.outputs import Revision
 from langgraph_app.core.errors import NotFound
-from langgraph_app.core.events import Event
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Value
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
-from langgraph_app.storage import overview, reviews
-from langgraph_app.storage.overview import Outcomes, Trouble
+from langgraph_app.storage import reviews
+from langgraph_app.storage.results import FaultCount, Outcomes, count_faults, count_outcomes
 from langgraph_app.storage.reviews import Review
-from langgraph_app.storage.runs import origin_of
+from langgraph_app.storage.runs import current_events, origin_of
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Glance:
 async def glance(service: Service, caller: Caller, run_id: str) -> Glance:
     await runs.get(service, caller, run_id)
     seen = Glance()
-    for event in await overview.current_events(service.database, run_id):
+    for event in await current_events(service.database, run_id):
         seen.see(event)
     return seen
 
@@ -84,10 +84,10 @@ async def round_before(service: Service, caller: Caller, run_id: str, now: Revie
 
 async def outcomes(service: Service, caller: Caller, days: float) -> Outcomes:
     caller.require("writer")
-    return await overview.outcomes(service.database, caller.workspace, days)
+    return await count_outcomes(service.database, caller.workspace, days)
 
 
-async def troubles(service: Service, caller: Caller, days: float) -> list[Trouble]:
+async def troubles(service: Service, caller: Caller, days: float) -> list[FaultCount]:
     """How often each kind of fault failed a stage, or was repaired in it."""
     caller.require("writer")
-    return await overview.troubles(service.database, caller.workspace, days)
+    return await count_faults(service.database, caller.workspace, days)

@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from langgraph_app.core.events import Event
-from langgraph_app.core.trail import StageRecord, route_of
+from langgraph_app.core.trail import Event, StageRecord, route_of
 from langgraph_app.core.types import clean_text, sha256
-from langgraph_app.storage import events
-from langgraph_app.storage.calls import PostgresJournal
+from langgraph_app.storage.checkpoints import PostgresJournal
 from langgraph_app.storage.database import Statement
 from langgraph_app.storage.leases import Lease
+from langgraph_app.storage.runs import append_events_sql, count_stops
 
 Watch = Callable[[Event], None]
 """Sees each event as it happens, perhaps in another thread."""
@@ -39,7 +38,7 @@ class Progress:
 
     async def begin(self, trail: Sequence[StageRecord]) -> None:
         self.trail = list(trail)
-        self._stops = await events.count_stops(self._lease.database, self._lease.run_id)
+        self._stops = await count_stops(self._lease.database, self._lease.run_id)
 
     def emit(self, event: Event) -> None:
         event = event.model_copy(update={"text": clean_text(event.text)})
@@ -69,21 +68,23 @@ class Progress:
         """With the events so far. A checkpoint goes this way, so none outlives its events."""
         with self._lock:
             sent = dict(self._pending)
-        await self._lease.write_surely(*events.appending(self._lease.run_id, sent), *statements)
+        await self._lease.write_with_retry(
+            *append_events_sql(self._lease.run_id, sent), *statements
+        )
         with self._lock:
             self._pending = {key: event for key, event in self._pending.items() if key not in sent}
 
     def statements(self) -> list[Statement]:
         """Store the events that are not stored yet and the totals, and renew the lease."""
         with self._lock:
-            return [*events.appending(self._lease.run_id, self._pending), *self._totals()]
+            return [*append_events_sql(self._lease.run_id, self._pending), *self._totals()]
 
     def _totals(self) -> list[Statement]:
         if (trail := self.trail) is None:
-            return [self._lease.renewing()]
+            return [self._lease.renew_sql()]
         seconds = round(sum(record.seconds for record in trail), 3)
-        totals = self._lease.totalling(route_of(trail), self._journal.spent(), seconds)
-        return [self._lease.renewing(), totals]
+        totals = self._lease.save_totals_sql(route_of(trail), self._journal.spent(), seconds)
+        return [self._lease.renew_sql(), totals]
 
     async def keep_reporting(self, done: asyncio.Future[Any]) -> None:
         """Until `done` is. Raises `LeaseLost` as soon as the run is no longer ours."""

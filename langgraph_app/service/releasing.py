@@ -12,7 +12,13 @@ from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller, audit
 from langgraph_app.service.context import Service
 from langgraph_app.storage.location import home
-from langgraph_app.storage.releases import Lease, Release, held_by_targets, releases_of, sole_sender
+from langgraph_app.storage.releases import (
+    Release,
+    SenderLease,
+    held_by_targets,
+    releases_of,
+    sole_sender,
+)
 from langgraph_app.storage.runs import Run
 
 
@@ -88,7 +94,7 @@ async def release(
 class _Sending:
     service: Service
     caller: Caller
-    lease: Lease
+    lease: SenderLease
     intent: Release
     earlier: list[Release]
 

@@ -8,17 +8,16 @@ from typing import Any, NoReturn
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 
-from langgraph_app.article.tools import REVIEWER
+from langgraph_app.article.review import REVIEWER, ReviewRequest
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.core.errors import CopydeskError, RunFailure, TimeBudgetExceeded
-from langgraph_app.core.events import Event
 from langgraph_app.core.ports import Services
-from langgraph_app.core.review import Decision, ReviewRequest
-from langgraph_app.core.trail import RecordedCall, StageRecord, route_of
+from langgraph_app.core.review import Decision
+from langgraph_app.core.trail import Event, RecordedCall, StageRecord, route_of
 from langgraph_app.graph.builder import Graph
-from langgraph_app.graph.checking import contracts_of
+from langgraph_app.graph.validation import contracts_of
 from langgraph_app.models.gateway import Gateway
-from langgraph_app.models.provider import OnText, Reply, Request
+from langgraph_app.models.provider import ModelReply, ModelRequest, OnText
 from langgraph_app.models.settings import ModelSettings
 from langgraph_app.service.cases import Case, Outcome
 from langgraph_app.service.extensions import NO_EXTENSIONS, Extensions
@@ -96,13 +95,13 @@ def _recorded_models(case: Case, graph: Graph) -> Gateway:
 
 
 class _NoModel:
-    def output_cap(self, request: Request) -> int:
+    def output_cap(self, request: ModelRequest) -> int:
         return 0
 
     async def prepare(self) -> None:
         """There is nothing to load."""
 
-    async def complete(self, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         _diverged(request.schema_name)
 
 

@@ -17,9 +17,9 @@ from langgraph_app.service.context import Service
 from langgraph_app.service.pipelines import PIPELINES
 from langgraph_app.service.states import stored_state
 from langgraph_app.storage import results, reviews
-from langgraph_app.storage.calls import recorded_calls
+from langgraph_app.storage.deletion import prune_checkpoints
 from langgraph_app.storage.releases import Release, releases_of
-from langgraph_app.storage.results import StageStatistics, TroubledStage
+from langgraph_app.storage.results import StageStatistics, TroubledStage, recorded_calls
 from langgraph_app.storage.runs import Run, error_detail, origin_of
 
 
@@ -112,6 +112,6 @@ async def troubled_stages(
 async def prune(service: Service, *, days: float, unfinished: bool = False) -> int:
     """Free the checkpoints of runs in every workspace. Articles, records and calls stay."""
     count = 0
-    while more := await results.prune(service.database, days=days, unfinished=unfinished):
+    while more := await prune_checkpoints(service.database, days=days, unfinished=unfinished):
         count += more
     return count

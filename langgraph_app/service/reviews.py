@@ -5,8 +5,9 @@ import time
 
 from pydantic import ValidationError
 
+from langgraph_app.article.review import decision_problem
 from langgraph_app.core.errors import BadInput, Conflict, explain
-from langgraph_app.core.review import Decision, refusal
+from langgraph_app.core.review import Decision
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
@@ -73,7 +74,7 @@ async def decide(
     if (review.number, review.request.text_sha256) != (number, decision.text_sha256):
         raise Conflict("The decision is about another text than now waits.", remedy=_LOOK_AGAIN)
     decision = decision_of(caller, **dict(decision))
-    if reason := refusal(review.request, decision):
+    if reason := decision_problem(review.request, decision):
         raise BadInput(reason, kind="bad_decision")
     if decision.changes_text:
         from langgraph_app.checks.manuscript import read_edit

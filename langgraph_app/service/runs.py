@@ -9,18 +9,18 @@ from collections.abc import AsyncIterator, Sequence
 from pydantic import ValidationError
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.outputs import Note, Revision
+from langgraph_app.article.outputs import Revision
+from langgraph_app.article.review import note_problem
 from langgraph_app.core.errors import BadInput, Conflict, NotFound, explain
-from langgraph_app.core.events import Event
-from langgraph_app.core.review import misplaced
+from langgraph_app.core.review import Note
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Value, clean_text, sha256
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
 from langgraph_app.service.pipelines import PIPELINES, pipeline_name
 from langgraph_app.service.states import stored_state
-from langgraph_app.storage import events as stored_events
 from langgraph_app.storage import runs
-from langgraph_app.storage.runs import Origin, Page, Run, Status
+from langgraph_app.storage.runs import Origin, Page, Run, Status, events_after
 
 POLL_SECONDS = 0.25
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,127}")
@@ -89,7 +89,7 @@ async def revise(
             "The instruction is empty or too long.",
             remedy=f"Say what should change, in up to {_MAX_INSTRUCTION:,} characters.",
         )
-    if state and comments and (why := misplaced(comments, state.article.document, state.seo)):
+    if state and comments and (why := note_problem(comments, state.article.document, state.seo)):
         raise BadInput(why)
     return await new_version(
         service,
@@ -296,7 +296,7 @@ async def events(
     """Events with their ids, past and to come, until the run ends or waits for a review."""
     run: Run | None = await get(service, caller, run_id)
     while run and run.workspace == caller.workspace:
-        found = await stored_events.after(service.database, run_id, after)
+        found = await events_after(service.database, run_id, after)
         for after, event in found:
             yield after, event
         if not (run.active or found):

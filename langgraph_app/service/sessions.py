@@ -6,8 +6,7 @@ from datetime import timedelta
 from langgraph_app.core.types import clean_text, sha256
 from langgraph_app.service.access import Caller, Unauthenticated, audit, authenticate
 from langgraph_app.service.context import Service
-from langgraph_app.storage import sessions
-from langgraph_app.storage.sessions import Holder
+from langgraph_app.storage.auth import SessionOwner, find_session, insert_session, take_session
 
 LINK_LASTS = timedelta(minutes=30)
 SESSION_LASTS = timedelta(days=7)
@@ -19,7 +18,7 @@ async def make_link(service: Service, caller: Caller) -> str:
 
 
 async def sign_in_by_link(service: Service, link: str) -> str:
-    holder = await sessions.take(service.database, sha256(clean_text(link)), is_link=True)
+    holder = await take_session(service.database, sha256(clean_text(link)), is_link=True)
     if holder is None:
         raise Unauthenticated(
             "That link has been used, or has expired.",
@@ -33,14 +32,14 @@ async def sign_in_by_key(service: Service, key: str) -> str:
 
 
 async def caller_of(service: Service, session: str) -> Caller:
-    holder = await sessions.find(service.database, sha256(clean_text(session))) if session else None
+    holder = await find_session(service.database, sha256(clean_text(session))) if session else None
     if holder is None:
         raise Unauthenticated("You are not signed in.", remedy="Sign in.")
     return _caller(holder)
 
 
 async def sign_out(service: Service, session: str) -> None:
-    await sessions.take(service.database, sha256(clean_text(session)), is_link=False)
+    await take_session(service.database, sha256(clean_text(session)), is_link=False)
 
 
 async def _begin(service: Service, caller: Caller, by: str) -> str:
@@ -50,13 +49,13 @@ async def _begin(service: Service, caller: Caller, by: str) -> str:
 
 async def _issue(service: Service, caller: Caller, lasts: timedelta, *, is_link: bool) -> str:
     secret = secrets.token_urlsafe(32)
-    holder = Holder(
+    holder = SessionOwner(
         name=caller.name, role=caller.role, workspace=caller.workspace, key_id=caller.key_id or None
     )
-    await sessions.insert(service.database, sha256(secret), holder, lasts, is_link=is_link)
+    await insert_session(service.database, sha256(secret), holder, lasts, is_link=is_link)
     return secret
 
 
-def _caller(holder: Holder) -> Caller:
+def _caller(holder: SessionOwner) -> Caller:
     """Never `local`: even the operator's browser may not name the server's files."""
     return Caller(holder.name, holder.role, holder.workspace, key_id=holder.key_id or "")

@@ -9,7 +9,13 @@ from langgraph_app.service import indexing, runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
 from langgraph_app.service.downloads import Download
-from langgraph_app.storage import collections, documents, overview
+from langgraph_app.storage import documents
+from langgraph_app.storage.documents import (
+    UPLOADS,
+    ensure_collection,
+    link_files,
+    recent_upload_names,
+)
 from langgraph_app.storage.runs import origin_of
 
 PDF = "application/pdf"
@@ -42,7 +48,7 @@ async def original(service: Service, caller: Caller, run_id: str, source_id: str
 
 async def recent_uploads(service: Service, caller: Caller) -> list[str]:
     caller.require("writer")
-    places = await overview.recent_uploads(service.database, caller.workspace)
+    places = await recent_upload_names(service.database, caller.workspace)
     return [indexing.UPLOADED + place for place in places]
 
 
@@ -51,8 +57,6 @@ async def as_uploads(service: Service, caller: Caller, run_id: str) -> dict[str,
     own = [s for s in await _stored(service, caller, run_id) if s.scope == "private" and not s.url]
     places = {indexing.upload_place(source.id, source.name): source for source in own}
     if places:
-        target = await collections.create(
-            service.database, collections.UPLOADS, caller.workspace, False
-        )
-        await collections.link(service.database, target, {at: s.id for at, s in places.items()})
+        target = await ensure_collection(service.database, UPLOADS, caller.workspace, False)
+        await link_files(service.database, target, {at: s.id for at, s in places.items()})
     return {indexing.UPLOADED + place: source for place, source in places.items()}

@@ -7,8 +7,8 @@ from langgraph_app.agents.judge import judge
 from langgraph_app.catalog.files import key_of, nearest
 from langgraph_app.core.errors import BadSettings
 from langgraph_app.graph.builder import build_article_graph
-from langgraph_app.graph.checking import contracts_of
 from langgraph_app.graph.nodes import no_services
+from langgraph_app.graph.validation import contracts_of
 from langgraph_app.pages.graph import build_page_graph
 
 

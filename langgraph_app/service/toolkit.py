@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from langgraph_app.article.tools import IMAGE_MODEL
+from langgraph_app.article.document import IMAGE_MODEL
 from langgraph_app.core.ports import Services
 from langgraph_app.core.types import Tier
 from langgraph_app.research.settings import GivenRetriever, ResearchSettings
@@ -51,7 +51,7 @@ class Toolkit:
         from langgraph_app.models.gateway import Gateway
 
         if self.extensions.models:
-            from langgraph_app.models.own import gateway_with
+            from langgraph_app.models.gateway import gateway_with
 
             return gateway_with(self.settings.models, self.extensions.models)
         return Gateway(self.settings.models)

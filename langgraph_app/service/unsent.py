@@ -6,7 +6,7 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
 from langgraph_app.service.context import Service
-from langgraph_app.storage.unsent import Unsent
+from langgraph_app.storage.reviews import Unsent
 
 _MAX_CHARACTERS = 4_000_000
 

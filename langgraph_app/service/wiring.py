@@ -10,7 +10,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import CORPUS
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.rules import CATALOG
 from langgraph_app.core.ports import Services
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.graph.builder import Graph, build_article_graph

@@ -8,8 +8,8 @@ from contextlib import suppress
 from procrastinate import App
 from procrastinate.exceptions import ConnectorException
 
-from langgraph_app.core.events import Event
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Tier
 from langgraph_app.service import metrics
 from langgraph_app.service.context import Service

@@ -7,27 +7,37 @@ behind PgBouncer in transaction mode.
 import asyncio
 import re
 import selectors
-from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Collection,
+    Coroutine,
+    Iterable,
+    Mapping,
+    Sequence,
+)
 from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeVar
 
 import psycopg
-from psycopg import AsyncClientCursor, AsyncConnection
+from psycopg import AsyncClientCursor, AsyncConnection, errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool
 
+from langgraph_app.core.concurrency import FairThreads
 from langgraph_app.core.errors import BadSettings, CopydeskError
-from langgraph_app.core.threads import FairThreads
 from langgraph_app.storage.location import full_disk
-from langgraph_app.storage.migrate import migrate
 
 T = TypeVar("T")
 Row = DictRow
 Connection = AsyncConnection[Row]
 Params = Sequence[Any] | Mapping[str, Any] | None
 Statement = tuple[str, Params]
-
 _OPTIONS: dict[str, Any] = {
     "autocommit": True,
     "row_factory": dict_row,
@@ -37,6 +47,9 @@ _OPTIONS: dict[str, Any] = {
 }
 _BARE_PASSWORD = re.compile(r"://[^?]*[@/][^?]*@")
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10}
+_Connection = AsyncConnection[DictRow]
+_FOLDER = Path(__file__).parent / "migrations"
+_LOCK = int.from_bytes(b"copydesk")
 
 
 class DatabaseUnavailable(CopydeskError):
@@ -165,3 +178,87 @@ def _hung_up(connection: Connection) -> bool:
     with selectors.DefaultSelector() as selector:
         selector.register(connection.fileno(), selectors.EVENT_READ)
         return bool(selector.select(0))
+
+
+async def migrate(connection: _Connection, *, only: Collection[str] | None = None) -> None:
+    """One transaction under one lock, so processes may start together or be killed half way."""
+    steps = _migration_steps()
+    applied = await applied_migrations(connection)
+    if later := sorted(
+        name for name in {*applied, *(only or ())} - steps.keys() if name[0].isdigit()
+    ):
+        raise BadSettings(
+            f"A later version of Copydesk has changed this database ({later[-1]}).",
+            remedy="Upgrade Copydesk.",
+        )
+    if only is not None:
+        steps = {name: step for name, step in steps.items() if name in only}
+    if steps.keys() <= applied:
+        return
+    try:
+        async with connection.transaction():
+            await connection.execute("select pg_advisory_xact_lock(%s)", [_LOCK])
+            await connection.execute(
+                "create table if not exists copydesk_migrations "
+                "(name text primary key, applied_at timestamptz not null default now())"
+            )
+            applied = await applied_migrations(connection)
+            for name in (name for name in steps if name not in applied):
+                await steps[name](connection)
+                await connection.execute("insert into copydesk_migrations values (%s)", [name])
+    except (errors.DuplicateTable, errors.InsufficientPrivilege) as error:
+        raise BadSettings(
+            f"The database could not be set up: {error.diag.message_primary}.",
+            remedy="Give Copydesk a database of its own, in which its user may create tables.",
+        ) from error
+
+
+def created_names(kind: str) -> list[str]:
+    """The name of each `table` or `function` that the numbered files make, in their order."""
+    sql = "".join(path.read_text("utf-8") for path in sorted(_FOLDER.glob("*.sql")))
+    return re.findall(rf"^create {kind} (\w+)", sql, re.MULTILINE)
+
+
+def _migration_steps() -> dict[str, Callable[[_Connection], Awaitable[None]]]:
+    return {
+        f"checkpoints-{version('langgraph-checkpoint-postgres')}": _create_checkpoint_tables,
+        "procrastinate": _create_queue_tables,
+        **{
+            path.stem: partial(_apply_file, path.read_text)
+            for path in sorted(_FOLDER.glob("*.sql"))
+        },
+    }
+
+
+async def applied_migrations(connection: _Connection) -> set[str]:
+    if not await _exists(connection, "copydesk_migrations"):
+        return set()
+    return {row["name"] async for row in await connection.execute("table copydesk_migrations")}
+
+
+async def _exists(connection: _Connection, table: str) -> bool:
+    found = await connection.execute("select 1 where to_regclass(%s) is not null", [table])
+    return bool(found.rowcount)
+
+
+async def _apply_file(read: Callable[[str], str], connection: _Connection) -> None:
+    await connection.execute(read("utf-8"))
+
+
+async def _create_checkpoint_tables(connection: _Connection) -> None:
+    """As the saver's `setup()` does, but inside our transaction: two of those at once collide."""
+    from langgraph.checkpoint.postgres.base import MIGRATIONS
+
+    await connection.execute(MIGRATIONS[0])
+    done = {row["v"] async for row in await connection.execute("table checkpoint_migrations")}
+    for number, sql in enumerate(MIGRATIONS):
+        if number not in done:
+            await connection.execute(sql.replace(" CONCURRENTLY", ""))
+            await connection.execute("insert into checkpoint_migrations values (%s)", [number])
+
+
+async def _create_queue_tables(connection: _Connection) -> None:
+    from procrastinate.schema import SchemaManager
+
+    if not await _exists(connection, "procrastinate_jobs"):
+        await connection.execute(SchemaManager.get_schema())

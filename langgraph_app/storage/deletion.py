@@ -9,11 +9,10 @@ from psycopg.types.json import Json
 
 from langgraph_app.core.errors import Conflict
 from langgraph_app.storage import documents
-from langgraph_app.storage.collections import UPLOADS
 from langgraph_app.storage.database import Connection, Database
+from langgraph_app.storage.documents import UPLOADS
 
 ACTION = "run.delete"
-
 _UNUSED_UPLOADS = """
     delete from collection_files f using collections c
     where c.id = f.collection and c.name = %(uploads)s and not c.shared and not exists (
@@ -161,3 +160,28 @@ async def latest(database: Database) -> int:
     """A number that changes whenever any process deletes a run."""
     (row,) = await database.rows("select max(id) from audit_log where action = %s", [ACTION])
     return int(row["max"] or 0)
+
+
+async def prune_checkpoints(
+    database: Database, *, days: float, unfinished: bool, limit: int = 200
+) -> int:
+    """Delete the checkpoints and draft events of some runs that ended that long ago."""
+    statuses = ["published", "failed", "cancelled"] if unfinished else ["published"]
+    (row,) = await database.rows(
+        """
+        with old as (
+            update runs set pruned = true where id in (
+                select id from runs
+                where status = any(%s) and not pruned and updated_at <= now() - %s
+                limit %s for no key update skip locked
+            ) returning id
+        ),
+        a as (delete from checkpoints where thread_id in (table old)),
+        b as (delete from checkpoint_blobs where thread_id in (table old)),
+        c as (delete from checkpoint_writes where thread_id in (table old)),
+        d as (delete from events where run_id in (table old) and kind = 'draft_text')
+        select count(*) from old
+        """,
+        [statuses, timedelta(days=days), limit],
+    )
+    return int(row["count"])

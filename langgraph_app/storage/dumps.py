@@ -10,8 +10,7 @@ from zipfile import ZipFile
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 from psycopg.sql import SQL, Identifier
 
-from langgraph_app.storage.database import Connection
-from langgraph_app.storage.migrate import applied_to, created, migrate
+from langgraph_app.storage.database import Connection, applied_migrations, created_names, migrate
 
 MANIFEST = "database/manifest.json"
 _CHECKPOINTS = ["checkpoints", "checkpoint_blobs", "checkpoint_writes"]
@@ -24,7 +23,7 @@ async def save(connection: Connection, archive: ZipFile) -> int:
     async with connection.transaction():
         await connection.execute("set transaction isolation level repeatable read, read only")
         # The migrations make a table after those that it refers to.
-        for table in [*created("table"), *_CHECKPOINTS]:
+        for table in [*created_names("table"), *_CHECKPOINTS]:
             found = await connection.execute(SQL("table {} limit 0").format(Identifier(table)))
             columns[table] = [column.name for column in found.description or ()]
             with archive.open(f"database/{table}.tsv", "w", force_zip64=True) as file:
@@ -32,7 +31,7 @@ async def save(connection: Connection, archive: ZipFile) -> int:
                 async with connection.cursor().copy(command) as copy:
                     async for block in copy:
                         file.write(block)
-        manifest = {"migrations": sorted(await applied_to(connection)), "tables": columns}
+        manifest = {"migrations": sorted(await applied_migrations(connection)), "tables": columns}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
         return await _count(connection, "runs")
 
@@ -72,7 +71,7 @@ async def _count(connection: Connection, table: str) -> int:
 
 
 async def _lock(connection: Connection) -> None:
-    tables = SQL(", ").join(map(Identifier, [*created("table"), *_CHECKPOINTS]))
+    tables = SQL(", ").join(map(Identifier, [*created_names("table"), *_CHECKPOINTS]))
     # A request may hold one of them and wait for another. Letting go in time spares both.
     await connection.execute("set local lock_timeout = '300ms'")
     while True:
@@ -85,7 +84,7 @@ async def _lock(connection: Connection) -> None:
 
 async def _drop(connection: Connection) -> None:
     for kind in ("table", "function"):
-        names = SQL(", ").join(map(Identifier, created(kind)))
+        names = SQL(", ").join(map(Identifier, created_names(kind)))
         await connection.execute(SQL("drop {} {} cascade").format(SQL(kind), names))
     await connection.execute(f"truncate {', '.join(_CHECKPOINTS)}")
     await connection.execute("delete from copydesk_migrations where name ~ '^[0-9]'")

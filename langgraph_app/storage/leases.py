@@ -12,8 +12,7 @@ import psycopg
 
 from langgraph_app.core.trail import Usage
 from langgraph_app.storage.database import Database, DatabaseUnavailable, Statement
-from langgraph_app.storage.events import STATUS_EVENT
-from langgraph_app.storage.runs import Failure, Status, search_words
+from langgraph_app.storage.runs import STATUS_EVENT, Failure, Status, search_words
 
 _FENCED = "CD001"
 _PATIENCE_SECONDS = 45
@@ -44,7 +43,7 @@ class Lease:
                 raise LeaseLost(self.run_id) from None
             raise
 
-    async def write_surely(self, *statements: Statement) -> None:
+    async def write_with_retry(self, *statements: Statement) -> None:
         """For statements that are harmless to repeat: they outlast a restart of the database."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
@@ -55,27 +54,29 @@ class Lease:
                     raise
                 await asyncio.sleep(0.5)
 
-    def renewing(self) -> Statement:
+    def renew_sql(self) -> Statement:
         return (
             "update runs set lease_until = now() + make_interval(secs => %s), updated_at = now() "
             "where id = %s",
             [self.seconds, self.run_id],
         )
 
-    def totalling(self, route: Sequence[str], cost: Usage, seconds: float) -> Statement:
+    def save_totals_sql(self, route: Sequence[str], cost: Usage, seconds: float) -> Statement:
         return (
             "update runs set route = %s, cost = %s, seconds = %s where id = %s",
             [list(route), cost.model_dump_json(), seconds, self.run_id],
         )
 
-    def retitling(self, title: str) -> Statement:
+    def save_title_sql(self, title: str) -> Statement:
         return (
             "update runs set title = %s, words = words || array_to_tsvector(%s::text[]) "
             "where id = %s",
             [title, search_words(title), self.run_id],
         )
 
-    def ending(self, status: Status, error: Failure | None = None, detail: str = "") -> Statement:
+    def finish_sql(
+        self, status: Status, error: Failure | None = None, detail: str = ""
+    ) -> Statement:
         return (
             f"""
             with changed as (

@@ -71,7 +71,7 @@ async def held_by_targets(database: Database, root_id: str) -> list[Release]:
 
 
 @dataclass(frozen=True)
-class Lease:
+class SenderLease:
     """Every write names the holder, so a sender that was overtaken can change nothing."""
 
     database: Database
@@ -173,9 +173,9 @@ class Lease:
 @asynccontextmanager
 async def sole_sender(
     database: Database, root_id: str, destination: str, seconds: float
-) -> AsyncIterator[Lease]:
+) -> AsyncIterator[SenderLease]:
     """Wait until nobody else is sending this article there, and keep others out meanwhile."""
-    lease = Lease(database, root_id, destination, seconds)
+    lease = SenderLease(database, root_id, destination, seconds)
     while not await lease.take():  # noqa: ASYNC110 - the holder may be another process
         await asyncio.sleep(0.1)
     renewing = asyncio.create_task(_renew(lease))
@@ -187,7 +187,7 @@ async def sole_sender(
         await lease.extend(0)
 
 
-async def _renew(lease: Lease) -> None:
+async def _renew(lease: SenderLease) -> None:
     while True:
         await asyncio.sleep(lease.seconds / 4)
         # If the outage lasts, the sender's next write reports it.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Literal
 
 from langgraph_app.article.record import Publication
-from langgraph_app.core.trail import StageRecord, Usage
+from langgraph_app.core.trail import Call, RecordedCall, StageRecord, Usage
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database, Statement
 
@@ -30,7 +31,7 @@ class TroubledStage(Value):
     record: StageRecord
 
 
-def keeping(run_id: str, state_json: str, publication: Publication | None) -> Statement:
+def save_result_sql(run_id: str, state_json: str, publication: Publication | None) -> Statement:
     return (
         "insert into run_results values (%s, %s, %s) on conflict (run_id) "
         "do update set state = excluded.state, publication = excluded.publication",
@@ -38,7 +39,7 @@ def keeping(run_id: str, state_json: str, publication: Publication | None) -> St
     )
 
 
-def recording(
+def record_stage_sql(
     run_id: str, record: StageRecord, *, position: int | None = None, failure: str | None = None
 ) -> Statement:
     usage = record.usage
@@ -57,7 +58,7 @@ def recording(
     )
 
 
-async def keep_stopped(
+async def save_stopped(
     database: Database, run_id: str, trail: Sequence[StageRecord], cost: Usage
 ) -> None:
     """What a run did and spent before it was stopped. Its driver has no lease by then."""
@@ -66,7 +67,9 @@ async def keep_stopped(
         [cost.model_dump_json(), run_id],
     )
     if stopped and trail:
-        await database.atomically([recording(run_id, r, position=n) for n, r in enumerate(trail)])
+        await database.atomically(
+            [record_stage_sql(run_id, r, position=n) for n, r in enumerate(trail)]
+        )
 
 
 async def state_json(database: Database, run_id: str) -> str | None:
@@ -119,24 +122,96 @@ async def troubled(database: Database, workspace: str, days: float) -> list[Trou
     return [TroubledStage.model_validate(row) for row in rows]
 
 
-async def prune(database: Database, *, days: float, unfinished: bool, limit: int = 200) -> int:
-    """Delete the checkpoints and draft events of some runs that ended that long ago."""
-    statuses = ["published", "failed", "cancelled"] if unfinished else ["published"]
+class FaultCount(Value):
+    stage: str
+    outcome: Literal["failed", "repaired"]
+    kind: str
+    times: int
+    run_id: str
+    """The latest run in which it happened."""
+
+
+class Outcomes(Value):
+    """Of the runs that were at work in some period."""
+
+    runs: int
+    published: int
+    failed: int
+    stopped: int
+
+
+async def count_outcomes(database: Database, workspace: str, days: float) -> Outcomes:
     (row,) = await database.rows(
         """
-        with old as (
-            update runs set pruned = true where id in (
-                select id from runs
-                where status = any(%s) and not pruned and updated_at <= now() - %s
-                limit %s for no key update skip locked
-            ) returning id
-        ),
-        a as (delete from checkpoints where thread_id in (table old)),
-        b as (delete from checkpoint_blobs where thread_id in (table old)),
-        c as (delete from checkpoint_writes where thread_id in (table old)),
-        d as (delete from events where run_id in (table old) and kind = 'draft_text')
-        select count(*) from old
+        select count(*) as runs, count(*) filter (where status = 'published') as published,
+               count(*) filter (where status = 'failed') as failed,
+               count(*) filter (where status = 'cancelled') as stopped
+        from runs where workspace = %s and updated_at > now() - %s
         """,
-        [statuses, timedelta(days=days), limit],
+        [workspace, timedelta(days=days)],
     )
-    return int(row["count"])
+    return Outcomes.model_validate(row)
+
+
+async def count_faults(database: Database, workspace: str, days: float) -> list[FaultCount]:
+    rows = await database.rows(
+        """
+        with recent as (
+            select * from stages where workspace = %s and created_at > now() - %s
+              and (failure is not null or repairs > 0)
+        ), each as (
+            select id, run_id, stage, 'failed' as outcome, failure as kind from recent
+            where failure is not null
+            union all
+            select id, run_id, stage, 'repaired', repair ->> 'fault'
+            from recent, json_array_elements(record -> 'repairs') as repair
+            where failure is null
+        )
+        select stage, outcome, kind, count(*) as times,
+               (array_agg(run_id order by id desc))[1] as run_id
+        from each group by stage, outcome, kind order by outcome, times desc, stage, kind
+        """,
+        [workspace, timedelta(days=days)],
+    )
+    return [FaultCount.model_validate(row) for row in rows]
+
+
+async def recorded_calls(
+    database: Database, run_id: str, *, set_aside: bool = False
+) -> list[RecordedCall]:
+    rows = await database.rows(
+        "select recorded::text from calls where run_id = %s and set_aside = %s order by id",
+        [run_id, set_aside],
+    )
+    return [RecordedCall.model_validate_json(row["recorded"]) for row in rows]
+
+
+class StoredChoice(Value):
+    run_id: str | None = None
+    """None when the judge failed."""
+    reason: str
+    """Why that run was chosen, or why none was."""
+    among: tuple[str, ...] = ()
+    """The runs that had passed the gate."""
+    calls: tuple[Call, ...] = ()
+    """The judge's, those of earlier attempts too."""
+
+
+async def find_choice(database: Database, contest: str) -> StoredChoice | None:
+    row = await database.row("select choice::text from batch_choices where id = %s", [contest])
+    return StoredChoice.model_validate_json(row["choice"]) if row else None
+
+
+async def save_choice(database: Database, contest: str, choice: StoredChoice) -> StoredChoice:
+    """The choice that stands. If another process chose first, it is that one."""
+    (row,) = await database.rows(
+        """
+        insert into batch_choices as kept (id, run_id, choice) values (%s, %s, %s)
+        on conflict (id) do update set
+            run_id = coalesce(kept.run_id, excluded.run_id),
+            choice = case when kept.run_id is null then excluded.choice else kept.choice end
+        returning choice::text
+        """,
+        [contest, choice.run_id, choice.model_dump_json()],
+    )
+    return StoredChoice.model_validate_json(row["choice"])

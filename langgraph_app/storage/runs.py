@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -9,15 +10,18 @@ from typing import Any, Literal
 from psycopg.types.json import Json
 
 from langgraph_app.article.outputs import Revision
-from langgraph_app.core.trail import Usage
+from langgraph_app.core.trail import Event, Usage
 from langgraph_app.core.types import Value
-from langgraph_app.storage.database import Database
-from langgraph_app.storage.events import STATUS_EVENT
+from langgraph_app.storage.database import Database, Statement
 
 Status = Literal["queued", "running", "awaiting_review", "published", "failed", "cancelled"]
-
 # Chinese and Japanese have no spaces, so each character is a word of its own.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]{1,100}")
+STATUS_EVENT = """
+    insert into events (run_id, kind, event)
+    select id, 'status', json_build_object('kind', 'status', 'text', status) from changed
+"""
+"""The end of a statement whose `changed` returns the id and new status of a run."""
 
 
 class Failure(Value):
@@ -251,3 +255,52 @@ async def count_unfinished(database: Database) -> dict[str, int]:
         "where status in ('queued', 'running', 'awaiting_review') group by status"
     )
     return {row["status"]: row["count"] for row in rows}
+
+
+def append_events_sql(run_id: str, events: Mapping[str, Event]) -> list[Statement]:
+    """Every writer of events holds the run's row, so ids are committed in order within a run."""
+    return [
+        (
+            "insert into events (run_id, key, kind, event) values (%s, %s, %s, %s) "
+            "on conflict do nothing",
+            [run_id, key, event.kind, event.model_dump_json(exclude_defaults=True)],
+        )
+        for key, event in events.items()
+    ]
+
+
+async def events_after(database: Database, run_id: str, last: int) -> list[tuple[int, Event]]:
+    rows = await database.rows(
+        "select id, event from events where run_id = %s and id > %s order by id limit 500",
+        [run_id, last],
+    )
+    return [(row["id"], Event.model_validate(row["event"])) for row in rows]
+
+
+async def last_event_id(database: Database, run_id: str) -> int:
+    (row,) = await database.rows("select max(id) from events where run_id = %s", [run_id])
+    return int(row["max"] or 0)
+
+
+async def count_stops(database: Database, run_id: str) -> int:
+    """How often the run has failed, been cancelled or paused for a review."""
+    (row,) = await database.rows(
+        "select count(*) from events "
+        "where run_id = %s and kind = 'status' and event::text !~ 'queued|running'",
+        [run_id],
+    )
+    return int(row["count"])
+
+
+async def current_events(database: Database, run_id: str) -> list[Event]:
+    """In order, with only the latest of each kind for a section, and without stage records."""
+    rows = await database.rows(
+        """
+        select event from events where run_id = %(id)s and id in (
+            select max(id) from events where run_id = %(id)s
+            group by kind, coalesce(event ->> 'section', 'event ' || id)
+        ) order by id
+        """,
+        {"id": run_id},
+    )
+    return [Event.model_validate(row["event"] | {"record": None}) for row in rows]

@@ -3,14 +3,19 @@
 import asyncio
 from typing import Any
 
-from langgraph_app.core.ports import Services
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.ports import Profile, Services
 from langgraph_app.core.types import Tier
+from langgraph_app.models.faults import kind_of_status
 from langgraph_app.models.gateway import Gateway
-from langgraph_app.models.metering import estimate_tokens, prompt_tokens
-from langgraph_app.models.provider import OnText, Reply, Request, TransportFault
+from langgraph_app.models.provider import (
+    ModelReply,
+    ModelRequest,
+    OnText,
+    TransportFault,
+    estimate_tokens,
+    prompt_tokens,
+)
 from langgraph_app.models.settings import ModelSettings
-from langgraph_app.models.transport import kind_of_status
 from langgraph_app.testing.question import Question
 from langgraph_app.testing.script import Outcome, Script
 
@@ -22,21 +27,21 @@ class ScriptedModel:
     def __init__(self, script: Script) -> None:
         self.script = script
 
-    def output_cap(self, request: Request) -> int:
+    def output_cap(self, request: ModelRequest) -> int:
         return 2 * request.expected_tokens + 200
 
     async def prepare(self) -> None:
         """There is nothing to load."""
 
-    async def complete(self, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         text = "\n".join(text for _, text in request.messages)
         outcome = self.script.play(Question(request.schema_name, request.schema, text))
         await (asyncio.Event().wait() if outcome.breaks == "hang" else asyncio.sleep(0))
         if failure := _failure(outcome):
-            return Reply(failure=failure)
+            return ModelReply(failure=failure)
         on_text(outcome.text)
         read = {"true": prompt_tokens(request), "prompt_cut": 10, "missing": None}[outcome.usage]
-        return Reply.model_validate(
+        return ModelReply.model_validate(
             {
                 "text": outcome.text,
                 "ending": _ENDINGS.get(outcome.stop, outcome.stop),

@@ -11,7 +11,7 @@ from starlette.datastructures import FormData, MutableHeaders, UploadFile
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from langgraph_app.api.asking import TheService
-from langgraph_app.core.threads import WORKSPACE
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.types import clean_text, sha256
 from langgraph_app.service import sessions
 from langgraph_app.service.access import Caller, Forbidden

@@ -8,7 +8,7 @@ from langgraph_app.pages import service as pages
 from langgraph_app.pages.state import MAX_IMAGES, PageBrief
 from langgraph_app.service import overview, unsent
 from langgraph_app.service.forms import Form
-from langgraph_app.storage.unsent import Unsent
+from langgraph_app.storage.reviews import Unsent
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.rendering import go_to, page
 

@@ -7,9 +7,10 @@ note stays with its sentence or section however the text around it changes.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from langgraph_app.article.outputs import Article, Note, Seo
+from langgraph_app.article.outputs import Article, Seo
+from langgraph_app.article.review import lines_in
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.review import lines_in
+from langgraph_app.core.review import Note
 from langgraph_app.core.types import sha256
 
 WHOLE = "notes"

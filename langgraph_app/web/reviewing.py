@@ -5,8 +5,8 @@ from fastapi import APIRouter, Response
 from langgraph_app.api.errors import status_of
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.lineage import coverage_of
+from langgraph_app.article.review import ReviewRequest
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.core.review import ReviewRequest
 from langgraph_app.service import overview, reviews, runs, sources, unsent
 from langgraph_app.storage.reviews import Review
 from langgraph_app.storage.runs import Run

@@ -9,8 +9,8 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.research.readers import READERS
 from langgraph_app.service import brief_forms, collections, overview, sources, unsent
 from langgraph_app.service.brief_forms import LINES, BriefForm, Reuse, file_name
-from langgraph_app.storage.collections import UPLOADS
-from langgraph_app.storage.unsent import Unsent
+from langgraph_app.storage.documents import UPLOADS
+from langgraph_app.storage.reviews import Unsent
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.rendering import go_to, page
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from langgraph_app.core.errors import GateRefused, ModelFailure
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.ports import Profile
 from langgraph_app.testing.script import with_first_item, with_first_section
 
 LOOSE = "The pilot was an experiment in thrift, to show sceptics what electric vans can manage."

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from langgraph_app.core.errors import NoEvidence
-from langgraph_app.core.profile import Profile
+from langgraph_app.core.ports import Profile
 from langgraph_app.testing.script import with_first_item
 from tests.fixtures.pipeline import SOURCES
 

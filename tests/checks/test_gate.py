@@ -3,10 +3,17 @@ from dataclasses import replace
 import pytest
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.document import Block, Document, Mark, Place, Section, Sentence
+from langgraph_app.article.document import (
+    Block,
+    Document,
+    Mark,
+    Place,
+    Section,
+    Sentence,
+    read_inline,
+)
 from langgraph_app.article.evidence import Passage, Source, Withheld
 from langgraph_app.article.findings import Finding
-from langgraph_app.article.inline import read_inline
 from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.catalog.loader import load_catalog

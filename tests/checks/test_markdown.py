@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.article.document import Block, Image, Section, Sentence
-from langgraph_app.article.inline import read_inline
+from langgraph_app.article.document import Block, Image, Section, Sentence, read_inline
 from langgraph_app.article.markdown import render_section
 from langgraph_app.checks.markdown import nodes_of, read_blocks
 

@@ -2,9 +2,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from langgraph_app.article.document import Block, Document, Section, Sentence, count_words
+from langgraph_app.article.document import (
+    Block,
+    Document,
+    Section,
+    Sentence,
+    count_words,
+    read_inline,
+)
 from langgraph_app.article.evidence import Source
-from langgraph_app.article.inline import read_inline
 from langgraph_app.article.markdown import inline_markdown, render
 from langgraph_app.article.outputs import Article, Reference, Seo
 

@@ -11,9 +11,8 @@ from langgraph_app import run_with_contract, write_stage_output
 from langgraph_app.article.document import Sentence
 from langgraph_app.core import errors
 from langgraph_app.core.agent_contracts import Contract, Stage
-from langgraph_app.core.asking import Ask, Prompt
 from langgraph_app.core.budget import Budget, Budgets
-from langgraph_app.core.ports import MemoryJournal, Services, Tool
+from langgraph_app.core.ports import Ask, MemoryJournal, Prompt, Services, Tool
 from langgraph_app.core.state import ContractState
 from langgraph_app.core.trail import Usage
 from langgraph_app.testing.fakes import scripted_services

@@ -13,7 +13,7 @@ from langgraph_app.delivery.release.payload import Progress, ReleaseFailed, Unre
 from langgraph_app.delivery.release.settings import TargetSettings
 from langgraph_app.service import releasing
 from langgraph_app.service.access import Forbidden, audit_log
-from langgraph_app.storage.releases import Lease
+from langgraph_app.storage.releases import SenderLease
 from tests.delivery import samples
 from tests.delivery.desk import EDITOR, open_desk
 from tests.delivery.real_blogs import free_port
@@ -61,7 +61,7 @@ async def test_a_release_is_audited_once(desk):
 
 
 async def test_a_sender_that_was_overtaken_can_write_nothing(desk):
-    frozen, successor = (Lease(desk.service.database, "first", "there", 60) for _ in range(2))
+    frozen, successor = (SenderLease(desk.service.database, "first", "there", 60) for _ in range(2))
     assert await frozen.take() and not await successor.take()
     await frozen.intend("first", "site", "ghost", "hash", live=False, by="Editor")
     assert await desk.statuses() == ["sending"]

@@ -5,8 +5,8 @@ from pydantic.dataclasses import dataclass
 from langgraph_app.core.agent_contracts import Contract, Stage
 from langgraph_app.core.errors import InvalidGraph, UndeclaredNextStep
 from langgraph_app.core.state import ContractState
-from langgraph_app.graph.checking import check_contracts
 from langgraph_app.graph.nodes import add_stage
+from langgraph_app.graph.validation import check_contracts
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 from langgraph_app import run_with_contract
 from langgraph_app.core.agent_contracts import Contract, Stage
-from langgraph_app.core.asking import Ask, Prompt
+from langgraph_app.core.ports import Ask, Prompt
 from langgraph_app.core.state import ContractState
 
 CONTRACT = Contract(name="stage", owner="us", purpose="Test.", kind="model", role="writer")

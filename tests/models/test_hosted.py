@@ -12,7 +12,7 @@ from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import BadSettings, ModelFailure
 from langgraph_app.core.ports import Services
 from langgraph_app.core.types import Tier
-from langgraph_app.models import transport
+from langgraph_app.models.faults import kind_of_status, retry_after
 from langgraph_app.models.gateway import Gateway
 from langgraph_app.models.settings import EMBEDDED_MODEL, ModelSettings
 from langgraph_app.testing.script import Outcome
@@ -167,10 +167,10 @@ def test_one_gateway_serves_one_event_loop_after_another(simulator, model):
 
 
 def test_retry_after_is_read_in_each_spelling():
-    assert transport.retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
-    assert transport.retry_after({"retry-after": "7"}) == 7
-    assert 50 < transport.retry_after({"retry-after": formatdate(time.time() + 60)}) <= 60
-    assert transport.retry_after({"retry-after": "soon"}) is None
+    assert retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
+    assert retry_after({"retry-after": "7"}) == 7
+    assert 50 < retry_after({"retry-after": formatdate(time.time() + 60)}) <= 60
+    assert retry_after({"retry-after": "soon"}) is None
 
 
 def test_a_key_in_the_environment_selects_no_hosted_model():
@@ -220,4 +220,4 @@ async def test_a_key_set_in_the_parameters_reaches_no_record_either(simulator):
 
 def test_a_rate_limit_that_links_to_a_billing_page_is_still_retried():
     said = "rate_limit_exceeded. Upgrade at https://example.com/settings/billing"
-    assert transport.kind_of_status(429, said) == ("rate_limited", True)
+    assert kind_of_status(429, said) == ("rate_limited", True)

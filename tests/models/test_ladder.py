@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from langgraph_app.core.asking import Fault
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.models.envelope import inherit, open_envelope
+from langgraph_app.core.ports import Fault
+from langgraph_app.models.ladder import inherit, open_envelope
 from langgraph_app.testing.fakes import scripted_services
 from langgraph_app.testing.script import Outcome, Script
 from tests.models.asking import ask

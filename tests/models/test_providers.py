@@ -11,8 +11,9 @@ from langgraph_app import Brief, get_compiled_graph
 from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import BadSettings, ModelFailure
 from langgraph_app.core.types import Tier
-from langgraph_app.models import metering, provider
+from langgraph_app.models import provider
 from langgraph_app.models.gateway import Gateway
+from langgraph_app.models.provider import prompt_was_cut
 from langgraph_app.models.settings import ModelSettings
 from langgraph_app.testing.limits import Limits
 from langgraph_app.testing.script import Outcome
@@ -160,7 +161,7 @@ async def test_an_error_in_mid_stream_is_known_by_its_code():
     import httpx2
     import openai
 
-    from langgraph_app.models.transport import classify
+    from langgraph_app.models.faults import classify
 
     body = {"code": 502, "message": "Provider returned error"}
     fault = classify(openai.APIError("", httpx2.Request("POST", "/"), body=body), {})
@@ -257,5 +258,5 @@ async def test_waiting_in_the_servers_queue_is_not_silence(simulator):
     ids=["figures", "prose", "whole", "long words"],
 )
 def test_a_cut_prompt_is_told_from_one_that_tokenizes_well(text, read, cut):
-    request = provider.Request((("user", text),), "", {}, 10)
-    assert metering.prompt_was_cut(request, provider.Reply(input_tokens=read)) == cut
+    request = provider.ModelRequest((("user", text),), "", {}, 10)
+    assert prompt_was_cut(request, provider.ModelReply(input_tokens=read)) == cut

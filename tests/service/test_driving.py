@@ -4,11 +4,11 @@ import dataclasses
 import pytest
 
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.events import Event
+from langgraph_app.core.trail import Event
 from langgraph_app.service import results, runs
 from langgraph_app.service.executor import drive, finish
 from langgraph_app.service.progress import Progress
-from langgraph_app.storage.calls import PostgresJournal
+from langgraph_app.storage.checkpoints import PostgresJournal
 from langgraph_app.storage.leases import claim
 
 STANDARD = "planner researcher call_writer writer editor formatter seo quality_gate publisher"
@@ -209,7 +209,7 @@ async def test_drafts_of_one_section_are_stored_once_a_batch(service, operator, 
     progress = Progress(lease, PostgresJournal(lease), None)
     for section, text in ((0, "A"), (1, "B"), (0, "A\x00 b"), (0, "A b c")):
         progress.emit(Event(kind="draft_text", section=section, text=text))
-    await lease.write(*progress.statements(), lease.ending("cancelled"))
+    await lease.write(*progress.statements(), lease.finish_sql("cancelled"))
     stored = [e async for _, e in runs.events(service, operator, run.run_id)]
     assert [e.text for e in stored if e.kind == "draft_text"] == ["B", "A b c"]
 

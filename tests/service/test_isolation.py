@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.threads import WORKSPACE
 from langgraph_app.research import readers, uploads
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import collections, indexing, runs

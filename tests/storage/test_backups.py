@@ -11,7 +11,8 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.review import Decision
 from langgraph_app.service import access, backups, executor, results, reviews, runs
 from langgraph_app.service.context import open_service
-from langgraph_app.storage import dumps, migrate
+from langgraph_app.storage import database as schema
+from langgraph_app.storage import dumps
 from langgraph_app.storage.database import open_database
 from langgraph_app.storage.leases import LeaseLost, claim
 from langgraph_app.storage.location import home
@@ -63,7 +64,7 @@ async def test_a_restore_under_a_working_service(service, operator, hive_brief, 
 
     restored = await backups.restore(service.database, operator, tmp_path / "b.zip")
     with pytest.raises(LeaseLost):
-        await lease.write(lease.renewing())
+        await lease.write(lease.renew_sql())
     with pytest.raises(access.Unauthenticated):
         await access.authenticate(service, secret)
     async with asyncio.timeout(90):
@@ -80,8 +81,8 @@ async def test_an_older_versions_backup_is_migrated(
     database, operator, empty_database_url, tmp_path, monkeypatch
 ):
     with monkeypatch.context() as older:
-        older.setattr(migrate, "_FOLDER", tmp_path)
-        for file in (migrate.Path(migrate.__file__).parent / "migrations").glob("00[1-7]*"):
+        older.setattr(schema, "_FOLDER", tmp_path)
+        for file in (schema.Path(schema.__file__).parent / "migrations").glob("00[1-7]*"):
             (tmp_path / file.name).write_text(file.read_text())
         async with open_database(empty_database_url) as old:
             await old.execute(

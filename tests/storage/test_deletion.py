@@ -11,8 +11,8 @@ from langgraph_app.core.review import Decision
 from langgraph_app.research import readers
 from langgraph_app.service import access, deleting, executor, indexing, results, reviews, runs
 from langgraph_app.storage import deletion
-from langgraph_app.storage.batches import StoredChoice, keep_choice
 from langgraph_app.storage.leases import LeaseLost, claim
+from langgraph_app.storage.results import StoredChoice, save_choice
 from tests.fixtures.serving import HIVE_NOTES
 
 HR_NOTE = "# Staff\n\nMorwenna Quill got a written warning for lateness in March.\n"
@@ -55,7 +55,7 @@ async def test_nothing_is_left_of_a_reviewed_run_but_the_audit_log(
     )
     await reviews.decide(service, operator, run.run_id, 1, decision)
     await executor.finish(service, operator, run.run_id)
-    await keep_choice(service.database, "c", StoredChoice(reason="Honey.", among=(run.run_id,)))
+    await save_choice(service.database, "c", StoredChoice(reason="Honey.", among=(run.run_id,)))
     assert "Morwenna" in dump()
 
     done = await deleting.delete(service, operator, run.run_id)
@@ -100,7 +100,7 @@ async def test_a_holder_cannot_write_to_a_new_run_of_the_same_id(service, operat
     await runs.create(service, operator, hive_brief(), run_id="bees")
     await claim(service.database, "bees", 10)
     with pytest.raises(LeaseLost):
-        await old.write(old.renewing())
+        await old.write(old.renew_sql())
 
 
 async def test_a_run_that_is_deleted_under_way_stops_and_leaves_nothing(

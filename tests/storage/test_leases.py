@@ -4,8 +4,7 @@ from langgraph.checkpoint.base import empty_checkpoint
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.trail import Call, RecordedCall
 from langgraph_app.storage import runs
-from langgraph_app.storage.calls import PostgresJournal
-from langgraph_app.storage.checkpoints import FencedSaver
+from langgraph_app.storage.checkpoints import FencedSaver, PostgresJournal
 from langgraph_app.storage.leases import LeaseLost, claim
 
 CONFIG = {"configurable": {"thread_id": "run", "checkpoint_ns": ""}}
@@ -39,7 +38,7 @@ async def test_a_process_that_wakes_after_a_takeover_can_write_nothing(database)
         saver.aput(saved, empty_checkpoint(), {}, {}),
         saver.aput_writes(saved, [("plan", "late")], "task"),
         PostgresJournal(frozen).put(call),
-        frozen.write(frozen.ending("published")),
+        frozen.write(frozen.finish_sql("published")),
     ):
         with pytest.raises(LeaseLost):
             await write

@@ -6,9 +6,9 @@ from functools import partial
 
 import pytest
 
-from langgraph_app.article.outputs import Note
 from langgraph_app.audit.verify import verify
 from langgraph_app.core.errors import BadInput, Conflict
+from langgraph_app.core.review import Note
 from langgraph_app.service import editing, executor, results, reviews, runs
 from langgraph_app.service.access import Forbidden
 from langgraph_app.service.context import open_service

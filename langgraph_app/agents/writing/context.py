@@ -12,12 +12,13 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Document
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.findings import Finding, Judgement, Vouch
-from langgraph_app.article.outputs import Article, Assignment, Draft, Edit, Note, Plan, Revision
+from langgraph_app.article.outputs import Article, Assignment, Draft, Edit, Plan, Revision
+from langgraph_app.article.review import locate_notes, vouches_after
 from langgraph_app.article.rules import Rules
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.context import CheckContext, Results
 from langgraph_app.checks.gate import inspect_document
-from langgraph_app.core.review import Decision, placed, vouches_after
+from langgraph_app.core.review import Decision, Note
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.state import EnrichedContentState
 
@@ -102,7 +103,9 @@ class Context:
             # The route without research passes no call writer.
             state.assignments or assignments_of(state.plan),
             grounds_of(state, ports),
-            placed(asked.all_notes, state.article.document) if asked and state.article else (),
+            locate_notes(asked.all_notes, state.article.document)
+            if asked and state.article
+            else (),
             asked.sources if asked else (),
             state.hand_written,
         )

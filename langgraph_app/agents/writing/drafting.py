@@ -14,14 +14,12 @@ from langgraph_app.agents.writing.replies import (
     plain_text,
     text_so_far,
 )
-from langgraph_app.article.document import Document, Section
-from langgraph_app.article.inline import read_inline
+from langgraph_app.article.document import Document, Section, read_inline
 from langgraph_app.checks.text import links_in
-from langgraph_app.core.asking import Ask
+from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.core.events import Event
-from langgraph_app.core.parallel import all_of
-from langgraph_app.core.trail import Repair
+from langgraph_app.core.ports import Ask
+from langgraph_app.core.trail import Event, Repair
 from langgraph_app.core.types import Tier, one_line
 from langgraph_app.prompts.loader import render_prompt
 

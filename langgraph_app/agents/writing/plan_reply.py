@@ -10,7 +10,7 @@ from langgraph_app.article.evidence import Passage, Source
 from langgraph_app.article.rules import Slot
 from langgraph_app.checks.text import locate
 from langgraph_app.checks.wording import faults_in
-from langgraph_app.core.asking import Fault, Path
+from langgraph_app.core.ports import Fault, Path
 from langgraph_app.core.types import Line, Text
 
 

@@ -22,8 +22,8 @@ from langgraph_app.article.lineage import wants_seo
 from langgraph_app.article.outputs import Chart, Plan, PlannedSection
 from langgraph_app.article.rules import Rules
 from langgraph_app.checks.withholding import redacted, redacted_card, without
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.errors import ModelFailure
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt

@@ -13,13 +13,14 @@ from langgraph_app.article.document import (
     Document,
     Section,
     Sentence,
+    part_of,
+    read_inline,
 )
-from langgraph_app.article.inline import part_of, read_inline
 from langgraph_app.article.markdown import render_section
 from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.text import split_sentences
 from langgraph_app.checks.wording import sentence_faults
-from langgraph_app.core.asking import Fault, Path
+from langgraph_app.core.ports import Fault, Path
 from langgraph_app.core.types import Line, one_line
 
 _TABLE_RULE = re.compile(r"[\s|:-]+")

@@ -15,8 +15,8 @@ from langgraph_app.article.findings import Judgement
 from langgraph_app.article.outputs import Plan
 from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.text import locate, terms
-from langgraph_app.core.asking import Ask, Fault
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.types import Line as OneLine
 from langgraph_app.prompts.loader import render_prompt

@@ -16,8 +16,7 @@ from langgraph_app.article.corpus import CORPUS, Corpus, open_corpus
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.evidence import Research, Source, Withheld
 from langgraph_app.article.outputs import Plan
-from langgraph_app.article.rules import Rules
-from langgraph_app.article.tools import CATALOG
+from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.core.errors import BadInput, NoEvidence
 from langgraph_app.core.scope import Ports
 

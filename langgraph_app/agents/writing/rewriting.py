@@ -10,8 +10,8 @@ from langgraph_app.agents.writing.lines import Line, changed, lines_of
 from langgraph_app.agents.writing.replies import Item, plain_text, sentences_of
 from langgraph_app.article.document import Document, Sentence, count_words
 from langgraph_app.article.findings import Finding
-from langgraph_app.core.asking import Ask, Fault
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Line as OneLine
 from langgraph_app.prompts.loader import render_prompt

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
     from langgraph_app.service.context import Service
     from langgraph_app.service.indexing import Update
-    from langgraph_app.storage.collections import CollectionInfo
+    from langgraph_app.storage.documents import CollectionInfo
 
 _shared = click.option("--shared", is_flag=True, help="The collection that all workspaces read.")
 _workspace = click.option("--workspace", help="Act in this workspace, not the default one.")

@@ -11,7 +11,7 @@ from langgraph_app.cli.session import in_service
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
     from langgraph_app.service.context import Service
-    from langgraph_app.storage.keys import AccessRole
+    from langgraph_app.storage.auth import AccessRole
 
 _workspace_option = click.option(
     "--workspace", metavar="NAME", help="[default: COPYDESK_WORKSPACE, or default]"

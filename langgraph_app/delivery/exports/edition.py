@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from langgraph_app.article.document import Image, Mark
-from langgraph_app.article.inline import CODE_SPAN
+from langgraph_app.article.document import CODE_SPAN, Image, Mark
 from langgraph_app.article.markdown import link_to, render
 from langgraph_app.article.outputs import Article
 from langgraph_app.article.record import AssuranceRecord, Publication

@@ -11,8 +11,7 @@ from docx.shared import Emu, Mm
 from docx.table import Table
 from docx.text.paragraph import Paragraph
 
-from langgraph_app.article.document import Block, Image, Sentence
-from langgraph_app.article.inline import spans_of
+from langgraph_app.article.document import Block, Image, Sentence, spans_of
 from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.article.outputs import Reference
 from langgraph_app.delivery.exports.edition import (

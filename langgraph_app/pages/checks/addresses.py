@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 
 _HTTPS = re.compile(r"https://([a-z0-9.-]+)(?:[/?#][\w.~:/?#@!$&()*+,;=%-]*)?", re.I | re.ASCII)
 _CONTACT = re.compile(r"mailto:[\w.+'-]+@[\w.-]+|tel:\+?\d{3,20}")

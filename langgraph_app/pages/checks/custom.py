@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 from langgraph_app.core.types import one_line, sha256
 from langgraph_app.pages.checks.addresses import Approved, link_faults, load_faults
 from langgraph_app.pages.checks.styles import inline_faults, sheet_faults, strings_in

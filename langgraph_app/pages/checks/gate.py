@@ -11,7 +11,7 @@ from langgraph_app.checks.claims import covers
 from langgraph_app.checks.context import Result
 from langgraph_app.checks.language import name_of, other_language
 from langgraph_app.checks.registry import Check, run_checks
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 from langgraph_app.core.types import one_line
 from langgraph_app.pages.checks.addresses import Approved, is_link
 from langgraph_app.pages.checks.contrast import contrast_problems

@@ -23,7 +23,7 @@ from langgraph_app.checks.claims import (
 from langgraph_app.checks.claims.check_worthiness import makes_no_claim, need_of
 from langgraph_app.checks.text import fold, link_identity, links_in, split_sentences, stem, terms
 from langgraph_app.checks.wording import faults_in
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 from langgraph_app.pages.page import Item
 from langgraph_app.pages.state import Fact
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import tinycss2
 
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 from langgraph_app.pages.checks.addresses import Approved, load_faults
 
 Nodes = Sequence[Any]

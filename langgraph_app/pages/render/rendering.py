@@ -12,8 +12,8 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from langgraph_app.catalog.files import nearest
-from langgraph_app.core.asking import Fault, Path
 from langgraph_app.core.errors import BadInput
+from langgraph_app.core.ports import Fault, Path
 from langgraph_app.pages.checks.gate import page_faults
 from langgraph_app.pages.page import Page, Section
 from langgraph_app.pages.render.fonts import HEADINGS, fonts_of

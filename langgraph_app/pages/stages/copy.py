@@ -9,11 +9,11 @@ from langgraph_app.article.outputs import Revision
 from langgraph_app.checks.claims import MEANING, covers
 from langgraph_app.checks.language import name_of
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.events import Event
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Line
 from langgraph_app.pages.checks.gate import copy_faults
 from langgraph_app.pages.checks.invention import Given, row_of

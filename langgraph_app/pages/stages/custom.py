@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, Field
 
 from langgraph_app.checks.language import name_of
-from langgraph_app.core.asking import Ask, Fault
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports
 from langgraph_app.pages.checks.addresses import Approved
 from langgraph_app.pages.checks.custom import custom_faults, root_id

@@ -9,9 +9,9 @@ from langgraph_app.article.findings import Finding
 from langgraph_app.article.outputs import Revision
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.parallel import all_of
+from langgraph_app.core.concurrency import all_of
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.pages.checks.contrast import contrast_problems
 from langgraph_app.pages.page import LAYOUTS, Custom, Palette, Picture, Section, Theme, Typeface

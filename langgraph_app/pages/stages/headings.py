@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from langgraph_app.checks.text import STOPWORDS, stem, terms
-from langgraph_app.core.asking import Ask, Fault, Prompt
+from langgraph_app.core.ports import Ask, Fault, Prompt
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Line

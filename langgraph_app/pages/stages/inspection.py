@@ -4,9 +4,9 @@ from pydantic import BaseModel, Field
 
 from langgraph_app.article.findings import Finding, NotChecked
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import ModelFailure
+from langgraph_app.core.ports import Ask
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.types import Line
 from langgraph_app.pages.page import Page

@@ -7,8 +7,8 @@ from langgraph_app.checks.claims import covers
 from langgraph_app.checks.language import other_language, tag_of
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.events import Event
 from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.trail import Event
 from langgraph_app.pages.page import MAX_ITEMS
 from langgraph_app.pages.stages.reading.contacts import read_contacts
 from langgraph_app.pages.stages.reading.phrases import read_list, read_names

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import BaseModel
 
-from langgraph_app.core.asking import Fault
+from langgraph_app.core.ports import Fault
 from langgraph_app.pages.page import LAYOUTS, Picture, Section
 from langgraph_app.pages.render.icons import PLAIN, icons_for, offered
 

@@ -1,11 +1,10 @@
 """The page's publisher: finalizes only the HTML that passed."""
 
-from langgraph_app.article.finalizing import finalize
 from langgraph_app.article.findings import Report
+from langgraph_app.article.lineage import check_receipts, last_visit
 from langgraph_app.article.outputs import Revision
-from langgraph_app.article.record import SIGNER, Publication
+from langgraph_app.article.record import SIGNER, Publication, finalize
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.receipts import hold_to, last_visit
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.trail import StageRecord
 from langgraph_app.pages.page import Page
@@ -32,7 +31,9 @@ CONTRACT = Contract(
 @stage(CONTRACT)
 async def publisher(state: PageState, ports: Ports) -> None:
     assert state.page and state.html and state.gate
-    hold_to(last_visit(state.trail, "quality_gate"), state, ("gate", "page", *GIVEN_REQUIRES))
+    check_receipts(
+        last_visit(state.trail, "quality_gate"), state, ("gate", "page", *GIVEN_REQUIRES)
+    )
     publication = await finalize(
         state.html,
         state.gate,

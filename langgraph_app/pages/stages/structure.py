@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pydantic import BaseModel
 
 from langgraph_app.core.agent_contracts import Contract, stage
-from langgraph_app.core.asking import Ask, Fault
 from langgraph_app.core.budget import Budget
-from langgraph_app.core.events import Event
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
+from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Line
 from langgraph_app.pages.checks.invention import DENIAL
 from langgraph_app.pages.page import Kind

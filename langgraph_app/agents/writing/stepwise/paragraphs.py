@@ -20,8 +20,8 @@ from langgraph_app.article.document import Document, Section, Sentence, count_wo
 from langgraph_app.article.evidence import Passage
 from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.text import split_sentences, terms
-from langgraph_app.core.asking import Ask
 from langgraph_app.core.errors import ModelFailure
+from langgraph_app.core.ports import Ask
 from langgraph_app.core.trail import Repair
 from langgraph_app.prompts.loader import render_prompt
 

@@ -18,7 +18,7 @@ from langgraph_app.article.evidence import Passage
 from langgraph_app.article.outputs import Plan, PlannedSection
 from langgraph_app.article.rules import Rules
 from langgraph_app.checks.text import terms
-from langgraph_app.core.asking import Ask
+from langgraph_app.core.ports import Ask
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.types import Line
 from langgraph_app.prompts.loader import render_prompt

@@ -3,8 +3,7 @@
 import io
 from dataclasses import replace
 
-from langgraph_app.article.document import Block, Image, Section, Sentence
-from langgraph_app.article.inline import spans_of
+from langgraph_app.article.document import Block, Image, Section, Sentence, spans_of
 from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.article.outputs import Reference
 from langgraph_app.delivery.exports.edition import (

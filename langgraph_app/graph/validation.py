@@ -1,7 +1,7 @@
-"""Checks, when a graph is built, that its contracts fit together."""
+"""Checks that a graph's contracts fit together, and puts an existing graph under contracts."""
 
 import dataclasses
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -10,14 +10,23 @@ from langgraph.channels import LastValue
 from langgraph.graph import END, START
 from pydantic import BaseModel, PydanticUserError
 
-from langgraph_app.core.agent_contracts import Contract, adapter_for, type_name
+from langgraph_app.core.agent_contracts import (
+    Contract,
+    adapter_for,
+    has_path,
+    is_covered,
+    leads_to,
+    root_of,
+    type_name,
+)
+from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import InvalidGraph
-from langgraph_app.core.paths import covered, has_path, leads_to, root_of
-from langgraph_app.graph.nodes import Builder, ContractNode
+from langgraph_app.core.ports import Services
+from langgraph_app.graph.nodes import Builder, ContractNode, Provide, guard_routers
+from langgraph_app.graph.wrapping import wrap
 
 Contracts = Mapping[str, Sequence[Contract]]
 Edges = Mapping[str, set[str]]
-
 _MOST_STEPS_FOLLOWED = 20_000
 """Routers in parallel multiply the ways through a graph. Past this, the runner alone checks."""
 
@@ -185,7 +194,7 @@ def _missing_inputs(contracts: Contracts, steps: Mapping[_Step, set[str]]) -> It
             present = set(certain)
             for contract in contracts[name]:
                 for path in contract.requires:
-                    if not (covered(path, present) or leads_to(path, present)):
+                    if not (is_covered(path, present) or leads_to(path, present)):
                         yield (
                             f"{contract.name} requires {path}, which some path to it does not "
                             "produce. Declare it under may_read if it can be absent."
@@ -205,3 +214,31 @@ def _clashing_writes(
         for one, other in combinations(sorted(step.running & written.keys()), 2):
             for name in sorted(written[one] & written[other]):
                 yield f"{one} and {other} write {name} in parallel. Give that field a reducer."
+
+
+def enforce(
+    builder: Builder,
+    contracts: Iterable[Contract],
+    *,
+    budget: Budget | None = None,
+    provide: Provide | Services | None = None,
+    given: Collection[str] | None = None,
+) -> None:
+    """Wrap each node in the contract of its name, and check them. Call it before `compile`.
+
+    `budget` is for a whole run, and replaces the figures of `[budgets.run]` that it sets.
+    """
+    edges = edges_of(builder)
+    for contract in contracts:
+        if (spec := builder.nodes.get(contract.name)) is None:
+            raise InvalidGraph(
+                f"The graph has no node {contract.name}.",
+                remedy=f"Name the contract after one of {', '.join(builder.nodes)}.",
+            )
+        node = ContractNode(builder, [wrap(contract, spec.runnable)], provide, budget)
+        # A node that returns a Command need not have told LangGraph where it goes.
+        silent = not edges[contract.name] and contract.next_steps != (END,)
+        ends = contract.next_steps if silent else spec.ends
+        builder.nodes[contract.name] = dataclasses.replace(spec, runnable=node, ends=ends)
+        guard_routers(builder, contract)
+    check_contracts(builder, given)

@@ -1,6 +1,6 @@
 """API keys, of which only hashes are kept, and the audit log."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from psycopg.types.json import Json
@@ -29,7 +29,7 @@ class AuditEntry(Value):
     detail: dict[str, Any]
 
 
-async def insert(
+async def insert_key(
     database: Database, key_id: str, sha256: str, name: str, role: AccessRole, workspace: str
 ) -> Key:
     row = await database.row(
@@ -39,21 +39,21 @@ async def insert(
     return Key.model_validate(row)
 
 
-async def find(database: Database, sha256: str) -> Key | None:
+async def find_key(database: Database, sha256: str) -> Key | None:
     row = await database.row(
         "select * from api_keys where sha256 = %s and revoked_at is null", [sha256]
     )
     return Key.model_validate(row) if row else None
 
 
-async def of_workspace(database: Database, workspace: str) -> list[Key]:
+async def workspace_keys(database: Database, workspace: str) -> list[Key]:
     rows = await database.rows(
         "select * from api_keys where workspace = %s order by created_at", [workspace]
     )
     return [Key.model_validate(row) for row in rows]
 
 
-async def revoke(database: Database, key_id: str, workspace: str) -> Key | None:
+async def revoke_api_key(database: Database, key_id: str, workspace: str) -> Key | None:
     row = await database.row(
         "update api_keys set revoked_at = coalesce(revoked_at, now()) "
         "where id = %s and workspace = %s returning *",
@@ -62,7 +62,7 @@ async def revoke(database: Database, key_id: str, workspace: str) -> Key | None:
     return Key.model_validate(row) if row else None
 
 
-async def audit(
+async def append_audit(
     database: Database, workspace: str, actor: str, action: str, subject: str, detail: object
 ) -> None:
     await database.execute(
@@ -72,7 +72,7 @@ async def audit(
     )
 
 
-async def audit_log(
+async def read_audit_log(
     database: Database, workspace: str, before: int | None, limit: int
 ) -> list[AuditEntry]:
     rows = await database.rows(
@@ -81,3 +81,39 @@ async def audit_log(
         [workspace, before, limit],
     )
     return [AuditEntry.model_validate(row) for row in rows]
+
+
+class SessionOwner(Value):
+    name: str
+    role: AccessRole
+    workspace: str
+    key_id: str | None
+
+
+async def insert_session(
+    database: Database, sha256: str, holder: SessionOwner, lasts: timedelta, *, is_link: bool
+) -> None:
+    await database.execute(
+        "with expired as (delete from desk_sessions where expires_at < now()) "
+        "insert into desk_sessions values (%s, %s, %s, %s, %s, %s, now() + %s)",
+        [sha256, is_link, holder.key_id, holder.name, holder.role, holder.workspace, lasts],
+    )
+
+
+async def find_session(database: Database, sha256: str) -> SessionOwner | None:
+    row = await database.row(
+        "select s.* from desk_sessions s left join api_keys k on k.id = s.key_id "
+        "where s.sha256 = %s and not is_link and expires_at > now() and k.revoked_at is null",
+        [sha256],
+    )
+    return SessionOwner.model_validate(row) if row else None
+
+
+async def take_session(database: Database, sha256: str, *, is_link: bool) -> SessionOwner | None:
+    """Delete it. Of several who try at once, one gets its holder."""
+    row = await database.row(
+        "delete from desk_sessions where sha256 = %s and is_link = %s and expires_at > now() "
+        "returning *",
+        [sha256, is_link],
+    )
+    return SessionOwner.model_validate(row) if row else None
