@@ -19,6 +19,7 @@ _DECIMAL_POINT = ("en", "he", "hi", "ja", "ko", "th", "zh")
 class ChartData:
     kind: Literal["bar", "line"]
     section: int
+    block: int | None
     title: str
     labels: list[str]
     series: dict[str, list[float | None]]
@@ -46,7 +47,7 @@ def chart_data(plan: Plan | None, research: Research | None, language: str) -> C
     labels = [f"{cell:g}" if isinstance(cell, float) else cell or "" for cell in columns[0][1]]
     shown = partial(_written, language=language)
     data = ChartData(
-        chart.kind, chart.section, chart.title, labels, series, shown, (chart.passage,)
+        chart.kind, chart.section, chart.block, chart.title, labels, series, shown, (chart.passage,)
     )
     return data if series and len(labels) > 1 else None
 

@@ -56,7 +56,9 @@ async def formatter(state: EnrichedContentState, ports: Ports) -> None:
     made_from = state.draft.digest()
     if (picture := state.illustration) and picture.made_from == made_from:
         section = document.sections[picture.section]
-        pictured = Section(heading=section.heading, blocks=(*section.blocks, picture.figure))
+        blocks = [*section.blocks]
+        blocks.insert(len(blocks) if picture.block is None else picture.block, picture.figure)
+        pictured = Section(heading=section.heading, blocks=(*blocks,))
         document = document.with_sections({picture.section: pictured})
     seen = state.revision or state.decisions
     earlier = [ref.source.id for ref in state.article.references] if state.article and seen else []

@@ -42,14 +42,14 @@ async def image_helper(state: EnrichedContentState, ports: Ports) -> None:
     assert state.draft and state.rules
     document = latest_body(state.draft, state.edit)
     earlier = state.illustration.figure.image if state.illustration else None
-    section = 0
+    section, block = 0, None
     image: Image | str
     if state.draft.author == "reviewer":
         image = "A person's draft has its figure where they left it."
     elif "figure" not in state.rules.blocks:
         image = "The template or platform takes no figure."
     elif data := chart_data(state.plan, state.research, state.rules.language):
-        section, image = data.section, await asyncio.to_thread(draw, data)
+        section, block, image = data.section, data.block, await asyncio.to_thread(draw, data)
     elif earlier and earlier.filename == _PICTURE:
         image = earlier
     elif ports.has_tool(IMAGE_MODEL) and document.title:
@@ -60,7 +60,9 @@ async def image_helper(state: EnrichedContentState, ports: Ports) -> None:
         ports.skip(image)
         return
     figure = Block(kind="figure", image=image)
-    illustration = Illustration(made_from=state.draft.digest(), section=section, figure=figure)
+    illustration = Illustration(
+        made_from=state.draft.digest(), section=section, block=block, figure=figure
+    )
     write_stage_output(state, "illustration", illustration)
 
 

@@ -27,7 +27,6 @@ from langgraph_app.core.budget import Budget
 from langgraph_app.core.review import MAX_NOTE, Note
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.trail import StageRecord, route_of
 from langgraph_app.core.types import Tier
 
 CONTRACT = Contract(
@@ -40,7 +39,6 @@ CONTRACT = Contract(
     may_read={
         **CONTEXT_MAY_READ,
         "gate": Report,
-        "trail": tuple[StageRecord, ...],
         "hand_deleted": tuple[str, ...],
     },
     writes={"draft": Draft},
@@ -94,19 +92,20 @@ async def _first_draft(context: Context) -> tuple[Context, Document]:
     if context.ports.small_model:
         written = await write_in_turn(context, blank, dict.fromkeys(context.open_sections, ()))
         return await regroup(context, written)
-    return context, await drafting.first_draft(context, blank)
+    return await drafting.first_draft(context, blank)
 
 
 async def _next_draft(
     context: Context, document: Document, state: EnrichedContentState
 ) -> tuple[Context, Document]:
+    """Does what was last asked for: by the editor's verdict, the gate's report or a person."""
     assert state.draft
-    sender = (route_of(state.trail) or ("",))[-1]
-    if sender == "editor" and (edit := edit_of(state.draft, state.edit)):
-        return context, await _mend(context, document, edit.requests)
-    if sender == "quality_gate" and state.gate and state.article:
-        findings = context.within_reach(state.gate.blocking, state.article.document)
-        document = await _mend(context, document, findings)
+    edit, gate = edit_of(state.draft, state.edit), state.gate
+    if edit and edit.verdict == "NEEDS_EXPANSION":
+        return await _mend(context, document, edit.requests)
+    if gate and state.article and not (gate.passed or gate.referred):
+        findings = context.within_reach(gate.blocking, state.article.document)
+        context, document = await _mend(context, document, findings)
         general = "\n".join(f"{f.message} {f.text}".strip() for f in filter(is_general, findings))
         if not general:
             return context, document
@@ -142,14 +141,16 @@ def _keeping_their_words(
     return replace(after, plan=plan), document
 
 
-async def _mend(context: Context, document: Document, findings: Sequence[Finding]) -> Document:
+async def _mend(
+    context: Context, document: Document, findings: Sequence[Finding]
+) -> tuple[Context, Document]:
     notes = _notes_on_sections(context, document, findings)
     narrow = [
         f for f in findings if f.part != "body" or not f.place or f.place.section not in notes
     ]
     document = await rewrite(context, document, narrow)
     if context.ports.small_model:
-        return await write_in_turn(context, document, notes)
+        return context, await write_in_turn(context, document, notes)
     lengths = {s: max(context.plan.sections[s].words, document.sections[s].words) for s in notes}
     growth = sum(words - document.sections[s].words for s, words in lengths.items())
     room = max(0, context.rules.words - document.words - growth) // (len(notes) or 1)

@@ -65,6 +65,11 @@ def _at_line_start(markdown: str) -> str:
     )
 
 
+def as_paragraph(text: str) -> str:
+    """Plain text as Markdown that may begin a line."""
+    return _at_line_start(escape(text))
+
+
 def heading(level: int, text: str) -> str:
     # A closing run of # would be read as markup.
     return "#" * level + " " + re.sub(r"(?<!\S)#+$", r"\\\g<0>", escape(text))
@@ -185,7 +190,7 @@ def render_body(article: Article) -> str:
         if section.heading:
             parts.append(heading(2, section.heading))
         parts += [render_block(block, article.markers_in(block)) for block in section.blocks]
-    parts += [f"> {_at_line_start(escape(text))}" for text in article.disclosures]
+    parts += [f"> {as_paragraph(text)}" for text in article.disclosures]
     if article.listed:
         parts += [f"## {references_label}", _references(article.listed)]
     return "\n\n".join(part for part in parts if part) + "\n"
@@ -200,7 +205,7 @@ def _references(references: tuple[Reference, ...]) -> str:
             delimiter = ")" if delimiter == "." else "."
         expected = reference.number + 1
         address = f" <{link_to(reference.source.url)}>" if reference.source.url else ""
-        text = _at_line_start(escape(describe(reference)))
+        text = as_paragraph(describe(reference))
         lines.append(f"{reference.number}{delimiter} {text}{address}")
     return "\n".join(lines)
 

@@ -26,6 +26,8 @@ class Chart(Value):
     kind: Literal["bar", "line"]
     title: str
     section: int
+    block: int | None = None
+    """How many of the section's blocks stand before it. None puts it at the end."""
 
 
 class Plan(Value):
@@ -78,6 +80,7 @@ class Illustration(Value):
     made_from: str
     section: int
     figure: Block
+    block: int | None = None
 
 
 class Reference(Value):

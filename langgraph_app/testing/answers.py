@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from langgraph_app.article.document import count_words
+from langgraph_app.article.markdown import as_paragraph
 from langgraph_app.checks.claims.check_worthiness import makes_no_claim
 from langgraph_app.checks.text import locate, terms
 from langgraph_app.testing.page_answers import PAGE_ANSWERS
@@ -64,14 +65,20 @@ def _on_topic(question: Question, topic: str, sources: str) -> bool:
     return max(similarities(topic, [*question.passages.values()][:200]), default=1) > 0.2
 
 
+def _section_count(words: int) -> int:
+    return round(words / max(100, min(190, words // 5), words // 40))
+
+
+def _headings() -> Iterator[str]:
+    return (f"{a.capitalize()} {b}" for a, b in itertools.product(_ASPECTS, _ANGLES))
+
+
 def _outline(question: Question) -> list[dict[str, Any]]:
     words = question.number(r"About (\d+) words")
     slots = re.findall(r"^  (\d+)\. (.*)$", question.text.rpartition("- sections:")[2], re.M)
     numbers = [int(n) for n, _ in slots]
     if free := [int(n) for n, told in slots[1:-1] or slots if "Its heading is" not in told]:
-        size = max(100, min(190, words // 5), words // 40)
-        numbers = sorted(numbers + free[:1] * (round(words / size) - len(numbers)))
-    headings = (f"{a.capitalize()} {b}" for a, b in itertools.product(_ASPECTS, _ANGLES))
+        numbers = sorted(numbers + free[:1] * (_section_count(words) - len(numbers)))
     required = [own for card, own in question.sources.items() if card.endswith("must cite")]
     ids = [*dict.fromkeys((*(min(own) for own in required if own), *question.passages))]
     return [
@@ -82,7 +89,7 @@ def _outline(question: Question) -> list[dict[str, Any]]:
             "points": [filler(question.rng, 12)],
             "evidence": ids[n :: len(numbers)][: 2 + words // len(numbers) // 25] or ids[:1],
         }
-        for n, (slot, heading) in enumerate(zip(numbers, headings, strict=False))
+        for n, (slot, heading) in enumerate(zip(numbers, _headings(), strict=False))
     ]
 
 
@@ -106,7 +113,7 @@ def _revised(question: Question) -> list[dict[str, Any]]:
 
 def _sentences(
     question: Question, facts: list[tuple[int, str]], words: int, used: set[str]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[str]:
     while words >= 4:
         fresh = [fact for fact in facts if fact[1] not in used]
         again = [
@@ -116,30 +123,38 @@ def _sentences(
         if fitting := [(n, t) for n, t in (*fresh, *again) if count_words(t) <= words]:
             passage, text = fitting[0]
             used.add(text)
-            yield {"src": [passage], "text": text}
+            yield f"{as_paragraph(text)} [{passage}]"
         else:
-            text = filler(question.rng, words if words < 34 else 24)
-            yield {"src": [], "text": text}
+            yield (text := filler(question.rng, words if words < 34 else 24))
         words -= count_words(text)
 
 
+def _asked_for(question: Question) -> list[tuple[str, int]]:
+    """The heading and length of each section. An empty heading keeps the plan's."""
+    if lengths := re.findall(r"^- section \d+, about (\d+) words", question.text, re.MULTILINE):
+        return [("", int(words)) for words in lengths]
+    words = question.number(r"In all, (\d+) to") * 100 // 95
+    count = max(
+        len(re.findall(r"^- (?:One section|As many sections)", question.text, re.M)),
+        _section_count(words),
+    )
+    return [(heading, words // count) for heading in itertools.islice(_headings(), count)]
+
+
 def _sections(question: Question) -> dict[str, Any]:
-    asked = re.findall(r"^- section (\d+), about (\d+) words", question.text, re.MULTILINE)
+    """One sentence a line, so that a script can change one."""
     facts, draft, sections = question.facts(), "".join(question.tagged("draft")), []
     # Those of a source that must be cited come first.
     required = {n for card, own in question.sources.items() if "must cite" in card for n in own}
     facts.sort(key=lambda fact: fact[0] not in required)
     used = {text for _, text in facts if text in draft.replace("\\", "")}
-    for _, words in asked:
-        items = list(_sentences(question, facts, max(4, int(words)), used))
-        blocks = [
-            {"kind": "paragraph", "items": items[start : start + _SENTENCES_A_PARAGRAPH]}
-            for start in range(0, len(items), _SENTENCES_A_PARAGRAPH)
-        ]
-        if "A code block names" in question.text:
-            code = {"src": [], "text": 'total = sum([1, 2, 3])\nprint(f"total: {total}")'}
-            blocks.append({"kind": "code", "language": "python", "items": [code]})
-        sections.append({"blocks": blocks})
+    for heading, words in _asked_for(question):
+        lines = list(_sentences(question, facts, max(4, words), used))
+        starts = range(0, len(lines), _SENTENCES_A_PARAGRAPH)
+        blocks = ["\n".join(lines[start : start + _SENTENCES_A_PARAGRAPH]) for start in starts]
+        if "Code names its language" in question.text:
+            blocks.append('```python\ntotal = sum([1, 2, 3])\nprint(f"total: {total}")\n```')
+        sections.append({"heading": heading, "text": "\n\n".join(blocks)})
     return {"sections": sections}
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -29,23 +30,35 @@ def as_json(reply: Any) -> Outcome:
 
 
 def with_first_item(reply: Any, **changes: Any) -> Outcome:
-    """The reply, with fields of its first sentence changed. A callable is given the old value."""
-    changed = copy.deepcopy(reply)
-    waiting = [changed]
+    """The reply, with the `text` or `src` of its first sentence changed.
+
+    A callable is given the old value.
+    """
+
+    def changed(item: dict[str, Any]) -> dict[str, Any]:
+        return item | {k: v(item[k]) if callable(v) else v for k, v in changes.items()}
+
+    def first_line(markdown: str) -> str:
+        line, newline, rest = markdown.partition("\n")
+        text, cited = re.findall(r"^(.*?)(?: (\[[\d, ]+\]))?$", line)[0]
+        item = changed({"text": text, "src": json.loads(cited or "[]")})
+        return f"{item['text']} {item['src'] or ''}".rstrip() + newline + rest
+
+    waiting = [reply := copy.deepcopy(reply)]
     while waiting:
         node = waiting.pop(0)
         if isinstance(node, dict) and "text" in node:
-            node.update({k: v(node[k]) if callable(v) else v for k, v in changes.items()})
+            node.update({"text": first_line(node["text"])} if "heading" in node else changed(node))
             break
         if isinstance(node, dict | list):
             waiting[:0] = node.values() if isinstance(node, dict) else node
-    return as_json(changed)
+    return as_json(reply)
 
 
-def with_first_section(reply: Any, change: Callable[[list[Any]], list[Any]]) -> Any:
-    """A writer's reply, with the blocks of its first section changed."""
+def with_first_section(reply: Any, change: Callable[[str], str]) -> Any:
+    """A writer's reply, with the Markdown of its first section changed."""
     first, *rest = reply["sections"]
-    return {"sections": [{"blocks": change(first["blocks"])}, *rest]}
+    return reply | {"sections": [first | {"text": change(first["text"])}, *rest]}
 
 
 def _half(reply: Any) -> str:

@@ -12,11 +12,11 @@ LOOSE = "The pilot was an experiment in thrift, to show sceptics what electric v
 BOAST = "Electric vans never need any repairs at all."
 
 
-def opens_with(pipeline, text, evidence=None, **more):
-    def first(blocks):
-        src = [pipeline.passage_with(evidence)] if evidence else []
-        items = [{"src": src, "text": text, **more}, *blocks[0]["items"][1:]]
-        return [blocks[0] | {"items": items}, *blocks[1:]]
+def opens_with(pipeline, text, evidence=None, calc=()):
+    def first(markdown):
+        worked = f"; calc: {'; '.join(calc)}" if calc else ""
+        cited = f" [{pipeline.passage_with(evidence)}{worked}]" if evidence else ""
+        return f"{text}{cited}\n\n" + markdown.partition("\n")[2]
 
     pipeline.script.on("writer", times=1, change=lambda reply: with_first_section(reply, first))
 
@@ -122,8 +122,8 @@ async def test_the_editors_objection_to_a_title_stands(pipeline):
 async def test_advice_needs_no_citation(pipeline):
     advice = [f"Ask your own drivers {what}." for what in ("first", "often", "again", "why")]
 
-    def advised(blocks):
-        return [{"kind": "list", "items": [{"text": text} for text in advice]}, *blocks]
+    def advised(markdown):
+        return "".join(f"- {text}\n" for text in advice) + f"\n{markdown}"
 
     pipeline.script.on("writer", times=1, change=lambda reply: with_first_section(reply, advised))
     publication = await pipeline.publish(words=400)

@@ -55,8 +55,8 @@ async def test_what_cannot_be_done_is_said_and_the_text_stays(pipeline, draft):
 
 
 async def test_a_rewrite_that_nothing_supports_gives_the_sound_text_back(pipeline, draft):
-    def invented(blocks):
-        return [{"kind": "paragraph", "items": [{"text": "Resale values fell by 61 percent."}]}]
+    def invented(_):
+        return "Resale values fell by 61 percent."
 
     def cuts(reply):
         return reply | {"unsupported": [one | {"text": ""} for one in reply["unsupported"]]}
@@ -70,9 +70,9 @@ async def test_a_rewrite_that_nothing_supports_gives_the_sound_text_back(pipelin
 
 async def test_a_new_sentence_that_repeats_a_later_section_gives_way_to_it(pipeline, draft):
     later = max(draft.sections[2].sentences, key=lambda s: len(s.text) * bool(s.passages))
-    repeat = {"kind": "paragraph", "items": [{"src": [*later.passages], "text": later.text}]}
+    repeat = f"\n\n{later.text} {[*later.passages]}"
     pipeline.script.on(
-        "writer", times=1, change=lambda r: with_first_section(r, lambda blocks: [*blocks, repeat])
+        "writer", times=1, change=lambda r: with_first_section(r, lambda text: text + repeat)
     )
     await pipeline.decide("reject", notes="Plainer.", section=1)
     new = pipeline.waiting.article.document

@@ -4,11 +4,9 @@ import pytest
 
 from langgraph_app import write_stage_output
 from langgraph_app.agents.writing.outline import lay_out
-from langgraph_app.agents.writing.replies import Item, sentences_of
 from langgraph_app.agents.writing.stepwise.tables import table_of
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.evidence import Passage
-from langgraph_app.article.markdown import inline_markdown
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.errors import GateRefused, UndeclaredWrite
@@ -65,12 +63,15 @@ async def test_in_premium_the_opening_and_ending_are_written_last_with_the_body_
     assert in_view[-1] and not any(in_view[:-1])
 
 
-async def test_a_short_draft_is_expanded(pipeline):
-    def thinned(reply):
-        first = (section["blocks"][0] for section in reply["sections"])
-        return {"sections": [{"blocks": [one | {"items": one["items"][:2]}]} for one in first]}
+def thinned(sentences):
+    def thin(section):
+        return section | {"text": "\n".join(section["text"].split("\n")[:sentences])}
 
-    pipeline.script.on("writer", times=1, change=thinned)
+    return lambda reply: {"sections": [*map(thin, reply["sections"])]}
+
+
+async def test_a_short_draft_is_expanded(pipeline):
+    pipeline.script.on("writer", times=1, change=thinned(2))
     assert 270 <= (await pipeline.publish()).record.words <= 330
     assert pipeline.route[3:7] == ["writer", "editor", "writer", "editor"]
 
@@ -88,11 +89,7 @@ async def test_a_plan_with_less_to_say_gives_a_shorter_piece_and_a_note(pipeline
 
 
 async def test_a_fraction_of_the_length_is_refused(pipeline):
-    def emptied(reply):
-        first = (section["blocks"][0] for section in reply["sections"])
-        return {"sections": [{"blocks": [one | {"items": one["items"][:1]}]} for one in first]}
-
-    pipeline.script.on("writer", change=emptied)
+    pipeline.script.on("writer", change=thinned(1))
     with pytest.raises(GateRefused, match="does not pad"):
         await pipeline.write(words=900)
 
@@ -133,8 +130,7 @@ async def test_helpers_skip_with_a_recorded_reason(pipeline):
 
 async def test_code_that_does_not_parse_is_sent_back(pipeline):
     def broken(reply):
-        reply["sections"][0]["blocks"][-1]["items"][0]["text"] = "def broken(:"
-        return reply
+        return with_first_section(reply, lambda text: text.replace("total =", "def broken(:"))
 
     pipeline.script.on("writer", times=1, change=broken)
     assert "broken(:" not in (await pipeline.publish(template="technical-tutorial")).text
@@ -181,46 +177,16 @@ async def test_an_seo_stage_that_drops_a_disclosure_is_stopped(pipeline, monkeyp
 
 
 async def test_emphasis_subheadings_and_quotations_reach_the_reader(pipeline):
-    def marked(blocks):
+    def marked(text):
         n = pipeline.passage_with("19 cents")
-        cost = "The electric vans cost **19 cents a mile** to run"
-        return [
-            *blocks,
-            {"kind": "subheading", "items": [{"text": "### What it cost"}]},
-            {"kind": "paragraph", "items": [{"src": [n], "text": f"{cost}."}]},
-            {
-                "kind": "quote",
-                "items": [
-                    {
-                        "src": [n],
-                        "text": "“Most of the saving came from buying electricity at night”",
-                    }
-                ],
-            },
-        ]
+        cost = f"The electric vans cost **19 cents a mile** to run. [{n}]"
+        quote = f"> “Most of the saving came from buying electricity at night” [{n}]"
+        return f"{text}\n\n### What it cost\n\n{cost}\n\n{quote}"
 
     pipeline.script.on("writer", change=lambda reply: with_first_section(reply, marked))
     text = (await pipeline.publish(words=400)).text
     assert "### What it cost\n\nThe electric vans cost **19 cents a mile** to run" in text
     assert "\n> “Most of the saving" in text
-
-
-@pytest.mark.parametrize(
-    ("kind", "text", "expected"),
-    [
-        ("table", " | Diesel | Electric", " | Diesel | Electric"),
-        ("table", "| Range | 400 |", "Range | 400"),
-        (
-            "paragraph",
-            "The *Daily Post* was **right**, *for now.*",
-            "The Daily Post was right, for now.",
-        ),
-        ("paragraph", "It is 2 * 3 * 4 in all. [1]", "It is 2 * 3 * 4 in all."),
-        ("steps", "2. Plug in", "Plug in"),
-    ],
-)
-def test_markup_comes_off_a_reply_and_no_word_with_it(kind, text, expected):
-    assert [s.text for s in sentences_of(Item(src=[1], text=text), kind, "en")] == [expected]
 
 
 async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipeline):
@@ -254,32 +220,31 @@ async def test_with_no_sources_a_small_model_may_name_only_what_the_brief_does(p
 
 
 async def test_a_step_may_have_its_number_in_its_heading(pipeline):
-    def numbered(sections):
-        return [
-            one | {"heading": f"{n + 16}. Plan the next stage"} for n, one in enumerate(sections)
-        ]
+    def numbered(reply):
+        reply["sections"][1]["heading"] = "17. Plan the next stage"
+        return reply
 
-    pipeline.plans(sections=lambda sections: [*numbered(sections)[:2], *sections[2:]])
+    pipeline.script.on("writer", change=numbered)
     assert "\n## 17. Plan the next stage\n" in (await pipeline.publish(template="how-to")).text
 
 
-@pytest.mark.parametrize(
-    ("kind", "text", "expected"),
-    [
-        (
-            "paragraph",
-            "It **rose [1] fast** and fell [2, 3]. Take care. See `a [4]`.[5][6]",
-            [
-                ("It **rose fast** and fell.", (1, 2, 3)),
-                ("Take care.", ()),
-                ("See `a [4]`.", (5, 6)),
-            ],
-        ),
-        ("list", "One. [1] Two [2].", [("One. Two.", (1, 2))]),
-        ("table", "| North [1] | 12 | [2]", [("North | 12", (1, 2))]),
-        ("paragraph", "Use items[0] first. [7]", [(r"Use items\[0\] first.", (7,))]),
-    ],
-)
-def test_a_citation_belongs_to_the_sentence_that_it_stands_in_or_after(kind, text, expected):
-    sentences = sentences_of(Item(text=text), kind, "en")
-    assert [(inline_markdown(s), s.passages) for s in sentences] == expected
+def in_three_sections(reply):
+    first, second, *rest = reply["sections"]
+    last = {"heading": "The rest", "text": "\n\n".join(section["text"] for section in rest)}
+    return {"sections": [first, second, last]}
+
+
+async def test_the_writer_of_a_short_piece_chooses_its_sections_and_the_plan_follows(pipeline):
+    pipeline.script.on("writer", times=1, change=in_three_sections)
+    values = await pipeline.write(words=600)
+    written, planned = values["article"].document.sections, values["plan"].sections
+    assert [s.heading for s in written] == [s.heading for s in planned]
+    assert [s.role for s in planned] == ["opening", "body", "ending"]
+    assert (written[0].heading, written[2].heading) == ("", "The rest") and not pipeline.repairs
+
+
+async def test_a_briefs_own_outline_binds_the_writer(pipeline):
+    outline = ["Costs", "Charging", "Drivers", "Winter"]
+    pipeline.script.on("writer", times=1, change=in_three_sections)
+    written = (await pipeline.write(words=600, outline=outline))["article"].document.sections
+    assert [s.heading for s in written if s.heading in outline] == outline

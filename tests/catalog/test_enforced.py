@@ -134,8 +134,7 @@ async def test_a_banned_term_in_the_title_or_the_seo_text_is_repaired(script):
 
 
 def in_german(reply):
-    items = [{"src": [], "text": text} for text in GERMAN]
-    return with_first_section(reply, lambda _: [{"kind": "paragraph", "items": items}])
+    return with_first_section(reply, lambda _: " ".join(GERMAN))
 
 
 async def test_a_section_in_the_wrong_language_is_written_again(script):
@@ -148,8 +147,7 @@ async def test_a_piece_that_stays_in_the_wrong_language_is_refused(script):
 
 
 def with_broken_code(reply):
-    code = {"kind": "code", "language": "python", "items": [{"src": [], "text": "def f(:"}]}
-    return with_first_section(reply, lambda blocks: [*blocks, code])
+    return with_first_section(reply, lambda text: f"{text}\n\n```python\ndef f(:\n```")
 
 
 async def test_code_that_does_not_parse_is_written_again(script):
@@ -170,16 +168,14 @@ async def test_a_block_that_the_format_does_not_allow_is_written_again(script):
 
 
 async def test_a_piece_that_stays_too_short_is_refused(script):
-    items = [{"src": [], "text": "Consider your options with care."}]
-    blocks = [{"kind": "paragraph", "items": items}]
-    script.on("writer", change=lambda reply: with_first_section(reply, lambda _: blocks))
+    text = "Consider your options with care."
+    script.on("writer", change=lambda reply: with_first_section(reply, lambda _: text))
     assert "words" in await refusal(template="social-post")
 
 
 async def test_a_post_that_stays_over_the_platforms_limit_is_refused(script):
-    items = [{"src": [], "text": "Consider your " + "responsibilities " * 24 + "again."}]
-    blocks = [{"kind": "paragraph", "items": items}]
-    script.on("writer", change=lambda reply: with_first_section(reply, lambda _: blocks))
+    text = "Consider your " + "responsibilities " * 24 + "again."
+    script.on("writer", change=lambda reply: with_first_section(reply, lambda _: text))
     assert "280" in await refusal(template="social-post", platform="x")
 
 

@@ -13,15 +13,8 @@ from langgraph_app.storage.serializer import serializer_for
 from langgraph_app.testing.script import with_first_item, with_first_section
 
 
-def adding(*blocks):
-    def change(reply):
-        more = [
-            {"kind": kind, "items": [{"src": [], "text": text} for text in texts]}
-            for kind, *texts in blocks
-        ]
-        return with_first_section(reply, lambda written: [*written, *more])
-
-    return change
+def adding(markdown):
+    return lambda reply: with_first_section(reply, lambda text: f"{text}\n\n{markdown}")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +25,7 @@ def adding(*blocks):
     ],
 )
 async def test_a_reference_list_that_the_model_wrote_does_not_publish(pipeline, entry):
-    pipeline.script.on("writer", times=1, change=adding(("list", entry)))
+    pipeline.script.on("writer", times=1, change=adding(f"- {entry}"))
     publication = await pipeline.publish()
     assert pipeline.repairs and entry[4:20] not in publication.text
     listed = publication.text.partition("## References")[2].strip().splitlines()

@@ -121,24 +121,25 @@ def _sections(question):
     told = re.findall(r"^Section ([\d, ]+): (.*)", "".join(question.tagged("notes")), re.M)
     written = []
     planned = dict(re.findall(r'^Section (\d+), "(.*)" \(', "".join(question.tagged("plan")), re.M))
-    for n in re.findall(r"^- section (\d+), about", question.text, re.M):
+    numbers = re.findall(r"^- section (\d+), about", question.text, re.M)
+    for n in numbers or [str(n + 1) for n in range(len(SECTIONS))]:
         script = dict(SECTIONS).get(planned.get(n), SECTIONS[int(n) - 1][1])
         notes = " ".join(note for numbers, note in told if n in numbers.split(", "))
         paragraphs = [[text for _, text in each] for each in script]
         paragraphs[-1] += re.findall(r'Add "(.*?)"', notes)
-        items = [_items(question, each, notes) for each in paragraphs]
-        written.append({"blocks": [{"kind": "paragraph", "items": each} for each in items]})
+        text = "\n\n".join(_paragraph(question, each, notes) for each in paragraphs)
+        written.append({"heading": "" if numbers else SECTIONS[int(n) - 1][0], "text": text})
     return {"sections": written}
 
 
-def _items(question, texts, notes):
+def _paragraph(question, texts, notes):
     unwanted = re.findall(r'Leave out "(.*?)"', notes)
     texts = [TIGHTER if text == LOOSE and "Tighten" in notes else text for text in texts]
-    return [
-        {"src": _cited(question, _CUES.get(text, "")), "text": text}
+    return "\n".join(
+        f"{text} {_cited(question, _CUES.get(text, '')) or ''}".rstrip()
         for text in texts
         if not any(words in text for words in unwanted)
-    ]
+    )
 
 
 def _rulings(question, reply):

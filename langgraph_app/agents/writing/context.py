@@ -115,6 +115,10 @@ class Context:
         return self.grounds.rules
 
     @property
+    def fixed_headings(self) -> list[str]:
+        return [slot.heading for slot in self.rules.outline if slot.heading]
+
+    @property
     def only(self) -> list[int]:
         """The sections that may change, where every note names one."""
         named = [note.section for note in self.notes if note.section is not None]

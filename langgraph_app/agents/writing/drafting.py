@@ -1,24 +1,28 @@
 """A capable model writes: a short piece in one call, and a long one in sections at once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from langgraph_app.agents.writing.context import Context
+from langgraph_app.agents.writing.context import Context, assignments_of
+from langgraph_app.agents.writing.outline import slots_of
 from langgraph_app.agents.writing.replies import (
     SectionsReply,
-    audit_sections,
-    block_of,
+    audit_section,
+    blocks_of,
     cited_text,
-    narrowed,
     plain_text,
+    sentences_of,
     text_so_far,
 )
-from langgraph_app.article.document import Document, Section, read_inline
+from langgraph_app.article.document import Document, Section
+from langgraph_app.article.outputs import PlannedSection
+from langgraph_app.article.rules import Rules, Slot
 from langgraph_app.checks.text import links_in
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.core.ports import Ask
+from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.trail import Event, Repair
 from langgraph_app.core.types import Tier, one_line
 from langgraph_app.prompts.loader import render_prompt
@@ -26,64 +30,127 @@ from langgraph_app.prompts.loader import render_prompt
 ONE_CALL_WORDS = 1000
 """Up to here one hand reads best. Beyond it sections stand by themselves, and one call is slow."""
 _WHOLE_DRAFT_WORDS = 3000
+_MOST_SECTIONS = 100
+_MARKDOWN = {
+    "list": "bulleted lists",
+    "steps": "numbered lists",
+    "table": "tables",
+    "subheading": "### subheadings",
+    "quote": "block quotations",
+    "code": "fenced code",
+}
 
 Notes = Mapping[int, Sequence[str]]
 
 
-async def first_draft(context: Context, blank: Document) -> Document:
+async def first_draft(context: Context, blank: Document) -> tuple[Context, Document]:
     planned = context.plan.sections
     lengths = {s: section.words for s, section in enumerate(planned)}
+    if sum(lengths.values()) <= ONE_CALL_WORDS and _leaves_sections_open(context.rules):
+        return await _write_freely(context, blank, lengths)
     if context.brief.tier == Tier.PREMIUM and sum(lengths.values()) > ONE_CALL_WORDS:
         # The opening and the ending can then be written with the body in view.
         body = {s: lengths.pop(s) for s, section in enumerate(planned) if section.role == "body"}
-        blank = await write(context, blank, body)
+        context, blank = await write(context, blank, body)
     return await write(context, blank, lengths)
+
+
+def _leaves_sections_open(rules: Rules) -> bool:
+    slots = slots_of(rules)
+    return any(slot.repeats for slot in slots) and not any(slot.heading for slot in slots)
+
+
+async def _write_freely(
+    context: Context, blank: Document, lengths: dict[int, int]
+) -> tuple[Context, Document]:
+    """One writer sees all the evidence, and finds a better shape than an outline would impose.
+
+    The plan is then rewritten to describe the sections that were written.
+    """
+    reply = await _reply(context, blank, lengths, {}, free=True)
+    slots = _slots_for(len(reply.sections), slots_of(context.rules))
+    sections, planned, chart = [], [], context.plan.chart
+    if chart:
+        chart = chart.model_copy(update={"section": min(chart.section, len(slots) - 1)})
+    for s, (slot, written) in enumerate(zip(slots, reply.sections, strict=True)):
+        blocks, place = blocks_of(written, context.rules.language)
+        heading = "" if slot.heading == "" else _plain(written.heading)
+        sections.append(section := Section(heading=heading, blocks=blocks))
+        cited = dict.fromkeys(n for sentence in section.sentences for n in sentence.passages)
+        planned.append(
+            PlannedSection(
+                heading=heading,
+                purpose=slot.purpose,
+                role=slot.role,
+                words=section.words,
+                query="",
+                passages=(*cited,),
+            )
+        )
+        if chart and place is not None:
+            chart = chart.model_copy(update={"section": s, "block": place})
+        announce(context, "section_finished", s, plain_text(section))
+    # The plan's length stays, so that a draft which falls far short of it is still noticed.
+    scale = sum(lengths.values()) / max(1, sum(one.words for one in planned))
+    planned = [one.model_copy(update={"words": round(one.words * scale)}) for one in planned]
+    plan = context.plan.model_copy(update={"sections": (*planned,), "chart": chart})
+    document = Document(title=_named(context, blank.title, reply.title), sections=(*sections,))
+    return replace(context, plan=plan, assignments=assignments_of(plan)), document
+
+
+def _slots_for(count: int, slots: Sequence[Slot]) -> list[Slot]:
+    """The template's slots, with the one that repeats used as often as that many sections need."""
+    n = next(n for n, slot in enumerate(slots) if slot.repeats)
+    middle = [slots[n]] * (count - len(slots) + 1)
+    return [*slots[:n], *middle, *slots[n + 1 :]][:count]
 
 
 async def write(
     context: Context, document: Document, lengths: Mapping[int, int], notes: Notes | None = None
-) -> Document:
-    """Write those sections, or write them again, to those lengths."""
+) -> tuple[Context, Document]:
+    """Write those sections, or write them again, to those lengths. The chart may move."""
     whole = sum(lengths.values()) <= ONE_CALL_WORDS
     groups = [dict(sorted(lengths.items()))] if whole else [{s: n} for s, n in lengths.items()]
-    written = await all_of(_write(context, document, g, notes or {}) for g in groups if g)
-    document = document.with_sections({s: one for _, own in written for s, one in own.items()})
-    titles = (title for title, own in written if 0 in own)
-    return document.model_copy(update={"title": _named(context, document.title, next(titles, ""))})
+    groups = [group for group in groups if group]
+    replies = await all_of(_reply(context, document, group, notes or {}) for group in groups)
+    sections, title, chart = {}, document.title, context.plan.chart
+    for group, reply in zip(groups, replies, strict=True):
+        title = _named(context, title, reply.title) if 0 in group else title
+        for s, written in zip(group, reply.sections, strict=True):
+            blocks, place = blocks_of(written, context.rules.language)
+            heading = _named(context, document.sections[s].heading, written.heading)
+            sections[s] = Section(heading=heading, blocks=blocks)
+            if chart and chart.section == s:
+                chart = chart.model_copy(update={"block": place})
+            announce(context, "section_finished", s, plain_text(sections[s]))
+    context = replace(context, plan=context.plan.model_copy(update={"chart": chart}))
+    return context, document.with_sections(sections).model_copy(update={"title": title})
 
 
 def _named(context: Context, old: str, new: str) -> str:
     """A title or heading is the writer's to change, until a person has had a say in the piece."""
-    fixed = context.notes or context.hand_written or old in _fixed_headings(context)
-    return read_inline(new.lstrip("# ")).text if old and new and not fixed else old
+    fixed = context.notes or context.hand_written or old in context.fixed_headings
+    return _plain(new) if old and new and not fixed else old
 
 
-def _fixed_headings(context: Context) -> list[str]:
-    return [slot.heading for slot in context.rules.outline if slot.heading]
+def _plain(heading: str) -> str:
+    return "".join(line.text for line in sentences_of(heading.lstrip("# "), "heading", "en"))
 
 
-async def _write(
-    context: Context, document: Document, lengths: dict[int, int], notes: Notes
-) -> tuple[str, dict[int, Section]]:
-    """With the title that it proposes."""
+async def _reply(
+    context: Context, document: Document, lengths: dict[int, int], notes: Notes, free: bool = False
+) -> SectionsReply:
     for s in lengths:
         announce(context, "section_started", s, context.plan.sections[s].heading)
     ids = _evidence(context, document, lengths)
     try:
-        reply = await _ask(context, document, lengths, notes, ids)
+        return await _ask(context, document, lengths, notes, ids, free)
     except ModelFailure as failure:
         if failure.kind != "prompt_too_long" or len(ids) < 2:
             raise
         # Waiting cannot cure a request that is too large, and half the evidence may.
         context.ports.repaired(Repair(action="retry", fault=failure.kind, detail="With less."))
-        reply = await _ask(context, document, lengths, notes, ids[: (len(ids) + 1) // 2])
-    sections = {}
-    for s, written in zip(lengths, reply.sections, strict=True):
-        blocks = tuple(block_of(part, context.rules.language) for part in written.blocks)
-        heading = _named(context, document.sections[s].heading, written.heading)
-        sections[s] = Section(heading=heading, blocks=blocks)
-        announce(context, "section_finished", s, plain_text(sections[s]))
-    return reply.title, sections
+        return await _ask(context, document, lengths, notes, ids[: (len(ids) + 1) // 2], free)
 
 
 def _evidence(context: Context, document: Document, lengths: Mapping[int, int]) -> list[int]:
@@ -102,18 +169,25 @@ def _evidence(context: Context, document: Document, lengths: Mapping[int, int]) 
 
 
 async def _ask(
-    context: Context, document: Document, lengths: dict[int, int], notes: Notes, ids: list[int]
+    context: Context,
+    document: Document,
+    lengths: dict[int, int],
+    notes: Notes,
+    ids: list[int],
+    free: bool,
 ) -> SectionsReply:
-    rules, words = context.rules, sum(lengths.values())
+    rules, words, chart = context.rules, sum(lengths.values()), context.plan.chart
     in_view = range(len(document.sections)) if document.words <= _WHOLE_DRAFT_WORDS else lengths
     prompt = render_prompt(
         "writer",
         "sections",
         rules=rules,
         house_rules=context.house_rules,
-        kinds=[kind for kind in rules.blocks if kind != "figure"],
+        kinds=[name for kind, name in _MARKDOWN.items() if kind in rules.blocks],
         links=_links(context),
-        fixed=_fixed_headings(context),
+        fixed=context.fixed_headings,
+        slots=slots_of(rules) if free else [],
+        chart=chart if chart and (free or chart.section in lengths) else None,
         stated=context.grounds.stated,
         plan=context.plan,
         gaps=context.research.coverage.gaps,
@@ -121,18 +195,30 @@ async def _ask(
         draft=cited_text(document, in_view) if document.words else "",
         notes=_told(notes, lengths),
         lengths=[(s + 1, length) for s, length in lengths.items()],
-        fewest=words,
-        most=min(words * 108 // 100, words * rules.max_words // rules.words),
+        fewest=words * 95 // 100,
+        most=min(words * 105 // 100, words * rules.max_words // rules.words),
     )
+
+    def audit(reply: SectionsReply) -> Iterator[Fault]:
+        if not reply.sections:
+            yield Fault("empty_reply", "The reply has no sections.")
+        elif not free and len(reply.sections) != len(lengths):
+            yield Fault(
+                "wrong_shape", f"Give {len(lengths)} section(s), not {len(reply.sections)}."
+            )
+        else:
+            for s, written in enumerate(reply.sections):
+                for kind, message in audit_section(written, ids, context.grounds):
+                    yield Fault(kind, message, ("sections", s))
+
     return await context.ports.ask(
         Ask(
             prompt,
             SectionsReply,
             label=f"section {'+'.join(str(s + 1) for s in lengths)}",
             words=words * 3 // 2,
-            narrow=narrowed(rules.blocks),
-            audit=lambda reply: audit_sections(reply, len(lengths), ids, context.grounds),
-            on_partial=_progress(context, [*lengths]),
+            audit=audit,
+            on_partial=_progress(context, range(_MOST_SECTIONS) if free else [*lengths]),
         )
     )
 
@@ -152,7 +238,7 @@ def _links(context: Context) -> list[str]:
     return [*dict.fromkeys((*own, *context.grounds.links))]
 
 
-def _progress(context: Context, indexes: list[int]) -> Callable[[Any], None]:
+def _progress(context: Context, indexes: Sequence[int]) -> Callable[[Any], None]:
     shown: dict[int, str] = {}
 
     def show(data: Any) -> None:

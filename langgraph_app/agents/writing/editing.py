@@ -114,10 +114,9 @@ def _request(
 ) -> Request:
     context, document, grounds = result.context, result.document, result.context.grounds
     lines = list(lines_of(document, context.plan if every_line else None))
-    fixed = {slot.heading for slot in context.rules.outline}
-    theirs = {*grounds.vouched, *context.hand_written}
+    theirs = {*grounds.vouched, *context.hand_written, *context.fixed_headings}
     # A person answers for what they typed or vouched for, and a template for its own headings.
-    ours = [x for x in lines if x.sentence.text not in theirs and x.shown not in fixed]
+    ours = [x for x in lines if x.sentence.text not in theirs]
     unjudged = [x for x in ours if x.key not in grounds.judged and (every_line or x in doubts)]
     asked = [*unjudged, *(line for line in refused if context.may_change(line))]
     reread = [x for x in ours if touched is None or x.section in touched]

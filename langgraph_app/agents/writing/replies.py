@@ -1,8 +1,8 @@
-"""The shape in which a model writes, and how it becomes document structure."""
+"""Turns the Markdown that a model writes, with its citations, into document structure."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -18,14 +18,29 @@ from langgraph_app.article.document import (
 )
 from langgraph_app.article.markdown import render_section
 from langgraph_app.checks.context import CheckContext
+from langgraph_app.checks.markdown import nodes_of
 from langgraph_app.checks.text import split_sentences
 from langgraph_app.checks.wording import sentence_faults
-from langgraph_app.core.ports import Fault, Path
-from langgraph_app.core.types import Line, one_line
+from langgraph_app.core.types import Line, clean_text, one_line
 
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
+
+CHART = "[chart]"
+"""On a line by itself, it marks where the chart goes."""
 _TABLE_RULE = re.compile(r"[\s|:-]+")
-_CITATION = re.compile(r"`[^`]*`|(?:\s+|(?<=[.!?\]]))\[(\d{1,5}(?:, ?\d{1,5})*)\](?!\()")
-"""Such as ` [3, 7]`. A code span is matched so that none is found inside it."""
+_CITATION = re.compile(
+    r"`[^`]*`|(?:\s+|(?<=[.!?\]*\"”]))\[(?=\d|calc:)"
+    r"(?P<ids>(?:\d{1,5}(?:, ?\d{1,5})*)?)(?:[;,]? ?calc:(?P<calc>[^][]*))?\](?!\()"
+)
+"""Such as ` [3, 7]` or ` [3; calc: 9 - 4]`. A code span is matched so that none is found in it."""
+_KINDS: dict[str, BlockKind] = {
+    "paragraph": "paragraph",
+    "bullet_list": "list",
+    "ordered_list": "steps",
+    "blockquote": "quote",
+    "heading": "subheading",
+}
 _PREFIXES = {
     "list": r"(?:[-*•]|\d{1,2}[.)]) ",
     "steps": r"(?:[-*•]|\d{1,2}[.)]) ",
@@ -34,22 +49,9 @@ _PREFIXES = {
 }
 
 
-class Item(BaseModel):
-    src: list[int] = []
-    """What all of it rests on. A capable writer cites within the text, sentence by sentence."""
-    text: str
-    calc: list[Line] = []
-
-
-class Part(BaseModel):
-    kind: Literal["paragraph", "list", "steps", "table", "code", "subheading", "quote"]
-    language: str = ""
-    items: list[Item]
-
-
 class WrittenSection(BaseModel):
     heading: Line = ""
-    blocks: list[Part]
+    text: str
 
 
 class SectionsReply(BaseModel):
@@ -57,50 +59,101 @@ class SectionsReply(BaseModel):
     sections: list[WrittenSection]
 
 
-def narrowed(kinds: Sequence[BlockKind]) -> dict[str, Any]:
-    return {
-        "kind": {"enum": [kind for kind in kinds if kind != "figure"]},
-        "src": None,
-        "language": {} if "code" in kinds else None,
-    }
+class Citation(NamedTuple):
+    offset: int
+    passages: Sequence[int]
+    workings: Sequence[str]
 
 
-def sentences_of(item: Item, kind: str, language: str) -> list[Sentence]:
-    """Takes off markup that says again what the structure says. No word is changed."""
-    text = one_line(item.text)
+def blocks_of(written: WrittenSection, language: str) -> tuple[tuple[Block, ...], int | None]:
+    """The section's blocks, and how many of them stand before the chart, if it places that."""
+    markdown = clean_text(written.text)
+    blocks, chart, lines = list[Block](), None, markdown.split("\n")
+    for node in nodes_of(markdown):
+        if _inline_texts(node) == [CHART]:
+            chart = len(blocks)
+        elif blocks or node.type != "heading" or _inline_texts(node) != [written.heading]:
+            blocks += _blocks_in(node, lines, language)
+    return tuple(block for block in blocks if block.sentences or block.code.strip()), chart
+
+
+def _blocks_in(node: "SyntaxTreeNode", lines: Sequence[str], language: str) -> Iterator[Block]:
+    if node.type == "table":
+        # From the lines, since the parser drops whatever follows a row's last cell.
+        rows = (lines[row.map[0]] for row in node.walk() if row.type == "tr" and row.map)
+        header, *body = (s for row in rows for s in sentences_of(row, "table", language))
+        yield Block(kind="table", header=tuple(header.cells), sentences=tuple(body))
+    elif kind := _KINDS.get(node.type):
+        sentences = (s for text in _inline_texts(node) for s in sentences_of(text, kind, language))
+        yield Block(kind=kind, sentences=tuple(sentences))
+    for code in (inner for inner in node.walk() if inner.type in ("fence", "code_block")):
+        yield Block(kind="code", code=code.content.rstrip("\n"), language=one_line(code.info))
+
+
+def _inline_texts(node: "SyntaxTreeNode") -> list[str]:
+    return [inner.content for inner in node.walk() if inner.type == "inline"]
+
+
+def sentences_of(
+    text: str, kind: str, language: str, passages: Sequence[int] = (), workings: Sequence[str] = ()
+) -> list[Sentence]:
+    """One paragraph, item, row or heading. `passages` and `workings` hold for all of it.
+
+    Markup that only repeats what `kind` says is taken off. No word is changed.
+    """
+    text = one_line(text)
     if kind == "table":
-        text = _without_citations(text)
-        cells = (text[1:-1] if text[:1] == text[-1:] == "|" else text).split("|")
-        row = CELL_SEPARATOR.join(read_inline(cell).text for cell in cells)
-        whole = Sentence(text="" if _TABLE_RULE.fullmatch(text) else row)
-        cited = [(len(whole.text), cited_in(item))]
+        whole = _row(text)
+        citations = [_citation(found, len(whole.text)) for found in _citations_in(text)]
     else:
-        whole, cited = _uncited(read_inline(re.sub(f"^{_PREFIXES.get(kind, '')}", "", text)))
+        # A multiplication sign in a citation must not be read as emphasis.
+        text = _CITATION.sub(lambda m: m[0].replace("*", r"\*") if m["calc"] else m[0], text)
+        whole, citations = _uncited(read_inline(re.sub(f"^{_PREFIXES.get(kind, '')}", "", text)))
+    if not whole.text:
+        return []
     if kind in ("title", "heading", "subheading"):
-        return [Sentence(text=whole.text)] if whole.text else []
-    spans = [(0, len(whole.text))] if whole.text else []
+        return [Sentence(text=whole.text)]
+    spans = _sentence_spans(whole.text, language) if kind == "paragraph" else [(0, len(whole.text))]
+    supposed = [w for citation in citations for w in citation.workings if w.startswith("suppose")]
     sentences = []
-    for start, end in _sentence_spans(whole.text, language) if kind == "paragraph" else spans:
-        ids = {*item.src, *(n for at, own in cited if start < at <= end for n in own)}
+    for start, end in spans:
         one = part_of(whole, start, end)
-        # A paragraph's arithmetic is nothing to a sentence with no citation and no figure.
-        workings = tuple(item.calc) if ids or re.search(r"\d", one.text) else ()
-        sentences.append(one.model_copy(update={"passages": (*sorted(ids),), "workings": workings}))
+        own = [citation for citation in citations if start < citation.offset <= end]
+        ids = {*passages, *(n for citation in own for n in citation.passages)}
+        # What the paragraph shares is nothing to a sentence with no citation and no figure.
+        shared = (*supposed, *workings) if ids or re.search(r"\d", one.text) else ()
+        worked = dict.fromkeys((*shared, *(w for citation in own for w in citation.workings)))
+        sentences.append(
+            one.model_copy(update={"passages": (*sorted(ids),), "workings": (*worked,)})
+        )
     return sentences
 
 
-def cited_in(item: Item) -> list[int]:
-    numbers = (re.findall(r"\d+", found) for found in _CITATION.findall(item.text))
-    return [*item.src, *(int(n) for own in numbers for n in own)]
+def _row(text: str) -> Sentence:
+    # A citation may have been given a cell of its own, after the last.
+    text = _without_citations(re.sub(r"\|(\s*\[[^][]*\]\s*)\|$", r"| \1", text)).strip()
+    cells = re.split(r"(?<!\\)\|", text[1:-1] if text[:1] == text[-1:] == "|" else text)
+    row = CELL_SEPARATOR.join(read_inline(cell).text.replace("|", "¦") for cell in cells)
+    return Sentence(text="" if _TABLE_RULE.fullmatch(text) else row)
+
+
+def _citations_in(text: str) -> list[re.Match[str]]:
+    return [found for found in _CITATION.finditer(text) if found["ids"] is not None]
+
+
+def _citation(found: re.Match[str], offset: int) -> Citation:
+    workings = (one.strip().removeprefix("calc:") for one in (found["calc"] or "").split(";"))
+    ids = [int(n) for n in re.findall(r"\d+", found["ids"])]
+    return Citation(offset, ids, [one.strip() for one in workings if one.strip()])
 
 
 def _without_citations(text: str) -> str:
-    return _CITATION.sub(lambda found: "" if found[1] else found[0], text)
+    return _CITATION.sub(lambda found: found[0] if found["ids"] is None else "", text)
 
 
-def _uncited(sentence: Sentence) -> tuple[Sentence, list[tuple[int, list[int]]]]:
-    """The sentence without its citations, and the ids that stood at each offset."""
-    found = [one for one in _CITATION.finditer(sentence.text) if one[1]]
+def _uncited(sentence: Sentence) -> tuple[Sentence, list[Citation]]:
+    """The sentence without its citations, and where each of them stood."""
+    found = _citations_in(sentence.text)
 
     def moved(offset: int) -> int:
         return offset - sum(
@@ -111,8 +164,8 @@ def _uncited(sentence: Sentence) -> tuple[Sentence, list[tuple[int, list[int]]]]
         m.model_copy(update={"start": moved(m.start), "end": moved(m.end)}) for m in sentence.marks
     )
     text = _without_citations(sentence.text)
-    cited = [(moved(one.start()), [*map(int, one[1].split(","))]) for one in found]
-    return Sentence(text=text, marks=tuple(m for m in marks if m.start < m.end)), cited
+    citations = [_citation(one, moved(one.start())) for one in found]
+    return Sentence(text=text, marks=tuple(m for m in marks if m.start < m.end)), citations
 
 
 def _sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
@@ -126,16 +179,6 @@ def _sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
             start = end
     if start < end:
         yield start, end
-
-
-def block_of(part: Part, language: str) -> Block:
-    if part.kind == "code":
-        code = "\n".join(item.text for item in part.items)
-        return Block(kind="code", code=code, language=one_line(part.language))
-    sentences = [s for item in part.items for s in sentences_of(item, part.kind, language)]
-    if part.kind == "table" and sentences:
-        return Block(kind="table", header=tuple(sentences[0].cells), sentences=tuple(sentences[1:]))
-    return Block(kind=part.kind, sentences=tuple(sentences))
 
 
 def plain_text(section: Section) -> str:
@@ -152,52 +195,30 @@ def cited_text(document: Document, indexes: Iterable[int]) -> str:
     return "\n\n".join(parts)
 
 
-def audit_sections(
-    reply: SectionsReply, count: int, ids: Collection[int], grounds: CheckContext
-) -> Iterator[Fault]:
-    """Faults of form. What the sentences claim is for the editor and the gate."""
-    if len(reply.sections) != count:
-        kind = "wrong_shape" if reply.sections else "empty_reply"
-        yield Fault(kind, f"Give {count} section(s), not {len(reply.sections)}.")
-        return
-    for s, section in enumerate(reply.sections):
-        if not section.blocks:
-            yield Fault("empty_reply", "The section has no text.", ("sections", s))
-        for b, part in enumerate(section.blocks):
-            yield from _part_faults(part, ("sections", s, "blocks", b), ids, grounds)
-
-
-def _part_faults(
-    part: Part, path: Path, ids: Collection[int], grounds: CheckContext
-) -> Iterator[Fault]:
-    block = block_of(part, grounds.rules.language)
-    if part.kind not in grounds.rules.blocks:
-        yield Fault("wrong_shape", f"A {part.kind} is not allowed here.", path)
-    elif not (block.sentences or block.code.strip()):
-        yield Fault("empty_reply", "This block has no text.", path)
-    elif part.kind != "code":
-        for i, item in enumerate(part.items):
-            for kind, message in _item_faults(item, block, ids, grounds):
-                yield Fault(kind, message, (*path, "items", i))
-
-
-def _item_faults(
-    item: Item, block: Block, ids: Collection[int], grounds: CheckContext
+def audit_section(
+    written: WrittenSection, ids: Collection[int], grounds: CheckContext
 ) -> Iterator[tuple[str, str]]:
-    if unknown := [n for n in cited_in(item) if n not in ids]:
-        yield "unretrieved_source", f"It cites passage {unknown[0]}, which was not given."
-        return
-    for sentence in sentences_of(item, block.kind, grounds.rules.language):
-        for kind, message in sentence_faults(block, sentence, grounds):
-            # A repeated disclosure can only be left out, which is the editor's to do.
-            if kind != "disclosures":
-                yield kind, message
+    """The kind and message of each fault of form. Claims are for the editor and the gate."""
+    blocks, _ = blocks_of(written, grounds.rules.language)
+    if not blocks:
+        yield "empty_reply", "The section has no text."
+    for block in blocks:
+        if block.kind not in grounds.rules.blocks:
+            yield "wrong_shape", f"A {block.kind} block is not allowed here."
+        for sentence in block.sentences:
+            if unknown := [n for n in sentence.passages if n not in ids]:
+                yield "unretrieved_source", f"It cites passage {unknown[0]}, which was not given."
+                continue
+            for kind, message in sentence_faults(block, sentence, grounds):
+                # A repeated disclosure can only be left out, which is the editor's to do.
+                if kind != "disclosures":
+                    yield kind, f'"{sentence.text}": {message}'
 
 
 def text_so_far(data: Any) -> str:
     """The words in a reply that is still arriving, whatever its shape turns out to be."""
     if isinstance(data, dict):
-        words = (v for k, v in data.items() if k not in ("kind", "language", "calc", "heading"))
+        words = (v for k, v in data.items() if k != "heading")
         return " ".join(map(text_so_far, words))
     if isinstance(data, list):
         return " ".join(map(text_so_far, data))

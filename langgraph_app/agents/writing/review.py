@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from langgraph_app.agents.writing.evidence import shown
 from langgraph_app.agents.writing.instructions import house_rules
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
-from langgraph_app.agents.writing.replies import Item, sentences_of
+from langgraph_app.agents.writing.replies import sentences_of
 from langgraph_app.article.document import Document, Sentence
 from langgraph_app.article.evidence import Passage
 from langgraph_app.article.findings import Judgement
@@ -197,8 +197,9 @@ def _take(
         fault, objection = faults.get(n, ("", None))
         if objection and request.mends and line in request.open:
             kind = line.kind if line.in_body else "heading"
-            item = Item(src=objection.src, calc=objection.calc, text=objection.text)
-            new = sentences_of(item, kind, grounds.rules.language)
+            new = sentences_of(
+                objection.text, kind, grounds.rules.language, objection.src, objection.calc
+            )
             found.mends[line] = Mend(fault, objection.why, new)
         # Where the model both passes and objects, its objection stands.
         if objection and fault == "claims":

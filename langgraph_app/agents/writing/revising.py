@@ -68,9 +68,7 @@ async def revise(context: Context, document: Document) -> tuple[Context, Documen
         s: [*context.told(one.was - 1), *reminder(sections[s], context.hand_written)]
         for s, one in enumerate(outline.sections)
     }
-    return context, await write(
-        context, Document(title=plan.title, sections=sections), lengths, told
-    )
+    return await write(context, Document(title=plan.title, sections=sections), lengths, told)
 
 
 def _asked(context: Context) -> str:

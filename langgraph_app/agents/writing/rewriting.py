@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
-from langgraph_app.agents.writing.replies import Item, plain_text, sentences_of
+from langgraph_app.agents.writing.replies import plain_text, sentences_of
 from langgraph_app.article.document import Document, Sentence, count_words
 from langgraph_app.article.findings import Finding
 from langgraph_app.core.concurrency import all_of
@@ -48,8 +48,9 @@ async def rewrite(context: Context, document: Document, findings: Iterable[Findi
     changes: dict[Line, list[Sentence]] = {}
     for targets, reply in zip(by_section.values(), replies, strict=True):
         for line, fix in zip(targets, sorted(reply.fixes, key=lambda fix: fix.n), strict=True):
-            item = Item(src=fix.src, calc=fix.calc, text=fix.text)
-            changes[line] = sentences_of(item, line.kind, context.rules.language)
+            changes[line] = sentences_of(
+                fix.text, line.kind, context.rules.language, fix.src, fix.calc
+            )
             context.ports.repaired(
                 Repair(
                     action="rewrite" if changes[line] else "cut",

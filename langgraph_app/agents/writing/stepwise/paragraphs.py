@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from langgraph_app.agents.writing.context import Context
 from langgraph_app.agents.writing.drafting import announce
-from langgraph_app.agents.writing.replies import Item, plain_text, sentences_of, text_so_far
+from langgraph_app.agents.writing.replies import plain_text, sentences_of, text_so_far
 from langgraph_app.agents.writing.stepwise.filtering import sift, with_paragraph
 from langgraph_app.agents.writing.stepwise.tables import table_of
 from langgraph_app.article.document import Document, Section, Sentence, count_words
@@ -209,5 +209,6 @@ async def _paragraph(
     reply = await context.ports.ask(
         Ask(prompt, ParagraphReply, label, words, narrow=narrow, on_partial=progress)
     )
-    items = [Item(src=reply.src, text=text) for text in reply.sentences]
-    return [sentence for item in items for sentence in sentences_of(item, "paragraph", language)]
+    return [
+        s for text in reply.sentences for s in sentences_of(text, "paragraph", language, reply.src)
+    ]
