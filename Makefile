@@ -20,6 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry langgraph_app
 	$(BIN)/python -m langgraph_app.prompts.lint
 
 studio: .venv-studio/installed

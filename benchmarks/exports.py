@@ -1,4 +1,4 @@
-"""Times each export of a short and a long article, each in a new process.
+"""Times each export of a short and a long article, each in a new process. It needs a CJK font.
 
 python benchmarks/exports.py
 """

@@ -64,7 +64,7 @@ def _written(value: float, language: str) -> str:
 def draw(data: ChartData) -> Image | str:
     """The picture, or why there is none."""
     from langgraph_app.delivery.exports.chart import draw_bar_chart, draw_line_chart
-    from langgraph_app.delivery.exports.typesetting.fonts import MissingFont
+    from langgraph_app.delivery.exports.typesetting import MissingFont
 
     points = {
         name: [(x, y) for x, y in zip(data.labels, values, strict=True) if y is not None]

@@ -16,6 +16,7 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import sha256
 from langgraph_app.delivery.exports import FORMATS, export, files_of
 from langgraph_app.delivery.exports.edition import Altered, png_of
+from langgraph_app.delivery.exports.word import split_by_direction
 from tests.delivery import samples
 from tests.delivery.readers import WORD, html_tree, squeezed, text_of, word_part
 from tests.delivery.samples import block, harbour, published, said
@@ -179,3 +180,21 @@ def test_references_keep_their_numbers_when_a_revision_left_a_gap():
     assert html_tree(export(publication, "html")).xpath("//li/@value") == ["1", "4"]
     for format in ("docx", "pdf"):
         assert "4.TidewaterGrid," in squeezed(text_of(export(publication, format), format))
+
+
+@pytest.mark.parametrize(
+    ("right_to_left", "marked"),
+    [
+        (False, "one <אבג> two"),
+        (False, "one <אב, 12 גד>."),
+        (False, "<אב> one (<גד>)"),
+        (True, "<אב >12.5%< גד>"),
+        (True, "<אב (>one two<) גד.>"),
+        (True, "<אב >one (two)<.>"),
+        (True, "<عام >2025< و >Python 3.11<، ثم >$5"),
+    ],
+)
+def test_a_word_run_ends_where_the_direction_does(right_to_left, marked):
+    """What runs from the right is between < and >."""
+    parts = split_by_direction(marked.replace("<", "").replace(">", ""), right_to_left)
+    assert "".join(f"<{part}>" if backwards else part for part, backwards in parts) == marked

@@ -21,15 +21,15 @@ def export(publication: Publication, format: str, *, quotes: bool = False) -> by
     if format == "md":
         return exact_text(publication).encode()
     if format == "html":
-        from langgraph_app.delivery.exports.webpage import render_page
+        from langgraph_app.delivery.exports.html import render_html
 
-        return render_page(edition_of(publication), quotes=quotes)
+        return render_html(edition_of(publication), quotes=quotes)
     if format == "docx":
         from langgraph_app.delivery.exports.word import render_docx
 
         return render_docx(edition_of(publication))
     if format == "pdf":
-        from langgraph_app.delivery.exports.pdf.layout import render_pdf
+        from langgraph_app.delivery.exports.pdf import render_pdf
 
         return render_pdf(edition_of(publication))
     raise BadInput(f"There is no format {format!r}.", remedy=f"Use one of {', '.join(FORMATS)}.")

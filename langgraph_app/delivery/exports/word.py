@@ -2,11 +2,17 @@
 
 import io
 from collections.abc import Collection
-from itertools import groupby, zip_longest
+from importlib.resources import files
+from itertools import zip_longest
 from typing import Any
 
+import docx
+import regex
+from docx.document import Document
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import qn
 from docx.shared import Emu, Mm
 from docx.table import Table
 from docx.text.paragraph import Paragraph
@@ -22,17 +28,26 @@ from langgraph_app.delivery.exports.edition import (
     png_of,
     spans,
 )
-from langgraph_app.delivery.exports.typesetting.bidi import levels_of
-from langgraph_app.delivery.exports.word_styles import (
-    MEASURE,
-    element,
-    new_document,
-    restart_numbering,
-)
 
+_TEXT_WIDTH = Mm(160)
 _TALLEST_PICTURE = Mm(170)
 _LONGEST_PROPERTY = 255
 _STYLES = {"figure": "Caption", "subheading": "Heading2", "quote": "Quote"}
+
+_LEFT, _RIGHT = r"\p{bc=L}", r"\p{bc=R}\p{bc=AL}"
+_DIGITS = r"\p{bc=EN}\p{bc=AN}"
+_NUMBER = rf"\p{{bc=ET}}*+[{_DIGITS}]++(?:[\p{{bc=CS}}\p{{bc=ES}}][{_DIGITS}]++)*+\p{{bc=ET}}*+"
+
+
+def _stretch(letters: str, opposite: str, also: str) -> str:
+    """A pattern for words of one direction, with the spaces, signs and brackets between them."""
+    between = rf"[^{letters}{opposite}{also}()]*+"
+    word = rf"[{letters}{also}][{letters}{also}\p{{M}}]*+"
+    return rf"(?=[{letters}]){word}(?:{between}(?:{word}|\([^{opposite}()]*+\)))*+"
+
+
+_LEFT_TO_RIGHT = regex.compile(f"({_stretch(_LEFT, _RIGHT, _DIGITS)}|{_NUMBER})")
+_RIGHT_TO_LEFT = regex.compile(f"({_stretch(_RIGHT, _LEFT, '')})")
 
 
 def render_docx(edition: Edition) -> bytes:
@@ -53,7 +68,7 @@ def render_docx(edition: Edition) -> bytes:
 
 class _Writer:
     def __init__(self, edition: Edition) -> None:
-        self.document = new_document(edition.article.language, edition.right_to_left)
+        self.document = _new_document(edition.article.language, edition.right_to_left)
         self._article = edition.article
         self._right_to_left = edition.right_to_left
         self._bookmarks = 0
@@ -111,7 +126,7 @@ class _Writer:
             self._runs(parent, span.text, style_id, {mark.kind for mark in span.marks})
 
     def _list(self, block: Block) -> None:
-        numbering = restart_numbering(self.document) if block.kind == "steps" else None
+        numbering = _restart_numbering(self.document) if block.kind == "steps" else None
         for sentence, numbers in self._cited(block):
             item = self._paragraph("ListBullet" if numbering is None else "ListNumber")
             if numbering is not None:
@@ -133,13 +148,13 @@ class _Writer:
                 paragraph._p.style = "TableText" if sentence else "TableHeading"
                 self._write(paragraph, text)
             self._cite(paragraphs[len(texts) - 1], numbers)
-            row._tr.get_or_add_trPr().append(element("cantSplit" if sentence else "tblHeader"))
+            row._tr.get_or_add_trPr().append(_element("cantSplit" if sentence else "tblHeader"))
         # Word has no space after a table, and joins two that touch.
         self._paragraph("TableEnd")
 
     def _picture(self, image: Image) -> None:
         shape = self._paragraph("Figure").add_run().add_picture(io.BytesIO(png_of(image)))
-        scale = min(1, MEASURE / shape.width, _TALLEST_PICTURE / shape.height)
+        scale = min(1, _TEXT_WIDTH / shape.width, _TALLEST_PICTURE / shape.height)
         shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
         shape._inline.docPr.set("descr", plain(image.alt))
 
@@ -159,8 +174,8 @@ class _Writer:
         paragraph._p.style = style_id
         if bookmark:
             self._bookmarks += 1
-            paragraph._p.append(element("bookmarkStart", id=self._bookmarks, name=bookmark))
-            paragraph._p.append(element("bookmarkEnd", id=self._bookmarks))
+            paragraph._p.append(_element("bookmarkStart", id=self._bookmarks, name=bookmark))
+            paragraph._p.append(_element("bookmarkEnd", id=self._bookmarks))
         return paragraph
 
     def _write(self, paragraph: Paragraph, text: str, lead: str = "") -> None:
@@ -176,7 +191,7 @@ class _Writer:
         self._runs(self._hyperlink(paragraph, text, anchor), text, style_id)
 
     def _hyperlink(self, paragraph: Paragraph, url: str, anchor: str = "") -> Any:
-        link = element("hyperlink", anchor=anchor) if anchor else element("hyperlink")
+        link = _element("hyperlink", anchor=anchor) if anchor else _element("hyperlink")
         if not anchor:
             link.rId = paragraph.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
         paragraph._p.append(link)
@@ -184,10 +199,10 @@ class _Writer:
 
     def _runs(self, parent: Any, text: str, style_id: str, marks: Collection[str] = ()) -> None:
         """Word takes direction from each run's own flag, so a run ends where the direction does."""
-        levels = levels_of(text, self._right_to_left and style_id != "InlineCode")
-        for backwards, group in groupby(zip(text, levels, strict=True), lambda pair: pair[1] % 2):
-            run = element("r")
-            run.text = "".join(character for character, _ in group)
+        right_to_left = self._right_to_left and style_id != "InlineCode"
+        for part, backwards in split_by_direction(text, right_to_left):
+            run = _element("r")
+            run.text = part
             if style_id:
                 run.style = style_id
             if "strong" in marks:
@@ -195,17 +210,72 @@ class _Writer:
             if "emphasis" in marks:
                 run.get_or_add_rPr().get_or_add_i()
             if backwards:
-                run.get_or_add_rPr().append(element("rtl"))
+                run.get_or_add_rPr().append(_element("rtl"))
             parent.append(run)
+
+
+def split_by_direction(text: str, right_to_left: bool) -> list[tuple[str, bool]]:
+    """The stretches of a text, each with whether it runs from the right."""
+    parts = (_LEFT_TO_RIGHT if right_to_left else _RIGHT_TO_LEFT).split(text)
+    return [(part, right_to_left == (n % 2 == 0)) for n, part in enumerate(parts) if part]
 
 
 def _share_width(table: Table, rows: list[list[str]]) -> None:
     """Wider columns for longer text, since not every reader fits them by itself."""
     columns = list(zip_longest(*rows, fillvalue=""))
     weights = [min(max(map(len, column)), 40) + 8 for column in columns]
-    widths = [Emu(MEASURE * weight // sum(weights)) for weight in weights]
+    widths = [Emu(_TEXT_WIDTH * weight // sum(weights)) for weight in weights]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     for row in table.rows:
         for cell, width in zip(row.cells, widths, strict=True):
             cell.width = width
+
+
+def _element(tag: str, **attributes: object) -> Any:
+    return OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(v) for k, v in attributes.items()})
+
+
+def _new_document(language: str, right_to_left: bool) -> Document:
+    document = docx.Document()
+    page = document.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(25)
+
+    styles = document.styles.element
+    _restyle(styles)
+    [languages] = styles.xpath("w:docDefaults//w:lang")
+    east_asian = language.partition("-")[0].lower() in ("ja", "ko", "zh")
+    languages.set(qn("w:eastAsia" if east_asian else "w:bidi"), language)
+    if not (east_asian or right_to_left):
+        languages.set(qn("w:val"), language)
+    if right_to_left:
+        styles.xpath("w:docDefaults//w:pPr")[0].insert(0, _element("bidi"))
+    # Otherwise Word opens the file in the compatibility mode of the library's old template.
+    for mode in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), "15")
+
+    number = _element("fldSimple", instr="PAGE")
+    number.append(_element("r"))
+    page.footer.paragraphs[0]._p.append(number)
+    return document
+
+
+def _restart_numbering(document: Document) -> int:
+    """The id of a new numbered list that counts from 1."""
+    numbering = document.part.numbering_part.element
+    [shared] = document.styles.element.xpath("*[@w:styleId='ListNumber']//w:numId")
+    fresh = numbering.add_num(numbering.num_having_numId(shared.val).abstractNumId.val)
+    fresh.add_lvlOverride(0).add_startOverride(1)
+    return int(fresh.numId)
+
+
+def _restyle(styles: Any) -> None:
+    """Put our definitions in place of the template's, and drop its hundred table styles."""
+    source = files(__package__).joinpath("templates/word_styles.xml").read_bytes()
+    ours: list[Any] = list(parse_xml(source))
+    replaced = {style.styleId for style in ours}
+    for style in styles.xpath("w:style"):
+        if style.styleId in replaced or (style.get(qn("w:type")) == "table" and not style.default):
+            styles.remove(style)
+    styles.extend(ours)

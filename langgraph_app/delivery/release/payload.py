@@ -10,7 +10,7 @@ from langgraph_app.checks.seo import slugify
 from langgraph_app.core.errors import Conflict, CopydeskError
 from langgraph_app.core.types import Value
 from langgraph_app.delivery.exports.edition import Edition
-from langgraph_app.delivery.exports.markup import Markup
+from langgraph_app.delivery.exports.html import BodyRenderer
 
 State = Literal["draft", "live", "scheduled", "private", "delivered"]
 
@@ -96,7 +96,7 @@ class Parcel:
 
     def html(self, figures: Mapping[str, str]) -> str:
         """The body, with each figure at its given address, and the marker that finds it again."""
-        body = Markup(self.edition.article, lambda image: figures[image.filename]).body()
+        body = BodyRenderer(self.edition.article, lambda image: figures[image.filename]).body()
         if self.edition.right_to_left:
             body = f'<div dir="rtl">\n{body}\n</div>'
         # An element, since Ghost drops comments.

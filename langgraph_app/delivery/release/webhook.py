@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from standardwebhooks.webhooks import Webhook
 
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.delivery.exports.markup import Markup
+from langgraph_app.delivery.exports.html import BodyRenderer
 from langgraph_app.delivery.release.payload import Parcel, Post
 from langgraph_app.delivery.release.remote import connect, persist
 from langgraph_app.delivery.release.settings import Endpoint
@@ -52,7 +52,7 @@ async def send_article(endpoint: Endpoint, parcel: Parcel) -> Post:
         "language": edition.article.language,
         "text_sha256": edition.record.text_sha256,
         "markdown": edition.text,
-        "html": Markup(edition.article, lambda image: image.filename).body(),
+        "html": BodyRenderer(edition.article, lambda image: image.filename).body(),
         "figures": [b.image.model_dump(exclude={"drawn_from"}) for b in blocks if b.image],
     }
     await send_message(endpoint, parcel.release_id, "article.released", parcel.requested_at, data)

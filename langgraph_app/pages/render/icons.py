@@ -1,15 +1,15 @@
 """Icons, from the Lucide set. Any of its names may stand in `page.json`."""
 
+import gzip
+import json
 import re
-import zipfile
 from collections import Counter
 from functools import cache
-from importlib.resources import files
-from io import BytesIO
 
 from markupsafe import Markup
 
 from langgraph_app.checks.text import terms
+from langgraph_app.pages.render.fonts import ASSETS
 
 PLAIN = "circle-check"
 _OF_ANY_TRADE = {
@@ -25,19 +25,16 @@ _OF_ANY_TRADE = {
 
 
 @cache
-def _archive() -> zipfile.ZipFile:
-    return zipfile.ZipFile(BytesIO(files("lucide").joinpath("lucide.zip").read_bytes()))
-
-
-@cache
-def all_icons() -> frozenset[str]:
-    return frozenset(name.removesuffix(".svg") for name in _archive().namelist())
+def all_icons() -> dict[str, str]:
+    """The SVG shapes of every icon, by name."""
+    shapes: dict[str, str] = json.loads(gzip.decompress((ASSETS / "lucide.json.gz").read_bytes()))
+    return shapes
 
 
 @cache
 def offered() -> dict[str, frozenset[str]]:
     """The icons that a model chooses among, each with the words that it stands for."""
-    lines = files(__package__).joinpath("icons.txt").read_text(encoding="utf-8").splitlines()
+    lines = (ASSETS / "icon-words.txt").read_text(encoding="utf-8").splitlines()
     return {name: frozenset(terms(words)) for name, words in (line.split(":") for line in lines)}
 
 
@@ -61,6 +58,5 @@ def emblems_for(trade: str, name: str) -> list[str]:
 
 @cache
 def icon_svg(name: str) -> Markup:
-    drawing = _archive().read(f"{name}.svg").decode()
-    shapes = re.sub(r"\s+", " ", drawing[drawing.index(">") + 1 :]).strip()
-    return Markup(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}')
+    shapes = all_icons()[name]
+    return Markup(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{shapes}</svg>')

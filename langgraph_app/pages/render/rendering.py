@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from urllib.parse import quote
 
 from jinja2 import Environment, StrictUndefined, Template
@@ -16,7 +15,7 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.ports import Fault, Path
 from langgraph_app.pages.checks.gate import page_faults
 from langgraph_app.pages.page import Page, Section
-from langgraph_app.pages.render.fonts import HEADINGS, fonts_of
+from langgraph_app.pages.render.fonts import ASSETS, HEADINGS, fonts_of
 from langgraph_app.pages.render.icons import all_icons, icon_svg
 from langgraph_app.pages.state import Image
 
@@ -29,7 +28,7 @@ class InvalidPage(BadInput):
 
 
 def _own(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 def _columns(section: Section) -> int:
@@ -121,10 +120,10 @@ def _favicon(page: Page) -> str:
 
 def assets_of(page: Page, images: Sequence[Image] = ()) -> dict[str, bytes]:
     fonts = fonts_of(page.theme.typeface)
-    licences = [f"{font.family}\n\n{font.read('LICENSE').decode()}" for font in fonts]
-    licences.append(f"Lucide icons\n\n{_own('icons-licence.txt')}")
+    licences = [f"{font.family}\n\n{_own(f'fonts/{font.slug}-licence.txt')}" for font in fonts]
+    licences.append(f"Lucide icons\n\n{_own('lucide-licence.txt')}")
     return {
-        **{font.file: font.read("files", font.source) for font in fonts},
+        **{font.file: (ASSETS / f"fonts/{font.slug}.ttf").read_bytes() for font in fonts},
         **{image.file: base64.b64decode(image.data) for image in images},
         "assets/licences.txt": "\n\n".join(licences).encode(),
     }

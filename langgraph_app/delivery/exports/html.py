@@ -1,14 +1,29 @@
-"""An article's body as HTML, for the standalone page, the blogs and the webhook."""
+"""An article as HTML: its body, for blogs and webhooks, and a standalone page.
 
+`verify` compares a stored `article.html` with a new one byte for byte, so the page must not change.
+"""
+
+import json
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from importlib.resources import files
 
 from langgraph_app.article.document import Block, Image, Mark, Place, Sentence
+from langgraph_app.article.findings import Claim
 from langgraph_app.article.markdown import anchors, describe, labels, link_to, styled
 from langgraph_app.article.outputs import Article, Reference
-from langgraph_app.delivery.exports.edition import address_of, is_web_address, plain, spans
+from langgraph_app.checks.seo import json_ld
+from langgraph_app.delivery.exports.edition import (
+    Edition,
+    address_of,
+    is_web_address,
+    opening_of,
+    plain,
+    spans,
+)
 
 
 def inline(text: str) -> str:
@@ -38,7 +53,9 @@ def embedded(image: Image) -> str:
 
 
 @dataclass(frozen=True)
-class Markup:
+class BodyRenderer:
+    """Renders the body of an article as HTML."""
+
     article: Article
     image_url: Callable[[Image], str] = embedded
     beside: Callable[[Place, Block], str] = lambda place, block: ""
@@ -128,3 +145,92 @@ def _reference(reference: Reference) -> str:
         shown = escape(link_to(url))
         text += f' <a href="{shown}" dir="ltr">{shown}</a>' if is_web_address(url) else f" {shown}"
     return f'<li id="ref.{reference.number}" value="{reference.number}">{text}</li>'
+
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def render_html(edition: Edition, *, quotes: bool = False) -> bytes:
+    """One file that loads and runs nothing. With `quotes`, it holds words of the sources."""
+    article = edition.article
+    renderer = BodyRenderer(article, scrolling_tables=True)
+    if quotes:
+        renderer = replace(renderer, beside=_EvidenceNotes(edition).beside)
+    title = f"<h1>{inline(article.document.title)}</h1>\n" if article.document.title else ""
+    direction = "rtl" if edition.right_to_left else "ltr"
+    return f"""<!doctype html>
+<html lang="{escape(article.language)}" dir="{direction}">
+<head>
+{_head(edition)}
+</head>
+<body{' class="with-evidence"' if quotes else ""}>
+<main><article>
+{title}{renderer.body()}
+</article></main>
+</body>
+</html>
+""".encode()
+
+
+def _head(edition: Edition) -> str:
+    seo = edition.record.seo
+    title = seo.title if seo else edition.title
+    named = {
+        "viewport": "width=device-width, initial-scale=1",
+        "description": edition.description,
+        "keywords": ", ".join(edition.keywords),
+        "copydesk:text-sha256": edition.record.text_sha256,
+    }
+    shared = {"og:type": "article", "og:title": title, "og:description": edition.description}
+    style = files(__package__).joinpath("templates/webpage.css").read_text("utf-8")
+    return "\n".join(
+        [
+            '<meta charset="utf-8">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+            f"<title>{escape(title)}</title>",
+            *(f'<meta name="{k}" content="{escape(v)}">' for k, v in named.items() if v),
+            *(f'<meta property="{k}" content="{escape(v)}">' for k, v in shared.items() if v),
+            *_structured_data(edition),
+            f"<style>\n{style}</style>",
+        ]
+    )
+
+
+def _structured_data(edition: Edition) -> list[str]:
+    if edition.record.seo is None:
+        return []
+    data = json_ld(edition.record.seo, edition.article, edition.record.published_at)
+    # Inside a script element only the spelling of "<" keeps text from becoming markup.
+    text = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
+    return [f'<script type="application/ld+json">{text}</script>']
+
+
+class _EvidenceNotes:
+    """The supporting quotes of each block's claims."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._numbers = {p: r.number for r in edition.article.listed for p in r.passages}
+        self._claims: dict[tuple[int, int | None], list[Claim]] = defaultdict(list)
+        for claim in edition.record.claims:
+            if claim.place and claim.part == "body" and (claim.quote or claim.vouched_by):
+                self._claims[claim.place.section, claim.place.block].append(claim)
+
+    def beside(self, place: Place, block: Block) -> str:
+        notes = "".join(map(self._note, self._claims[place.section, place.block]))
+        return f'<div class="evidence" role="note">{notes}</div>' if notes else ""
+
+    def _note(self, claim: Claim) -> str:
+        quote = f'<q dir="auto">{escape(claim.quote)}</q>' if claim.quote else ""
+        return (
+            f'<p><span class="claim">{escape(opening_of(claim.text))}</span>{quote}'
+            f' <span class="standing" lang="en" dir="ltr">{self._standing(claim)}</span></p>'
+        )
+
+    def _standing(self, claim: Claim) -> str:
+        if claim.vouched_by:
+            return f"Vouched for by {escape(claim.vouched_by)}"
+        number = self._numbers.get(claim.passage or 0)
+        cited = f'<a href="#ref.{number}">[{number}]</a>' if number else "a source"
+        origin = "the brief" if claim.passage is None else cited
+        judged = ", in a model’s reading" if claim.settled_by == "model" else ""
+        return f"{(claim.standing or claim.verdict).capitalize()}{judged} · {origin}"
