@@ -15,9 +15,9 @@ from pathlib import Path
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Block, Document, Section, Sentence
 from langgraph_app.article.evidence import Passage, Source
+from langgraph_app.article.findings import count_standings
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.context import CheckContext
-from langgraph_app.checks.standings import count_standings
 from langgraph_app.checks.support import check_support
 from langgraph_app.checks.text import split_sentences
 from langgraph_app.models.entailment import LocalMeaning

@@ -50,7 +50,7 @@ async def overhead(pipeline, state):
 
 
 async def hung_call(state):
-    from langgraph_app.research.loader import corpus_loader
+    from langgraph_app.research.corpus import corpus_loader
 
     with Simulator().running() as simulator:
         os.environ["OPENAI_BASE_URL"] = simulator.url

@@ -13,7 +13,7 @@ from langgraph_app.agents.writing.ranking import relevant
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
-from langgraph_app.research.loader import corpus_loader
+from langgraph_app.research.corpus import corpus_loader
 
 
 async def main(folder):

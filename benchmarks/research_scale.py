@@ -16,7 +16,7 @@ from pathlib import Path
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
-from langgraph_app.research import index, readers
+from langgraph_app.research import readers, search
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.service import collections, indexing
 from langgraph_app.service.collections import snapshot_sources, stored_loader
@@ -69,7 +69,7 @@ async def measure(url, folder):
             print(f"{name}: {took:.1f} s ({time.process_time() - cpu:.1f} s of Python CPU)")
         # As in a process that did not do the indexing.
         readers.forget()
-        index._postings.cache_clear()
+        search._postings.cache_clear()
         times = [
             await timed(collections.search(database, "big", words(5), workspace="w"))
             for _ in range(40)

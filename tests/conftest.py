@@ -19,7 +19,7 @@ def pytest_sessionstart(session):
     """The entailment and search models are downloaded once, before any test is set offline."""
     if not hasattr(session.config, "workerinput"):
         from langgraph_app.models.entailment import converted
-        from langgraph_app.research.embeddings import similarities
+        from langgraph_app.research.search import similarities
 
         converted()
         similarities("ready", [])

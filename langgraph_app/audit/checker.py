@@ -11,19 +11,24 @@ from pydantic import ConfigDict, ValidationError
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Block, Document, Section, Sentence, count_words
 from langgraph_app.article.evidence import Passage
-from langgraph_app.article.findings import Claim, Finding, Judgement, NotChecked
+from langgraph_app.article.findings import (
+    Claim,
+    Finding,
+    Judgement,
+    NotChecked,
+    count_standings,
+    standing_of,
+)
 from langgraph_app.article.rules import Rules
 from langgraph_app.audit.drafts import LABEL_WORDS, ParsedDraft, read_draft
 from langgraph_app.audit.links import References
 from langgraph_app.audit.markup import Waiver
 from langgraph_app.audit.reports import DraftClaim, DraftFinding, DraftReport, LineFinding
-from langgraph_app.audit.search import Finder
-from langgraph_app.audit.sources import Sources
+from langgraph_app.audit.sources import EvidenceFinder, Sources
 from langgraph_app.checks.claims.entailment import UNREAD
 from langgraph_app.checks.context import CheckContext, Result, Results, Subject
 from langgraph_app.checks.house_rules import plain
 from langgraph_app.checks.registry import CHECKS, ArticleCheck, checks_named, run_checks
-from langgraph_app.checks.standings import count_standings, standing_of
 from langgraph_app.checks.support import statement_of
 from langgraph_app.checks.text import split_sentences, terms
 from langgraph_app.core.errors import BadInput, explain
@@ -79,14 +84,14 @@ class Checker:
         self._judge, self._progress = judge, progress
         self._rules = _rules(catalog, options)
         documents = {document.source.id: document for document in sources.documents}
-        self._finder = Finder(list(documents.values()), self._rules)
+        self._finder = EvidenceFinder(list(documents.values()), self._rules)
         self._grounds = replace(
             self._finder.context,
             meaning=None if options.figures_only else local_meaning(),
             doubts_block=options.strict,
         )
         seo_blocks = bool(options.template or options.platform)
-        self._leniency = Leniency(self._grounds, seo_blocks=seo_blocks)
+        self._filter = _DraftFilter(self._grounds, seo_blocks=seo_blocks)
 
     def check(self, name: str, data: bytes, folder: Path | None = None) -> DraftReport:
         """`folder` is where the draft's relative links start from."""
@@ -149,7 +154,7 @@ class Checker:
         limited = options.template or options.words or self._rules.max_characters
         if "length" in check.names and not limited:
             return _skipped(check, "No template or length was named.")
-        return replace(check, run=lambda subject: self._leniency.apply(check.run(subject)))
+        return replace(check, run=lambda subject: self._filter.apply(check.run(subject)))
 
     def _not_checked(self) -> Iterator[NotChecked]:
         yield from self._sources.not_checked()
@@ -275,7 +280,7 @@ class _Waivers:
 
 
 @dataclass(frozen=True)
-class Leniency:
+class _DraftFilter:
     context: CheckContext
     seo_blocks: bool
     """Whether the lengths of the title and description were asked for."""

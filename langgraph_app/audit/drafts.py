@@ -13,14 +13,14 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from langgraph_app.article.document import Block, Document, Image, Place, Section, count_words
 from langgraph_app.article.markdown import REFERENCE_HEADINGS, escape
 from langgraph_app.article.outputs import Seo
-from langgraph_app.audit.markup import FIRST_POINTER, Markup, Pointer, Waiver
+from langgraph_app.audit.markup import FIRST_POINTER, DraftMarkup, Pointer, Waiver
 from langgraph_app.checks.markdown import InlineText, ParsedBlock, inline_of, read_blocks, texts_of
 from langgraph_app.checks.seo import slugify
 from langgraph_app.checks.wording import is_finished
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.research import elements
-from langgraph_app.research.readers.decoding import decode
+from langgraph_app.research.cleaning import decode
 
 MAX_BYTES = 20_000_000
 MAX_WORDS = 50_000
@@ -43,7 +43,7 @@ class EmptyDraft(BadInput):
 
 
 @dataclass(frozen=True)
-class Entry:
+class BibliographyEntry:
     """A footnote, or an entry of the list of references."""
 
     text: str
@@ -61,8 +61,8 @@ class ParsedDraft:
     seo_lines: dict[str, int] = field(default_factory=dict)
     """By the text of each field of the front matter."""
     pointers: dict[int, Pointer] = field(default_factory=dict)
-    references: dict[int, Entry] = field(default_factory=dict)
-    footnotes: dict[str, Entry] = field(default_factory=dict)
+    references: dict[int, BibliographyEntry] = field(default_factory=dict)
+    footnotes: dict[str, BibliographyEntry] = field(default_factory=dict)
     anchors: set[str] = field(default_factory=set)
     """The headings, and the ids that the draft sets itself."""
     waivers: list[Waiver] = field(default_factory=list)
@@ -141,7 +141,7 @@ def _from_word(name: str, data: bytes, language: str) -> ParsedDraft:
 def _markdown_lines(part: elements.Element, *, first: bool) -> Iterator[str]:
     if isinstance(part, elements.Heading):
         yield f"{'#' if first else '##'} {_inline(part.text)}"
-    elif isinstance(part, elements.Listing):
+    elif isinstance(part, elements.ItemList):
         yield from _items(part.items)
     elif isinstance(part, elements.Table):
         width = max(map(len, (part.header, *part.rows)))
@@ -153,7 +153,7 @@ def _markdown_lines(part: elements.Element, *, first: bool) -> Iterator[str]:
         yield f"&#{ord(text[0])};{text[1:]}" if re.match(r"[#>+=|\d-]", text) else text
 
 
-def _items(items: list[elements.Item]) -> Iterator[str]:
+def _items(items: list[elements.ListItem]) -> Iterator[str]:
     for item in items:
         yield f"- {_inline(item.text)}"
         yield from _items(item.children)
@@ -169,13 +169,17 @@ def _inline(text: str) -> str:
 def parse_draft(markdown: str, language: str = "en") -> ParsedDraft:
     markdown = clean_text(re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff")))
     front = _FRONT_MATTER.match(markdown)
-    markup = Markup("\n" * front[0].count("\n") + markdown[front.end() :] if front else markdown)
+    markup = DraftMarkup(
+        "\n" * front[0].count("\n") + markdown[front.end() :] if front else markdown
+    )
     nodes = [node for node in markup.nodes if node.type != "paragraph" or inline_of(node).text]
     headings = {inline_of(node).text for node in nodes if node.type == "heading"}
     title = inline_of(nodes.pop(0)) if nodes and nodes[0].tag == "h1" else InlineText(1)
     groups = _under_headings(_without_contents(nodes))
     references = dict(e for g in groups if _is_bibliography(*g) for e in _entries(g[1], markup))
-    references |= {n: Entry("", (to,)) for n in range(1000) if (to := markup.address_of(str(n)))}
+    references |= {
+        n: BibliographyEntry("", (to,)) for n in range(1000) if (to := markup.address_of(str(n)))
+    }
     body = [
         (h, read_blocks(under, language)) for h, under in groups if not _is_bibliography(h, under)
     ]
@@ -270,7 +274,7 @@ def _numbers_of(text: InlineText) -> list[tuple[int, int]]:
     return [(at, n) for at, n in text.markers if at in starts and n < FIRST_POINTER]
 
 
-def _entries(body: list[Node], markup: Markup) -> Iterator[tuple[int, Entry]]:
+def _entries(body: list[Node], markup: DraftMarkup) -> Iterator[tuple[int, BibliographyEntry]]:
     number = 0
     for node in body:
         if node.type == "ordered_list":
@@ -284,12 +288,12 @@ def _entries(body: list[Node], markup: Markup) -> Iterator[tuple[int, Entry]]:
 
 
 def _entry(
-    texts: list[InlineText], markup: Markup, start: int = 0, end: int | None = None
-) -> Entry:
+    texts: list[InlineText], markup: DraftMarkup, start: int = 0, end: int | None = None
+) -> BibliographyEntry:
     sentences = [text.sentence(start, end)[0] for text in texts]
     pointers = [markup.pointers[n] for s in sentences for n in s.passages if n >= FIRST_POINTER]
     links = tuple(pointer.target for pointer in pointers if pointer.kind == "link")
-    return Entry(" ".join(sentence.text for sentence in sentences), links)
+    return BibliographyEntry(" ".join(sentence.text for sentence in sentences), links)
 
 
 def _read_front_matter(front: re.Match[str], draft: ParsedDraft) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from langgraph_app.article.document import Place, Sentence
 from langgraph_app.article.evidence import Source
 from langgraph_app.article.findings import Finding, NotChecked
-from langgraph_app.audit.drafts import Entry, ParsedDraft
+from langgraph_app.audit.drafts import BibliographyEntry, ParsedDraft
 from langgraph_app.audit.markup import FIRST_POINTER, Pointer
 from langgraph_app.audit.reports import LineFinding
 from langgraph_app.checks.context import Result
@@ -91,7 +91,7 @@ class References:
             )
 
     def _check_entry(
-        self, marker: str, entry: Entry | None, line: int, blocking: bool = True
+        self, marker: str, entry: BibliographyEntry | None, line: int, blocking: bool = True
     ) -> Iterator[Result]:
         if entry is None:
             message = f"{marker} leads to no footnote or reference. Add one, or take it out."
@@ -127,7 +127,7 @@ class References:
         placed = [s for s in named if f"/{file.parent}".endswith(f"/{s.folder.casefold()}")]
         return frozenset(source.id for source in placed or named)
 
-    def _sources_in(self, entry: Entry) -> frozenset[str]:
+    def _sources_in(self, entry: BibliographyEntry) -> frozenset[str]:
         """By its links or, failing those, the file names and then the titles that it gives."""
         links = (*entry.links, *links_in(entry.text))
         if found := frozenset().union(*map(self._linked, links)):

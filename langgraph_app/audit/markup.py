@@ -87,7 +87,7 @@ def _parser() -> MarkdownIt:
     return parser.use(admon_plugin).enable(["table", "strikethrough"]).disable("text_join")
 
 
-class Markup:
+class DraftMarkup:
     """`nodes` is the prose, with a `marker` where each pointer stood."""
 
     def __init__(self, markdown: str) -> None:

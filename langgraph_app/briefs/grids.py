@@ -10,9 +10,9 @@ from langgraph_app.briefs.fields import field_of
 from langgraph_app.catalog.files import read_bytes
 from langgraph_app.core.errors import BadInput
 from langgraph_app.research.elements import Unreadable
-from langgraph_app.research.readers.decoding import office_archive
-from langgraph_app.research.tables import files
-from langgraph_app.research.tables.files import GridRow
+from langgraph_app.research.readers.office import office_archive
+from langgraph_app.research.tables import spreadsheets
+from langgraph_app.research.tables.spreadsheets import GridRow
 
 MAX_BYTES = 20_000_000
 _HEADER_WITHIN = 50
@@ -41,12 +41,12 @@ def csv_rows(text: str) -> list[GridRow]:
         header = header_of(rows)
         return _as_header(header) if header else 0
 
-    return list(files.csv_rows(text, files.separator_of(text, fit)))
+    return list(spreadsheets.csv_rows(text, spreadsheets.separator_of(text, fit)))
 
 
 def workbook_rows(path: Path, sheet: str | None) -> list[GridRow]:
     try:
-        pages = files.worksheets(office_archive(read_bytes(path, MAX_BYTES)), as_shown=False)
+        pages = spreadsheets.worksheets(office_archive(read_bytes(path, MAX_BYTES)), as_shown=False)
     except Unreadable as error:
         raise BadInput(f"{path} {error}") from error
     grids = {

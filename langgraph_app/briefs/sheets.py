@@ -16,7 +16,7 @@ from langgraph_app.briefs.files import bad_brief, beside, merged, parse_json
 from langgraph_app.catalog.files import key_of, read_text
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line
-from langgraph_app.research.tables.files import GridRow, Unusable
+from langgraph_app.research.tables.spreadsheets import GridRow, Unusable
 
 MAX_ROWS = 10_000
 _LABEL = "id"

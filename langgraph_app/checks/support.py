@@ -48,7 +48,7 @@ _DENIES = re.compile(r"\b(?:not|no|never|avoid)\b|n['’]t\b")
 
 
 @dataclass(frozen=True)
-class Line:
+class ClaimLine:
     """A sentence, row, title, heading, alt text or search line."""
 
     sentence: Sentence
@@ -78,16 +78,16 @@ def passages_used(document: Document, context: CheckContext) -> list[Passage]:
 
 def summing_up(
     text: str, part: Part, used: Sequence[Passage], *, is_heading: bool, place: Place | None = None
-) -> Line:
-    return Line(Sentence(text=text), text, part, place, used, is_heading=is_heading)
+) -> ClaimLine:
+    return ClaimLine(Sentence(text=text), text, part, place, used, is_heading=is_heading)
 
 
-def lines_of(document: Document, context: CheckContext) -> Iterator[Line]:
+def lines_of(document: Document, context: CheckContext) -> Iterator[ClaimLine]:
     used = passages_used(document, context)
     for place, block, sentence in document.walk():
         own = context.cited(sentence.passages)
         statement, is_heading = statement_of(block, sentence), block.kind == "subheading"
-        yield Line(
+        yield ClaimLine(
             sentence, statement, "body", place, own or used, bool(own), is_heading, block.image
         )
     if document.title:
@@ -100,7 +100,7 @@ def lines_of(document: Document, context: CheckContext) -> Iterator[Line]:
             if (image := block.image) and image.alt:
                 place, drawn = Place(section=s, block=b), context.cited(image.drawn_from)
                 alt = Sentence(text=image.alt)
-                yield Line(alt, image.alt, "alt", place, drawn or used, False, True, image)
+                yield ClaimLine(alt, image.alt, "alt", place, drawn or used, False, True, image)
 
 
 def check_support(document: Document, context: CheckContext) -> Results:
@@ -143,7 +143,7 @@ def why_unchecked(claims: Sequence[Claim], context: CheckContext) -> str:
     return ""
 
 
-def _inspect(lines: Sequence[Line], worked: Sequence[str], context: CheckContext) -> Results:
+def _inspect(lines: Sequence[ClaimLine], worked: Sequence[str], context: CheckContext) -> Results:
     lines = [_narrowed(line, context) for line in lines]
     everything = tuple(map(context.evidence_of, context.passages.values()))
     comparisons = [_compare(line, worked, everything, context) for line in lines]
@@ -162,7 +162,7 @@ def _inspect(lines: Sequence[Line], worked: Sequence[str], context: CheckContext
     return result
 
 
-def _narrowed(line: Line, context: CheckContext) -> Line:
+def _narrowed(line: ClaimLine, context: CheckContext) -> ClaimLine:
     """Holds an uncited line against the passages most like it, so that the cost stays linear."""
     if line.cited or len(line.passages) <= _MOST_PASSAGES or not covers(context.rules.language):
         return line
@@ -178,14 +178,14 @@ def _terms_in(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
-def _worked_out(lines: Sequence[Line]) -> list[str]:
+def _worked_out(lines: Sequence[ClaimLine]) -> list[str]:
     """A heading or a summary may repeat a figure whose arithmetic the body shows."""
     workings = (working for line in lines for working in line.sentence.workings)
     return list(dict.fromkeys(w for w in workings if not w.startswith(_SUPPOSE)))
 
 
 def _compare(
-    line: Line, worked: Sequence[str], everything: Sequence[Evidence], context: CheckContext
+    line: ClaimLine, worked: Sequence[str], everything: Sequence[Evidence], context: CheckContext
 ) -> Comparison:
     language, text = context.rules.language, line.statement
     evidence = [*map(context.evidence_of, line.passages), *map(Evidence, context.stated)]
@@ -215,14 +215,14 @@ def _compare(
     return comparison
 
 
-def _supposed(line: Line, context: CheckContext) -> list[str]:
+def _supposed(line: ClaimLine, context: CheckContext) -> list[str]:
     """What a writer declares as made up for a worked example. Only a judge can pass such a line."""
     own = line.sentence.workings if context.passages else ()
     return [working for working in own if working.startswith(_SUPPOSE)]
 
 
 def _without_the_local_model(
-    line: Line, comparison: Comparison, context: CheckContext
+    line: ClaimLine, comparison: Comparison, context: CheckContext
 ) -> Claim | None:
     """The claim, if anything that ranks above the local model settles it."""
     text, image = line.sentence.text, line.image
@@ -250,7 +250,7 @@ def _without_the_local_model(
     return None if comparison.cases else _claim(line, check, "unchecked")
 
 
-def _states_nothing(line: Line, comparison: Comparison, context: CheckContext) -> bool:
+def _states_nothing(line: ClaimLine, comparison: Comparison, context: CheckContext) -> bool:
     text = line.statement
     if line.part == "alt" and line.image and line.image.png_base64:
         return True  # It describes an illustration.
@@ -264,7 +264,7 @@ def _states_nothing(line: Line, comparison: Comparison, context: CheckContext) -
 
 
 def _as_judged(
-    line: Line,
+    line: ClaimLine,
     comparison: Comparison,
     check: ClaimCheck,
     judgement: Judgement,
@@ -301,7 +301,7 @@ def _find(
 
 
 def _as_checked(
-    line: Line, comparison: Comparison, check: ClaimCheck, context: CheckContext
+    line: ClaimLine, comparison: Comparison, check: ClaimCheck, context: CheckContext
 ) -> Claim:
     if check.verdict == "supported":
         return _claim(line, check, _earned(line, comparison), check.settled_by)
@@ -314,12 +314,12 @@ def _as_checked(
     return _claim(line, check, standing, check.settled_by)
 
 
-def _earned(line: Line, comparison: Comparison) -> Standing:
+def _earned(line: ClaimLine, comparison: Comparison) -> Standing:
     queried = line.cited and any(passage.query for passage in line.passages)
     return "computed" if queried or comparison.computed else "supported"
 
 
-def _claim(line: Line, check: ClaimCheck, standing: Standing, by: SettledBy = "code") -> Claim:
+def _claim(line: ClaimLine, check: ClaimCheck, standing: Standing, by: SettledBy = "code") -> Claim:
     index = check.evidence_index
     passage = line.passages[index] if index is not None and index < len(line.passages) else None
     return Claim(
@@ -359,7 +359,7 @@ def _finding(claim: Claim, context: CheckContext, *, cited: bool) -> Finding:
     )
 
 
-def _note_on_uncited(lines: Sequence[Line], context: CheckContext) -> Iterator[Finding]:
+def _note_on_uncited(lines: Sequence[ClaimLine], context: CheckContext) -> Iterator[Finding]:
     body = [line for line in lines if line.part == "body" and not line.is_heading]
     uncited, cap = sum(not line.cited for line in body), context.rules.uncited_cap
     if context.passages and cap < 1 and uncited > cap * len(body) + 1e-9:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from langgraph_app.article.evidence import Coverage, Research
+from langgraph_app.article.findings import count_standings, standing_of
 from langgraph_app.article.lineage import coverage_of
 from langgraph_app.article.record import AssuranceRecord
 from langgraph_app.article.review import ReviewRequest
-from langgraph_app.checks.standings import count_standings, standing_of
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import one_line
 from langgraph_app.storage.runs import Run

@@ -1,25 +1,31 @@
-"""One run's documents, numbered, searchable and open to SQL."""
+"""Loads one run's documents, and makes them numbered, searchable and open to SQL."""
 
 import asyncio
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import count
 from threading import Condition
 
 from cachetools import LRUCache, cached
 
-from langgraph_app.article.corpus import Found, SourceDocument
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import CorpusLoader, Found, Lookup, SourceDocument
 from langgraph_app.article.evidence import Computation, Passage, Query, Research
 from langgraph_app.core.caches import register_cache
-from langgraph_app.core.types import one_line
-from langgraph_app.research.files import failure, unread_pages
-from langgraph_app.research.index import Index, Key
-from langgraph_app.research.selection import by_meaning, by_meaning_and_words, passage_of
-from langgraph_app.research.sql import Table, run_query
+from langgraph_app.core.errors import BadInput
+from langgraph_app.core.types import DataScope, one_line
+from langgraph_app.research.files import STORED, failure, read_sources, unread_pages
+from langgraph_app.research.lookups import lookups_for
+from langgraph_app.research.search import Index, Key, by_meaning, by_meaning_and_words, passage_of
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.research.sql import SqlTable, run_query
 
 LONG_TABLE = 40
 """A table with more rows is shown as a profile, so that some rows never stand for all."""
+LoadDocuments = Callable[[], Awaitable[Found]]
+"""Loads a run's files and the documents chosen from its collections."""
 
 
 class Documents:
@@ -40,11 +46,11 @@ class Documents:
                 passage = passage or passage_of(document, at, next(self._numbers))
                 self.passages[passage.id], self._ids[n, at] = passage, passage.id
         self.passages |= known.passages_by_id()
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, SqlTable] = {}
         self._profiles: dict[str, str] = {}
         for document in self._documents:
             for at, data in enumerate(document.reading.tables):
-                table = Table(f"t{len(self._tables) + 1}", document.source.id, data)
+                table = SqlTable(f"t{len(self._tables) + 1}", document.source.id, data)
                 self._tables[table.name] = table
                 if len(data.rows) > LONG_TABLE:
                     self._profiles[table.name] = _long_profile(table, at)
@@ -95,7 +101,7 @@ class Documents:
 
 
 @cached(LRUCache(256), lambda table, at: (table.source, at, table.name), condition=Condition())
-def _long_profile(table: Table, at: int) -> str:
+def _long_profile(table: SqlTable, at: int) -> str:
     """It reads every cell, so it is made off the event loop, and once for all runs."""
     return table.profile(values=True)
 
@@ -122,3 +128,64 @@ def _unread(documents: Sequence[SourceDocument]) -> Iterator[Query]:
     for document in documents:
         name = document.source.name
         yield from (failure(name, why) for why in unread_pages(name, document.reading))
+
+
+def corpus_loader(
+    brief: Brief,
+    settings: ResearchSettings | None = None,
+    *,
+    load: LoadDocuments | None = None,
+    environ: Mapping[str, str] = os.environ,
+) -> CorpusLoader:
+    """Nothing is read until a stage asks. Without `load`, files come from this machine's disk."""
+    settings = settings or ResearchSettings()
+    if load is None:
+        named = (*brief.sources, *brief.required_sources)
+        if brief.collections or any(source.startswith(STORED) for source in named):
+            raise BadInput(
+                "Collections are kept in Copydesk's database, and this run has none.",
+                remedy="Run it with `copydesk write` or the API, or give the files as sources.",
+            )
+        load = partial(asyncio.to_thread, read_sources, brief, settings)
+    return _Loader(brief.language, load, lookups_for(brief, settings, environ))
+
+
+def recorded_loader(language: str, found: Found, known: Research) -> CorpusLoader:
+    """For a replay: those documents and passages, and no outside call."""
+
+    async def load() -> Found:
+        return found
+
+    return _Loader(language, load, (), known)
+
+
+class _Loader:
+    def __init__(
+        self,
+        language: str,
+        load: LoadDocuments,
+        lookups: Sequence[Lookup],
+        kept: Research | None = None,
+    ) -> None:
+        self._kept = kept or Research()
+        self.lookups = lookups
+        self._language = language
+        self._load = load
+        self._loaded: Found | None = None
+
+    async def _documents(self) -> Found:
+        if self._loaded is None:
+            self._loaded = await self._load()
+        return self._loaded
+
+    async def scopes(self) -> set[DataScope]:
+        return {document.source.scope for document in (await self._documents()).documents}
+
+    async def open(self, outside: Found, known: Research) -> Documents:
+        found = Found.merged([await self._documents(), outside])
+        return await asyncio.to_thread(
+            Documents, found, self._language, known if known.passages else self._kept
+        )
+
+    def reopen(self, known: Research) -> Documents:
+        return Documents(Found(queries=known.queries), self._language, known)

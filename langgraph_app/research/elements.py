@@ -10,9 +10,10 @@ from langgraph_app.article.evidence import SourceKind
 
 LINK, LINK_END = "\ue000", "\ue001"
 """They stand round a link's text, so that a sentence which only points elsewhere can be told."""
-
 _SUPERSCRIPT = str.maketrans("0123456789-−–+(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺⁽⁾˒", " ")
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+BROKEN = "is broken, or is not what its name says. Open it and save it again."
+ENCRYPTED = "is encrypted. Save a copy without a password."
 
 
 @dataclass
@@ -32,16 +33,16 @@ class Paragraph:
 
 
 @dataclass
-class Item:
+class ListItem:
     text: str
-    children: list["Item"] = field(default_factory=list)
+    children: list["ListItem"] = field(default_factory=list)
     link: bool = False
     """Whether it is a link and nothing else."""
 
 
 @dataclass
-class Listing:
-    items: list[Item]
+class ItemList:
+    items: list[ListItem]
     place: str = ""
 
 
@@ -93,7 +94,7 @@ class Code:
     place: str = ""
 
 
-Element = Heading | Paragraph | Listing | Table | Code | Turn
+Element = Heading | Paragraph | ItemList | Table | Code | Turn
 
 
 @dataclass
@@ -108,7 +109,7 @@ class Layout:
     scanned_pages: list[int] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     own_text: dict[str, str] = field(default_factory=dict)
-    """By page, the visible text as the file holds it, for `losses` to compare."""
+    """By page, the visible text as the file holds it, for `lost_figures` to compare."""
     decimal_mark: str = "."
     """For figures that do not settle it themselves. Empty where either is as likely."""
 

@@ -16,16 +16,16 @@ from langgraph_app.research.elements import (
     Code,
     Element,
     Heading,
-    Item,
+    ItemList,
     Layout,
-    Listing,
+    ListItem,
     Paragraph,
     Table,
     Turn,
     check_table,
     span,
 )
-from langgraph_app.research.tables.cells import is_callout, is_figure
+from langgraph_app.research.tables import is_callout, is_figure
 from langgraph_app.research.tables.columns import type_table
 
 MAX_WORDS = 110
@@ -85,7 +85,7 @@ class Passages:
         lead = units[-1].text if units and units[-1].text.endswith(":") else ""
         if isinstance(element, Paragraph):
             units += _units(tidy(element.text), element.place)
-        elif isinstance(element, Listing):
+        elif isinstance(element, ItemList):
             opens = units.pop().opens if lead else True
             for at, text in enumerate(_statements(lead, element.items)):
                 units += _units(text, element.place, opens=opens and not at)
@@ -235,7 +235,7 @@ def _words(text: str) -> int:
     return max(text.count(" ") + 1, len(text) // 12)
 
 
-def _statements(lead: str, items: list[Item]) -> Iterator[str]:
+def _statements(lead: str, items: list[ListItem]) -> Iterator[str]:
     """A list as sentences. Fragments are joined to their lead-in, which a long list repeats."""
     texts = [text for item in items for text in _item_texts(item)]
     if not (lead and texts):
@@ -258,7 +258,7 @@ def _are_sentences(texts: list[str]) -> bool:
     return size > 16 or (size > 7 and all(map(is_ended, texts)))
 
 
-def _item_texts(item: Item) -> Iterable[str]:
+def _item_texts(item: ListItem) -> Iterable[str]:
     text = tidy(item.text)
     if item.children and not is_ended(text):
         return _statements(text and f"{text.rstrip(':')}:", item.children)

@@ -1,6 +1,7 @@
-"""The outside retrievers. Each turns one query into pages, in the pages' own words."""
+"""The search services. Each turns one query into pages. Nearly any field of a reply can be null."""
 
 import asyncio
+import json
 import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
@@ -14,16 +15,16 @@ from pydantic import BaseModel, ValidationError
 from langgraph_app.article.corpus import Reading, SourceDocument
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.types import clean_text, one_line
-from langgraph_app.research import replies
-from langgraph_app.research.addresses import host_of, without_credentials
 from langgraph_app.research.fetching import (
     Fetcher,
     Reply,
     Unreachable,
     headers_for,
+    host_of,
     page_document,
     send,
     within,
+    without_credentials,
 )
 from langgraph_app.research.readers import UnreadableFile, read_bytes
 from langgraph_app.research.settings import GivenRetriever, RetrieverSettings
@@ -39,6 +40,85 @@ _ADVICE = {
     432: "the plan's limit is reached",
     433: "the spending limit is reached",
 }
+
+
+def _parse_reply(reply: type[ReplyT], body: bytes) -> ReplyT:
+    # Pydantic's own parser would refuse the whole reply for one lone surrogate in one page.
+    return reply.model_validate(json.loads(body))
+
+
+def _error_text(body: bytes) -> str:
+    """The words of an error reply, wherever the service puts them."""
+    try:
+        found = json.loads(body)
+    except ValueError:
+        return ""
+    while isinstance(found, dict):
+        found = found.get("message") or found.get("detail") or found.get("error")
+    return found if isinstance(found, str) else ""
+
+
+class WebResult(BaseModel):
+    url: str | None = None
+    title: str | None = None
+    raw_content: str | None = None
+
+
+class WebReply(BaseModel):
+    """Tavily's reply, and SearXNG's."""
+
+    results: list[WebResult]
+    unresponsive_engines: list[list[Any]] = []
+
+
+class _Named(BaseModel):
+    display_name: str | None = None
+
+
+class _Authorship(BaseModel):
+    author: _Named | None = None
+
+
+class _Location(BaseModel):
+    landing_page_url: str | None = None
+    source: _Named | None = None
+
+
+class Work(BaseModel):
+    id: str | None = None
+    doi: str | None = None
+    display_name: str | None = None
+    publication_date: str | None = None
+    is_retracted: bool | None = None
+    authorships: list[_Authorship] | None = None
+    primary_location: _Location | None = None
+    abstract_inverted_index: dict[str, list[int]] | None = None
+
+    @property
+    def urls(self) -> list[str]:
+        landing = self.primary_location.landing_page_url if self.primary_location else None
+        return [url for url in (self.doi, landing, self.id) if url]
+
+    @property
+    def venue(self) -> str:
+        source = self.primary_location.source if self.primary_location else None
+        return (source.display_name or "") if source else ""
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        names = (one.author.display_name for one in self.authorships or () if one.author)
+        return tuple(filter(None, names))
+
+    @property
+    def abstract(self) -> str:
+        places = (self.abstract_inverted_index or {}).items()
+        return " ".join(
+            word for _, word in sorted((at, word) for word, ats in places for at in ats)
+        )
+
+
+class WorksReply(BaseModel):
+    results: list[Work]
 
 
 @dataclass
@@ -71,7 +151,7 @@ class Retriever:
         if answer.status != 200:
             raise Unreachable(self._refusal(answer))
         try:
-            return await asyncio.to_thread(replies.parse, reply, answer.body)
+            return await asyncio.to_thread(_parse_reply, reply, answer.body)
         except (ValidationError, ValueError) as error:
             raise Unreachable("its reply was not the JSON expected") from error
 
@@ -91,7 +171,7 @@ class Retriever:
         if self.settings.kind == "searxng" and answer.status == 403:
             advice = "add json to search.formats in its settings"
         # A reply about a bad key often repeats a part of it.
-        reason = "" if answer.status in (401, 403) else replies.reason(answer.body)
+        reason = "" if answer.status in (401, 403) else _error_text(answer.body)
         url = httpx.URL(self.settings.url or "")
         for secret in filter(None, (self.key, url.password, *url.params.values())):
             reason = reason.replace(secret, "…")
@@ -117,11 +197,11 @@ async def _reading(text: str, suffix: str = ".md", *, web: bool = False) -> Read
         return None
 
 
-async def _pages(retriever: Retriever, results: list[replies.WebResult]) -> Hits:
+async def _pages(retriever: Retriever, results: list[WebResult]) -> Hits:
     """A result's snippet may be a machine's summary, so only the page itself is evidence."""
     fetcher, hits = retriever.fetcher, Hits()
 
-    async def page(url: str, result: replies.WebResult) -> SourceDocument | str:
+    async def page(url: str, result: WebResult) -> SourceDocument | str:
         if reading := await _reading(result.raw_content or "", web=True):
             return page_document(url, reading, title=result.title or "")
         try:
@@ -148,14 +228,14 @@ async def _tavily(retriever: Retriever, query: str) -> Hits:
         "include_domains": next(filter(None, domains.allow), ())[:300],
         "exclude_domains": domains.deny[:150],
     }
-    reply = await retriever.ask("https://api.tavily.com", "/search", replies.Web, json=request)
+    reply = await retriever.ask("https://api.tavily.com", "/search", WebReply, json=request)
     return await _pages(retriever, reply.results)
 
 
 async def _searxng(retriever: Retriever, query: str) -> Hits:
     # A word that starts with one of these is a command, which could choose another engine.
     params = {"q": re.sub(r"(?<!\S)[!:<]+", "", query), "format": "json"}
-    reply = await retriever.ask("", "/search", replies.Web, params=params)
+    reply = await retriever.ask("", "/search", WebReply, params=params)
     hits = await _pages(retriever, reply.results)
     if engines := [one_line(str(entry[0])) for entry in reply.unresponsive_engines if entry]:
         hits.problems.append(f"these engines did not answer: {', '.join(engines)[:200]}")
@@ -167,14 +247,14 @@ async def _openalex(retriever: Retriever, query: str) -> Hits:
         "search": " ".join(re.findall(r"\w+(?:[-.]\w+)*", query.lower())),
         "filter": "is_retracted:false,has_abstract:true",
         "per_page": retriever.settings.results,
-        "select": ",".join(replies.Work.model_fields),
+        "select": ",".join(Work.model_fields),
     }
-    reply = await retriever.ask("https://api.openalex.org", "/works", replies.Works, params=params)
+    reply = await retriever.ask("https://api.openalex.org", "/works", WorksReply, params=params)
     works = await all_of(_work(retriever, work) for work in reply.results if not work.is_retracted)
     return Hits([work for work in works if work])
 
 
-async def _work(retriever: Retriever, work: replies.Work) -> SourceDocument | None:
+async def _work(retriever: Retriever, work: Work) -> SourceDocument | None:
     domains = retriever.fetcher.domains
     url = next(filter(domains.permit, work.urls), None)
     if not url or any(map(domains.denies, work.urls)):

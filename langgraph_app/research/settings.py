@@ -4,7 +4,8 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, IPvAnyNetwork, model_validator
 
-from langgraph_app.core.errors import BadSettings
+from langgraph_app.article.brief import Brief
+from langgraph_app.core.errors import BadInput, BadSettings
 from langgraph_app.core.types import DataScope, Settings
 
 
@@ -71,3 +72,21 @@ class ResearchSettings(Settings):
     """Both lists hold for every run, on top of the brief's own."""
     retrievers: dict[str, RetrieverSettings] = {}
     """`tavily` and `openalex` work without an entry here, once a brief names them."""
+
+
+BUILT_IN_RETRIEVERS = {
+    "tavily": RetrieverSettings(kind="tavily", workspaces=("*",)),
+    "openalex": RetrieverSettings(kind="openalex", workspaces=("*",)),
+}
+
+
+def check_retrievers(brief: Brief, settings: ResearchSettings, workspace: str) -> None:
+    """A retriever that is closed to the workspace does not exist for it."""
+    every = BUILT_IN_RETRIEVERS | settings.retrievers
+    known = sorted(name for name in every if {workspace, "*"} & {*every[name].workspaces})
+    for name in (name for name in brief.search if name not in known):
+        add = f"add it under [research.retrievers], with {workspace!r} among its workspaces"
+        raise BadInput(
+            f'There is no retriever named "{name}".',
+            remedy=f"Use {' or '.join(known)}, or {add}." if known else f"First {add}.",
+        )

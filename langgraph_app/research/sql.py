@@ -27,7 +27,7 @@ _QUOTED = re.compile(r"""('(?:[^']|'')*')|"([^"`]*)\"""")
 
 
 @dataclass(frozen=True)
-class Table:
+class SqlTable:
     name: str
     source: str
     data: DataTable
@@ -69,10 +69,10 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
-    tables: tuple[Table, ...]
+    tables: tuple[SqlTable, ...]
     """Those that the query read."""
 
     @property
@@ -109,7 +109,7 @@ def _summary(column: Column, cells: list[Cell]) -> str:
     return "; ".join(parts)
 
 
-def run_query(sql: str, tables: Mapping[str, Table]) -> Result:
+def run_query(sql: str, tables: Mapping[str, SqlTable]) -> QueryResult:
     named = [tables[word] for word in {*re.findall(r"\w+", sql.lower())} if word in tables]
     read: set[str] = set()
 
@@ -136,7 +136,7 @@ def run_query(sql: str, tables: Mapping[str, Table]) -> Result:
             reason = f"it ran for {SECONDS} s" if str(error) == "interrupted" else str(error)
             raise BadQuery(f"The query failed: {reason or 'out of memory'}.") from error
         columns = tuple(column[0] for column in cursor.description or ())
-    result = Result(
+    result = QueryResult(
         columns, tuple(tuple(_cells(row)) for row in rows), tuple(tables[n] for n in sorted(read))
     )
     if problem := _problem(result):
@@ -144,7 +144,7 @@ def run_query(sql: str, tables: Mapping[str, Table]) -> Result:
     return result
 
 
-def _load(connection: sqlite3.Connection, table: Table) -> None:
+def _load(connection: sqlite3.Connection, table: SqlTable) -> None:
     # REAL, so that a share is never an integer division.
     types = ("real" if column.type == "number" else "text" for column in table.data.columns)
     columns = ", ".join(f"`{n}` {kind}" for n, kind in zip(table.names, types, strict=True))
@@ -162,7 +162,7 @@ def _cells(row: tuple[object, ...]) -> Iterator[Cell]:
             yield _REAL_YEAR.sub(r"\1", one_line(cell)) if isinstance(cell, str) else None
 
 
-def _problem(result: Result) -> str | None:
+def _problem(result: QueryResult) -> str | None:
     if not result.tables:
         return "The query reads no table."
     if not result.text.strip():

@@ -17,8 +17,8 @@ import psutil
 from langgraph_app.article.corpus import Reading
 from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.research import readers
-from langgraph_app.research.index import document_weights
 from langgraph_app.research.readers import UnreadableFile, ocr
+from langgraph_app.research.search import document_weights
 
 MAX_MEMORY_MB, MAX_SECONDS = 700, 120
 MAX_HELD_MB = 15

@@ -53,7 +53,7 @@ class Case(Value):
     def tools(self) -> dict[str, object]:
         """Its own rules and sources, so that it needs no file, catalog, key or database."""
         from langgraph_app.catalog.loader import load_catalog
-        from langgraph_app.research.loader import recorded_loader
+        from langgraph_app.research.corpus import recorded_loader
 
         def rules(brief: Brief) -> Rules:
             asked_for = self.rules and brief.words == self.request.get("words")

@@ -16,11 +16,10 @@ from langgraph_app.checks.text import terms
 from langgraph_app.core.errors import BadInput, NotFound
 from langgraph_app.core.types import one_line
 from langgraph_app.research import files, readers
-from langgraph_app.research.index import STORED_LANGUAGE, document_weights
-from langgraph_app.research.loader import corpus_loader
-from langgraph_app.research.outside import check_retrievers, lookups_for
-from langgraph_app.research.selection import answer
-from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.research.corpus import corpus_loader
+from langgraph_app.research.lookups import lookups_for
+from langgraph_app.research.search import STORED_LANGUAGE, answer, document_weights
+from langgraph_app.research.settings import ResearchSettings, check_retrievers
 from langgraph_app.service import indexing
 from langgraph_app.storage import documents
 from langgraph_app.storage.database import Database
@@ -230,7 +229,7 @@ def _terms(texts: Iterable[str]) -> list[str]:
 
 
 def _by_name(members: list[CollectionFile], topic: str) -> list[CollectionFile]:
-    from langgraph_app.research.embeddings import similarities
+    from langgraph_app.research.search import similarities
 
     scores = similarities(topic, [re.sub(r"[\W_]+", " ", one.name) for one in members])
     return [members[n] for n in sorted(range(len(members)), key=lambda n: -scores[n])]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.core.types import Tier, Value, one_line
-from langgraph_app.research.outside import probe_retrievers
+from langgraph_app.research.lookups import probe_retrievers
 from langgraph_app.service.settings import load_settings, settings_file
 from langgraph_app.service.toolkit import Toolkit
 from langgraph_app.storage.database import open_database

@@ -11,7 +11,7 @@ from langgraph_app.core.concurrency import separate_threads
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.research import files, readers
-from langgraph_app.research.index import document_weights
+from langgraph_app.research.search import document_weights
 from langgraph_app.research.settings import ResearchSettings
 from langgraph_app.research.uploads import AT_ONCE, parse_upload
 from langgraph_app.storage import documents

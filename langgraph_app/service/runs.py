@@ -127,7 +127,7 @@ async def new_version(
     if not revision.by_hand:
         await check_models(service, parent)
         if isinstance(brief := request_of(origin), Brief) and brief.search:
-            from langgraph_app.research.outside import check_retrievers
+            from langgraph_app.research.settings import check_retrievers
 
             check_retrievers(brief, service.toolkit.research, caller.workspace)
     if sources := revision.sources:

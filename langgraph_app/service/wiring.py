@@ -14,7 +14,7 @@ from langgraph_app.article.rules import CATALOG
 from langgraph_app.core.ports import Services
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.graph.builder import Graph, build_article_graph
-from langgraph_app.research.loader import corpus_loader
+from langgraph_app.research.corpus import corpus_loader
 from langgraph_app.service.extensions import Extensions
 from langgraph_app.service.settings import AppSettings, load_settings
 from langgraph_app.service.toolkit import Toolkit

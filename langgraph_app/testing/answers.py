@@ -60,7 +60,7 @@ def _on_topic(question: Question, topic: str, sources: str) -> bool:
     own = {*terms(topic)}
     if 3 * len(own.intersection(terms(sources))) > len(own) or "in English" not in question.text:
         return True
-    from langgraph_app.research.embeddings import similarities
+    from langgraph_app.research.search import similarities
 
     return max(similarities(topic, [*question.passages.values()][:200]), default=1) > 0.2
 

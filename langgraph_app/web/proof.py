@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from langgraph_app.article.document import Place
 from langgraph_app.article.evidence import Coverage, Passage, Source
-from langgraph_app.article.findings import Claim, Finding, Part
+from langgraph_app.article.findings import SETTLERS, Claim, Finding, Part, standing_of
 from langgraph_app.article.outputs import Article, Seo
-from langgraph_app.checks.standings import SETTLERS, standing_of
 from langgraph_app.checks.support import statement_of
 
 STANDINGS = {

@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from langgraph_app.article.findings import count_standings
 from langgraph_app.article.markdown import describe, labels, link_to
-from langgraph_app.checks.standings import count_standings
 from langgraph_app.core.trail import Usage
 from langgraph_app.delivery.exports.edition import is_web_address
 from langgraph_app.delivery.exports.html import embedded, inline, marked

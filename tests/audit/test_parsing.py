@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from langgraph_app.audit.checker import Checker, CheckOptions
-from langgraph_app.audit.drafts import Entry, parse_draft, read_draft
+from langgraph_app.audit.drafts import BibliographyEntry, parse_draft, read_draft
 from langgraph_app.audit.sources import sources_in_memory
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.errors import BadInput
@@ -49,7 +49,7 @@ def test_a_draft_gives_its_sentences_with_their_markers_and_lines(saved):
         ("One item", (1, 2), [15]),
     ]
     assert (draft.document.title, draft.title_line) == ("Keeping bees", 4)
-    assert draft.references == {1: Entry("Notes")}
+    assert draft.references == {1: BibliographyEntry("Notes")}
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,12 @@ import pytest
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Block, Document, Image, Section, Sentence
 from langgraph_app.article.evidence import Passage, Source
-from langgraph_app.article.findings import Claim, Judgement, Vouch
+from langgraph_app.article.findings import Claim, Judgement, Vouch, count_standings
 from langgraph_app.article.outputs import Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.claims import Entailment
 from langgraph_app.checks.context import CheckContext, Subject
 from langgraph_app.checks.registry import checks_named, run_checks
-from langgraph_app.checks.standings import count_standings
 from langgraph_app.checks.support import certain_objections, check_seo_support, check_support
 
 FACT = "The vans saved $32,400 in fuel."

@@ -7,7 +7,7 @@ from langgraph_app.article.rules import Rules
 from langgraph_app.core.ports import Services
 from langgraph_app.core.runner import run_with_contract
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.research.loader import corpus_loader
+from langgraph_app.research.corpus import corpus_loader
 
 
 def state_for(brief, queries=("overview",), research="possible"):

@@ -4,7 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from langgraph_app.research.addresses import Domains, host_of, is_internal, without_credentials
+from langgraph_app.research.fetching import Domains, host_of, is_internal, without_credentials
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from langgraph_app.core.budget import Budget, Budgets
 from langgraph_app.core.errors import BadInput, BadSettings, CallBudgetExceeded, NoEvidence
 from langgraph_app.core.ports import MemoryJournal
 from langgraph_app.research import fetching, retrievers
-from langgraph_app.research.addresses import Domains
-from langgraph_app.research.loader import corpus_loader
-from langgraph_app.research.outside import probe_retrievers
+from langgraph_app.research.corpus import corpus_loader
+from langgraph_app.research.fetching import Domains
+from langgraph_app.research.lookups import probe_retrievers
 from langgraph_app.research.settings import ResearchSettings
 from tests.research.samples import BEES
 from tests.research.stages import research, text_of

@@ -11,7 +11,7 @@ from langgraph_app.article.corpus import CORPUS
 from langgraph_app.core.errors import BadInput, NoEvidence, UnauthorizedData
 from langgraph_app.core.ports import Services
 from langgraph_app.core.runner import run_with_contract
-from langgraph_app.research.loader import corpus_loader
+from langgraph_app.research.corpus import corpus_loader
 from langgraph_app.research.settings import ResearchSettings
 from tests.research.samples import BEES, SCAN, TAX, pdf
 from tests.research.stages import research, state_for, text_of

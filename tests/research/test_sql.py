@@ -4,7 +4,7 @@ import pytest
 
 from langgraph_app.article.corpus import BadQuery, Column, DataTable
 from langgraph_app.research import sql
-from langgraph_app.research.sql import Table, run_query
+from langgraph_app.research.sql import SqlTable, run_query
 
 COLUMNS = (Column(name="Depot", type="text"), Column(name="Cost ($)", type="number"))
 ROWS = (("North", 1.0), ("South", 2.0), ("North", "n/a"), ("Total", 3.0))
@@ -12,7 +12,7 @@ ROWS = (("North", 1.0), ("South", 2.0), ("North", "n/a"), ("Total", 3.0))
 
 def query(text, rows=ROWS, totals=(3,)):
     data = DataTable(columns=COLUMNS, rows=rows, totals=totals)
-    return run_query(text, {"t1": Table("t1", "hash", data)})
+    return run_query(text, {"t1": SqlTable("t1", "hash", data)})
 
 
 def test_a_sum_leaves_out_the_tables_own_total_and_text_among_figures():

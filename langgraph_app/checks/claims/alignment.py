@@ -208,7 +208,7 @@ def doubt(reason: str, against: Statement | None = None) -> Objection:
 
 
 @dataclass(eq=False)
-class Case:
+class Alignment:
     claim: Statement
     evidence: Sequence[Statement]
     workings: Sequence[str] = ()

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from langgraph_app.checks.claims.alignment import Case, Mention
+from langgraph_app.checks.claims.alignment import Alignment, Mention
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.rounding import is_close
 from langgraph_app.checks.claims.units import UNITS
@@ -151,7 +151,7 @@ def _rounds_to(given: float, number: float, digits: str) -> bool:
     return math.isclose(rounded, number) and math.isclose(abs(given), number, rel_tol=0.01)
 
 
-def is_derived(case: Case, claimed: Mention[Figure]) -> bool:
+def is_derived(case: Alignment, claimed: Mention[Figure]) -> bool:
     """Whether a sum, difference, share, ratio or mean of the evidence's figures gives this one.
 
     Among enough figures some pair gives any number. So only the figures nearest to the claim are
@@ -163,7 +163,7 @@ def is_derived(case: Case, claimed: Mention[Figure]) -> bool:
     return any(is_close(claimed.item, value) for value in near)
 
 
-def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
+def _candidates(case: Alignment, claimed: Mention[Figure]) -> Iterator[float]:
     figure, text = claimed.item, case.claim.text.lower()
     if figure.kind == "time":
         years = [m.item.first for m in case.dates[:_MOST_OPERANDS] if m.item.first]
@@ -184,7 +184,7 @@ def _candidates(case: Case, claimed: Mention[Figure]) -> Iterator[float]:
             yield from _of_a_pair(claimed, a, b, text)
 
 
-def _operands(case: Case) -> list[Operands]:
+def _operands(case: Alignment) -> list[Operands]:
     """The nearest figures of each kind."""
     kinds: dict[str, Operands] = {}
     quoted = [found[0] for found in case.matches.values() if found]
@@ -208,7 +208,7 @@ def _operands(case: Case) -> list[Operands]:
     ]
 
 
-def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
+def _totals(case: Alignment, operands: Operands, text: str) -> Iterator[float]:
     values = [mention.item.value for mention in operands]
     for a, b in combinations(operands, 2):
         if _SUM.search(text) or (_is_named(case, a, b) and _is_named(case, b, a)):
@@ -224,7 +224,7 @@ def _totals(case: Case, operands: Operands, text: str) -> Iterator[float]:
             yield abs(distinct[0] - distinct[1])
 
 
-def _is_named(case: Case, operand: Mention[Figure], other: Mention[Figure]) -> bool:
+def _is_named(case: Alignment, operand: Mention[Figure], other: Mention[Figure]) -> bool:
     """Whether the claim has a word that tells one operand from the other, and no such figure."""
     alone = sum(m.item.kind == operand.item.kind for m in case.matches) == 1
     return (

@@ -63,7 +63,7 @@ _START = attrgetter("start")
 _WORDING_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[-−–(](?=[$€£¥]?\d)|[%$€£¥₹<>≤≥?]")
 
 
-class Entry(NamedTuple):
+class Lexeme(NamedTuple):
     folded: str
     term: str
     """The same for all of a word's forms. Empty for a word that carries no content."""
@@ -72,13 +72,13 @@ class Entry(NamedTuple):
 
 
 @text_cache(maxsize=1 << 16)
-def look_up(word: str) -> Entry:
+def look_up(word: str) -> Lexeme:
     folded = fold(word).replace("-", "").replace(".", "")
     change = _changes().get(folded, 0)
     is_acronym = len(word) > 1 and word.isupper() and folded not in ("no", "not")
     if (folded in STOPWORDS and not is_acronym) or len(folded) < 2:
-        return Entry(folded, "", change)
-    return Entry(folded, {1: RISE, -1: FALL}.get(change) or stem(folded), change)
+        return Lexeme(folded, "", change)
+    return Lexeme(folded, {1: RISE, -1: FALL}.get(change) or stem(folded), change)
 
 
 def is_place(folded: str) -> bool:
@@ -110,7 +110,7 @@ def _places() -> frozenset[str]:
 class Word(NamedTuple):
     text: str
     start: int
-    entry: Entry
+    entry: Lexeme
 
     @property
     def end(self) -> int:
@@ -187,7 +187,7 @@ class Statement:
         if figure.kind == "label":
             # "Phase 2" also tells which subject a figure belongs to, as a word would.
             term = f"{figure.noun} {figure.number:g}"
-            word = Word(figure.text, figure.start, Entry(term, term))
+            word = Word(figure.text, figure.start, Lexeme(term, term))
             self.words.insert(bisect_left(self.words, figure.start, key=_START), word)
         elif figure.kind in ("count", "ordinal"):
             following = self.between(figure.end, figure.end + 2)

@@ -44,7 +44,7 @@ def command(
 
     async def save(service: "Service", caller: "Caller") -> int:
         from langgraph_app.cli.steering import carry_through
-        from langgraph_app.research.readers.decoding import decode
+        from langgraph_app.research.cleaning import decode
         from langgraph_app.service import editing
 
         assert file

@@ -1,9 +1,17 @@
-"""Reads one file into passages. Each format's library is imported when it is first needed."""
+"""Reads one file into passages.
+
+To add a format, write a module with a function from bytes to a `Layout`, and add its suffix to
+`READERS`. The module is imported when a file first needs it.
+"""
 
 import hashlib
+import re
 import threading
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from weakref import WeakValueDictionary
 
@@ -13,9 +21,10 @@ from langgraph_app.article.corpus import Reading
 from langgraph_app.core.caches import register_cache
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line
-from langgraph_app.research.elements import Layout, Unreadable
+from langgraph_app.research.elements import Element, ItemList, Layout, ListItem, Table, Unreadable
 from langgraph_app.research.passages import Passages
-from langgraph_app.research.readers import cards, losses, turns, web_pages
+from langgraph_app.research.readers.cards import card_of
+from langgraph_app.research.readers.transcripts import with_turns
 
 READERS = {
     ".pdf": "pdf.read_pdf",
@@ -29,20 +38,23 @@ READERS = {
     ".tsv": "sheets.read_csv",
     ".xlsx": "sheets.read_xlsx",
     ".pptx": "slides.read_pptx",
-    ".vtt": "captions.read_captions",
-    ".srt": "captions.read_captions",
+    ".vtt": "transcripts.read_captions",
+    ".srt": "transcripts.read_captions",
     ".eml": "mail.read_eml",
 }
 _VERSION = 4
 """Raise it when readers change, so that files stored before are read anew when next added."""
-
 _CACHED_CHARACTERS = 20_000_000
-_cache: LRUCache[str, Reading] = LRUCache(
-    _CACHED_CHARACTERS, lambda reading: min(size_of(reading), _CACHED_CHARACTERS)
-)
 _in_use: WeakValueDictionary[str, Reading] = WeakValueDictionary()
 """So that runs share a document that is too large to stay in the cache."""
 _cache_lock = threading.Lock()
+_DIGITS = re.compile(r"[0-9]+")
+_FIGURE = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_MAX_SEARCHES = 2000
+
+_cache: LRUCache[str, Reading] = LRUCache(
+    _CACHED_CHARACTERS, lambda reading: min(size_of(reading), _CACHED_CHARACTERS)
+)
 
 
 class UnreadableFile(BadInput):
@@ -125,7 +137,7 @@ def _parse(name: str, data: bytes, key: str, web: bool) -> Reading:
         raise UnreadableFile(name, "is empty.")
     try:
         layout = _layout(reader_for(name), data, web)
-        card = cards.card_of(layout)
+        card = card_of(layout)
         passages = Passages.of(layout, card.title)
     except Unreadable as error:
         raise UnreadableFile(name, str(error)) from error
@@ -145,12 +157,52 @@ def _parse(name: str, data: bytes, key: str, web: bool) -> Reading:
 
 
 def _layout(reader: str, data: bytes, web: bool) -> Layout:
-    module, function = ("html.read_page" if web and reader == READERS[".html"] else reader).split(
-        "."
-    )
+    if web and reader == READERS[".html"]:
+        reader = "html.read_page"
+    module, function = reader.split(".")
     layout: Layout = getattr(import_module(f"{__name__}.{module}"), function)(data)
     if web:
-        layout.elements = list(web_pages.without_boilerplate(layout.elements))
+        from langgraph_app.research.readers.boilerplate import without_boilerplate
+
+        layout.elements = list(without_boilerplate(layout.elements))
     else:
-        layout.gaps += losses.lost_figures(layout)
-    return turns.with_turns(layout)
+        layout.gaps += lost_figures(layout)
+    return with_turns(layout)
+
+
+def lost_figures(layout: Layout) -> Iterator[str]:
+    """A gap for the figures of `layout.own_text` whose digits are nowhere in the elements."""
+    if not layout.own_text:
+        return
+    texts = chain.from_iterable(map(_texts, layout.elements))
+    read = set(_DIGITS.findall(unicodedata.normalize("NFKC", " ".join(texts))))
+    joined = " ".join(read)
+    suspects = (
+        (place, figure)
+        for place, text in layout.own_text.items()
+        if "☐" not in text  # Unticked options are left out on purpose.
+        for figure in dict.fromkeys(_FIGURE.findall(text))
+        if not read.issuperset(_DIGITS.findall(figure))
+    )
+    # A file may hold one number in several pieces.
+    lost = {
+        place: figure
+        for place, figure in islice(suspects, _MAX_SEARCHES)
+        if any(digits not in joined for digits in _DIGITS.findall(figure))
+    }
+    if lost:
+        where = f" ({', '.join(lost)})" if all(lost) else ""
+        example = next(iter(lost.values()))[:30]
+        yield f"has figures that could not be read, such as {example}{where}."
+
+
+def _texts(part: Element | ListItem) -> Iterator[str]:
+    if isinstance(part, Table):
+        yield from map(" ".join, ([part.caption], part.header, *part.rows))
+    elif isinstance(part, ItemList):
+        yield from chain.from_iterable(map(_texts, part.items))
+    else:
+        yield part.text
+        yield from chain.from_iterable(
+            map(_texts, part.children if isinstance(part, ListItem) else ())
+        )

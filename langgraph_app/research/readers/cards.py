@@ -7,7 +7,7 @@ from email.utils import getaddresses
 from langgraph_app.article.evidence import SourceKind
 from langgraph_app.research.cleaning import is_ended, tidy
 from langgraph_app.research.elements import Heading, Layout, Paragraph, Table
-from langgraph_app.research.tables.cells import WRITTEN_DATE, iso_date
+from langgraph_app.research.tables import WRITTEN_DATE, iso_date
 
 _MAX_FIELD = 200
 _JUNK_TITLE = re.compile(
@@ -41,7 +41,7 @@ _MAIL_HEADER = re.compile(r"(From|To|Cc|Date|Sent|Subject): *(.*)", re.IGNORECAS
 
 
 @dataclass
-class Card:
+class SourceCard:
     title: str
     kind: SourceKind
     authors: tuple[str, ...]
@@ -49,7 +49,7 @@ class Card:
     published: str | None
 
 
-def card_of(layout: Layout) -> Card:
+def card_of(layout: Layout) -> SourceCard:
     """What the first page says comes before the file's properties, which are often stale."""
     lines = _opening(layout)
     if mail := _mail_card(lines):
@@ -78,7 +78,7 @@ def card_of(layout: Layout) -> Card:
         re.split(r",? (?:and|&) |, ", authors.rstrip(".")) if authors else _named(layout.authors)
     )
     published = next(filter(None, map(_own_date, top)), "") or date_in(layout.published)
-    return Card(title, kind, tuple(names), tidy(publisher)[:_MAX_FIELD], published or None)
+    return SourceCard(title, kind, tuple(names), tidy(publisher)[:_MAX_FIELD], published or None)
 
 
 def date_in(text: str) -> str:
@@ -153,7 +153,7 @@ def _own_date(line: str) -> str:
     )
 
 
-def _mail_card(lines: list[str]) -> Card | None:
+def _mail_card(lines: list[str]) -> SourceCard | None:
     headers: dict[str, str] = {}
     for line in lines:
         if not (found := _MAIL_HEADER.fullmatch(line)):
@@ -166,4 +166,4 @@ def _mail_card(lines: list[str]) -> Card | None:
     senders = getaddresses([headers["from"]]) if "@" in headers["from"] else [(headers["from"], "")]
     authors = tuple(filter(None, (name or address for name, address in senders)))
     sent = date_in(headers.get("date") or headers.get("sent", ""))
-    return Card(headers.get("subject", "")[:_MAX_FIELD], "email", authors, "", sent or None)
+    return SourceCard(headers.get("subject", "")[:_MAX_FIELD], "email", authors, "", sent or None)

@@ -10,24 +10,23 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
-from langgraph_app.research.cleaning import ended, tidy, without_unticked
+from langgraph_app.research.cleaning import decode, ended, tidy, without_unticked
 from langgraph_app.research.elements import (
     LINK,
     LINK_END,
     Code,
     Element,
     Heading,
-    Item,
+    ItemList,
     Layout,
-    Listing,
+    ListItem,
     Paragraph,
     Unreadable,
     joined_lines,
     lowered,
     raised,
 )
-from langgraph_app.research.readers.decoding import decode
-from langgraph_app.research.readers.html_hidden import (
+from langgraph_app.research.readers.boilerplate import (
     ANY_HEADING,
     SHIFT,
     remove_hidden,
@@ -156,9 +155,9 @@ class _Walk:
             text = _Walk(self.web, addresses=False, few_links=False).text(node)
             yield Heading(tidy(text).strip(" ¶").removesuffix(" #"), _HEADINGS[node.tag])
         elif node.tag in ("ul", "ol") and not node.css_first(f"{ANY_HEADING}, table, pre"):
-            yield Listing(self._items(node))
+            yield ItemList(self._items(node))
         elif node.tag == "dl" and not node.css_first("table, pre") and node.css_first("dd"):
-            yield Listing(self._definitions(node))
+            yield ItemList(self._definitions(node))
         elif node.tag == "table" and not node.css_first("td table, td h1, td h2, td h3"):
             yield from self._table(node)
         elif node.tag == "pre":
@@ -214,8 +213,8 @@ class _Walk:
     def text(self, node: Node) -> str:
         return joined_lines(_lines(without_unticked(self._inline(node), _BREAK), _BREAK))
 
-    def _items(self, listing: Node) -> list[Item]:
-        items: list[Item] = []
+    def _items(self, listing: Node) -> list[ListItem]:
+        items: list[ListItem] = []
         for node in listing.iter():
             if node.tag in ("ul", "ol") and items:
                 items[-1].children += self._items(node)
@@ -226,16 +225,16 @@ class _Walk:
             worded = [part for part in parts if any(map(str.isalnum, part.text()))]
             link = node.tag == "a" or (bool(worded) and all(part.tag == "a" for part in worded))
             text = joined_lines(_lines(without_unticked(own, _BREAK), _BREAK))
-            items.append(Item(text, [item for one in lists for item in self._items(one)], link))
+            items.append(ListItem(text, [item for one in lists for item in self._items(one)], link))
         return items
 
-    def _definitions(self, listing: Node) -> list[Item]:
+    def _definitions(self, listing: Node) -> list[ListItem]:
         items, term = [], ""
         for node in listing.css("dt, dd"):
             if node.tag == "dt":
                 term = self.text(node).rstrip(":")[:200]
             elif not node.css_first("dd dd"):
-                items.append(Item(f"{term}: {self.text(node)}" if term else self.text(node)))
+                items.append(ListItem(f"{term}: {self.text(node)}" if term else self.text(node)))
         return items
 
     def _table(self, table: Node) -> Iterator[Element]:

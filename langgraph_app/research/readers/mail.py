@@ -4,8 +4,8 @@ import email
 import email.policy
 from email.message import EmailMessage
 
-from langgraph_app.research.elements import Element, Layout, Paragraph, Unreadable
-from langgraph_app.research.readers.decoding import BROKEN, decode
+from langgraph_app.research.cleaning import decode
+from langgraph_app.research.elements import BROKEN, Element, Layout, Paragraph, Unreadable
 from langgraph_app.research.readers.html import layout_of
 from langgraph_app.research.readers.text import text_layout
 

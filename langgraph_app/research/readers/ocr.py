@@ -11,7 +11,7 @@ MAX_PIXELS = 1800
 _SURE = 0.9
 
 
-class Found(NamedTuple):
+class OcrLine(NamedTuple):
     """A line of text, in pixels from the top left."""
 
     text: str
@@ -32,7 +32,7 @@ def _engine() -> Any:
     return import_module("rapidocr").RapidOCR(params=settings)
 
 
-def recognise(picture: Any) -> list[Found]:
+def recognise(picture: Any) -> list[OcrLine]:
     """In a line that it is unsure of, each digit becomes U+FFFD."""
     result = _engine()(picture.convert("RGB"))
     found = []
@@ -41,5 +41,5 @@ def recognise(picture: Any) -> list[Found]:
     ):
         sure = text if score >= _SURE else "".join("\ufffd" if c.isdigit() else c for c in text)
         (left, top), (right, bottom) = box.min(axis=0).tolist(), box.max(axis=0).tolist()
-        found += [Found(sure.strip(), left, top, right, bottom)] if sure.strip() else []
+        found += [OcrLine(sure.strip(), left, top, right, bottom)] if sure.strip() else []
     return found

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from langgraph_app.research.cleaning import without_unticked
+from langgraph_app.research.cleaning import decode, without_unticked
 from langgraph_app.research.elements import (
     Element,
     Heading,
@@ -16,10 +16,11 @@ from langgraph_app.research.elements import (
     check_table,
     joined_lines,
 )
-from langgraph_app.research.readers.decoding import decode, office_archive, with_properties
+from langgraph_app.research.readers.office import office_archive, with_properties
 from langgraph_app.research.readers.slides import text_boxes
-from langgraph_app.research.tables.cells import YEAR, are_labels, is_figure
-from langgraph_app.research.tables.files import (
+from langgraph_app.research.tables import YEAR, are_labels, is_figure
+from langgraph_app.research.tables.grids import repeating, tables_of
+from langgraph_app.research.tables.spreadsheets import (
     GridRow,
     Unusable,
     Worksheet,
@@ -27,7 +28,6 @@ from langgraph_app.research.tables.files import (
     separator_of,
     worksheets,
 )
-from langgraph_app.research.tables.grids import repeating, tables_of
 
 _Rows = list[GridRow]
 _SAMPLE = 200

@@ -12,11 +12,12 @@ from lxml.etree import _Element as Node
 
 from langgraph_app.research.cleaning import without_unticked
 from langgraph_app.research.elements import (
+    BROKEN,
     Element,
     Heading,
-    Item,
+    ItemList,
     Layout,
-    Listing,
+    ListItem,
     Paragraph,
     Unreadable,
     joined_lines,
@@ -24,10 +25,16 @@ from langgraph_app.research.elements import (
     lowered,
     raised,
 )
-from langgraph_app.research.readers.charts import drawn_elements, has_large_picture
-from langgraph_app.research.readers.decoding import BROKEN, office_archive, with_properties, xml_of
-from langgraph_app.research.readers.equations import MATH, equation_text
-from langgraph_app.research.tables.cells import is_callout
+from langgraph_app.research.readers.office import (
+    MATH,
+    drawn_elements,
+    equation_text,
+    has_large_picture,
+    office_archive,
+    with_properties,
+    xml_of,
+)
+from langgraph_app.research.tables import is_callout
 from langgraph_app.research.tables.grids import spread, tables_of
 
 _ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -180,15 +187,15 @@ def _shape(shape: Node, part: _Part, place: str) -> Iterator[Element]:
     for drawn in shape.iterfind("{*}graphic/{*}graphicData/*"):
         if key := drawn.get(f"{_ID}id") or drawn.get(f"{_ID}dm"):
             yield from drawn_elements(part.linked(key).root, place)
-    items: list[Item] = []
+    items: list[ListItem] = []
     for paragraph in shape.iterfind("{*}txBody/{*}p"):
         style, siblings = paragraph.find("{*}pPr"), items
         for _ in range(0 if style is None else min(int(style.get("lvl", 0)), 8)):
             siblings = siblings[-1].children if siblings else siblings
         if text := _line(paragraph, part):
-            siblings.append(Item(text))
+            siblings.append(ListItem(text))
     for item in items:
-        yield Listing([item], place) if item.children else Paragraph(item.text, place)
+        yield ItemList([item], place) if item.children else Paragraph(item.text, place)
 
 
 def _text(holder: Node, part: _Part) -> str:

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from langgraph_app.research.cleaning import without_encoded
+from langgraph_app.research.cleaning import decode, without_encoded
 from langgraph_app.research.elements import Element, Heading, Layout, Paragraph, Unreadable
-from langgraph_app.research.readers.decoding import decode
 from langgraph_app.research.readers.html import layout_of
 
 _FRONT_MATTER = re.compile(

@@ -10,11 +10,17 @@ import mammoth
 from lxml import etree
 from lxml.etree import _Element as Node
 
-from langgraph_app.research.elements import Element, Heading, Layout, Paragraph, Unreadable
-from langgraph_app.research.readers.charts import drawn_elements, has_large_picture
-from langgraph_app.research.readers.decoding import BROKEN, office_archive, with_properties, xml_of
-from langgraph_app.research.readers.equations import MATH, equation_text
+from langgraph_app.research.elements import BROKEN, Element, Heading, Layout, Paragraph, Unreadable
 from langgraph_app.research.readers.html import layout_of
+from langgraph_app.research.readers.office import (
+    MATH,
+    drawn_elements,
+    equation_text,
+    has_large_picture,
+    office_archive,
+    with_properties,
+    xml_of,
+)
 
 _STYLES = """
 p[style-name='Title'] => h1:fresh

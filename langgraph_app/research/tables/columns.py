@@ -9,12 +9,12 @@ from itertools import accumulate, zip_longest
 
 from langgraph_app.article.corpus import Column, DataTable
 from langgraph_app.research.cleaning import tidy
-from langgraph_app.research.tables.cells import (
+from langgraph_app.research.tables import (
     CURRENCY,
     NO_VALUE,
     NUMERIC_DATE,
     YEAR,
-    Figure,
+    CellFigure,
     Rounded,
     calendar_day,
     figure_of,
@@ -229,14 +229,14 @@ def _type_numbers(
     column.column = Column(name=column.name, type="number", unit=" ".join(filter(None, unit)))
 
 
-def _scaled(text: str, figure: Figure, currency: str, scale: str) -> str:
+def _scaled(text: str, figure: CellFigure, currency: str, scale: str) -> str:
     if currency and not figure.currency:
         sign, digits = ("-", text[1:]) if text[0] == "-" else ("", text)
         text = f"{sign}{currency}{' ' if currency[-1].isalpha() else ''}{digits}"
     return f"{text.removesuffix(figure.mark)} {scale}{figure.mark}"
 
 
-def _unit(figure: Figure) -> tuple[str, str, str]:
+def _unit(figure: CellFigure) -> tuple[str, str, str]:
     """Its currency, its scale and any other unit."""
     if not figure.unit:
         return figure.currency, "", ""
@@ -249,7 +249,7 @@ def _unit(figure: Figure) -> tuple[str, str, str]:
     return currency, "", rest
 
 
-def _number(cell: str, figure: Figure, mark: str) -> tuple[str, float | None]:
+def _number(cell: str, figure: CellFigure, mark: str) -> tuple[str, float | None]:
     marks = figure.decimal_marks
     if marks != ".,":
         mark = marks

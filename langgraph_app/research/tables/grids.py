@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise, takewhile, zip_longest
 
 from langgraph_app.research.cleaning import without_unticked
 from langgraph_app.research.elements import Table, check_table, joined_lines
-from langgraph_app.research.tables.cells import (
+from langgraph_app.research.tables import (
     CURRENCY,
     NO_VALUE,
     NUMERIC_DATE,

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from langgraph_app.article.corpus import Reading
 from langgraph_app.core.types import clean_text
 from langgraph_app.research.readers import READERS, UnreadableFile, read_bytes
-from langgraph_app.research.tables.number_formats import shown
+from langgraph_app.research.tables.spreadsheets import shown
 from tests.research.readers.formats import PROSE, TABLES, grid_of
 from tests.research.samples import archive, pdf
 

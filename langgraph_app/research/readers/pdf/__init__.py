@@ -13,9 +13,9 @@ from langgraph_app.research.cleaning import is_ended, without_unticked
 from langgraph_app.research.elements import (
     Element,
     Heading,
-    Item,
+    ItemList,
     Layout,
-    Listing,
+    ListItem,
     Paragraph,
     Unreadable,
     listed,
@@ -24,19 +24,17 @@ from langgraph_app.research.elements import (
 from langgraph_app.research.readers import ocr
 from langgraph_app.research.readers.pdf.boxes import DANGLING, Box, boxes_of, stacked, with_callouts
 from langgraph_app.research.readers.pdf.charts import bar_charts, pie_values
-from langgraph_app.research.readers.pdf.grids import Grid
-from langgraph_app.research.readers.pdf.lines import BULLET, Line
-from langgraph_app.research.readers.pdf.margins import remove_margins
-from langgraph_app.research.readers.pdf.order import in_reading_order
-from langgraph_app.research.readers.pdf.pages import Page, pages_of
-from langgraph_app.research.readers.pdf.rows import is_value
-from langgraph_app.research.readers.pdf.tables import grids_of
-from langgraph_app.research.readers.pdf.text_tables import (
+from langgraph_app.research.readers.pdf.grids import PdfTable, is_value
+from langgraph_app.research.readers.pdf.lines import BULLET, TextLine
+from langgraph_app.research.readers.pdf.order import in_reading_order, remove_margins
+from langgraph_app.research.readers.pdf.pages import PageContent, pages_of
+from langgraph_app.research.readers.pdf.tables import (
+    grids_of,
     with_text_tables,
     without_parts_of_text_tables,
 )
 from langgraph_app.research.readers.pdf.words import UNMAPPED
-from langgraph_app.research.tables.cells import NO_VALUE
+from langgraph_app.research.tables import NO_VALUE
 from langgraph_app.research.tables.grids import tables_of
 
 _GAPS = {
@@ -84,7 +82,7 @@ def read_pdf(data: bytes) -> Layout:
     return layout
 
 
-def _own_text(page: Page) -> str:
+def _own_text(page: PageContent) -> str:
     words = (word.text for line in (*page.lines, *page.sideways) for word in line.words)
     return " ".join(word for word in words if not word.isalpha())
 
@@ -93,7 +91,7 @@ def _own_text(page: Page) -> str:
 class _Unfinished:
     """Text that stops in the middle of a sentence."""
 
-    element: Paragraph | Listing
+    element: Paragraph | ItemList
     box: Box
     page: int
 
@@ -117,7 +115,7 @@ class _Unfinished:
 
     def extend(self, rest: Paragraph) -> None:
         element = self.element
-        end = element.items[-1] if isinstance(element, Listing) else element
+        end = element.items[-1] if isinstance(element, ItemList) else element
         if isinstance(end, Paragraph) and (end.lines or rest.lines):
             end.lines = [*(end.lines or [end.text]), *(rest.lines or [rest.text])]
         hyphen = "" if rest.text[0].islower() else "-"
@@ -129,16 +127,16 @@ class _Unfinished:
 class _Document:
     body_size: float
     vocabulary: set[str]
-    parts: list[Element | Grid] = field(default_factory=list)
+    parts: list[Element | PdfTable] = field(default_factory=list)
     doubts: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     unfinished: _Unfinished | None = None
 
-    def read(self, page: Page) -> None:
+    def read(self, page: PageContent) -> None:
         for flag in ("pictured", "masked", "recognised"):
             if getattr(page, flag):
                 self.doubts[flag].add(page.number)
         for part in self._parts(page):
-            if isinstance(part, Grid):
+            if isinstance(part, PdfTable):
                 self._add_grid(part, page.number)
             elif _is_unlabelled(part):
                 self.doubts["figures"].add(page.number)
@@ -147,7 +145,7 @@ class _Document:
                 self._add_text(part, page.number)
         page.lines = page.sideways = []
 
-    def _parts(self, page: Page) -> list[Box | Grid]:
+    def _parts(self, page: PageContent) -> list[Box | PdfTable]:
         """In the order of drawing, which follows the columns. One column is read from the top."""
         size = max(self.body_size, _usual_size(page.lines))
         charts = list(bar_charts(page.lines, page.fills))
@@ -168,7 +166,7 @@ class _Document:
             grids = without_parts_of_text_tables(grids, boxes)
         used = {line for grid in grids for line in grid.lines}
         boxes = boxes_of([line for line in lines if line not in used], self.vocabulary)
-        parts: list[Box | Grid] = [
+        parts: list[Box | PdfTable] = [
             *with_text_tables(with_callouts(boxes, size), self.vocabulary),
             *grids,
             *charts,
@@ -184,9 +182,9 @@ class _Document:
             self.doubts["glyphs"].add(page)
         return _DOUBTFUL_FIGURE.sub("(unreadable figure)", text).strip(UNMAPPED)
 
-    def _continued(self, grid: Grid, page: int) -> Grid | None:
+    def _continued(self, grid: PdfTable, page: int) -> PdfTable | None:
         """The table at the foot of the page before, if this is the rest of it."""
-        recent = [part for part in self.parts[-4:] if isinstance(part, Grid)]
+        recent = [part for part in self.parts[-4:] if isinstance(part, PdfTable)]
         if not recent or not (last := recent[-1]).pages or last.pages[-1] != page - 1:
             return None
         if grid.is_chart or last.is_chart:
@@ -208,7 +206,7 @@ class _Document:
             return last if grid.header == last.header else None
         return last if _matched(grid, last) else None
 
-    def _add_grid(self, grid: Grid, page: int) -> None:
+    def _add_grid(self, grid: PdfTable, page: int) -> None:
         if grid.tangled:
             self.doubts["table"].add(page)
         grid.rows = [[self._legible(cell, page) for cell in row] for row in grid.rows]
@@ -232,8 +230,8 @@ class _Document:
             opened.extend(element)
             element = opened.element
         elif (
-            isinstance(last, Listing)
-            and isinstance(element, Listing)
+            isinstance(last, ItemList)
+            and isinstance(element, ItemList)
             and last.place == element.place
         ):
             last.items += element.items
@@ -255,7 +253,7 @@ class _Document:
 
     def elements(self) -> Iterator[Element]:
         for part in self.parts:
-            if not isinstance(part, Grid):
+            if not isinstance(part, PdfTable):
                 yield part
                 continue
             head = [part.header] if part.header else []
@@ -269,12 +267,12 @@ class _Document:
                     self.doubts["table"].update(part.pages)
 
 
-def _usual_size(lines: list[Line]) -> float:
+def _usual_size(lines: list[TextLine]) -> float:
     sizes = sorted(line.size for line in lines)
     return sizes[len(sizes) // 4] if len(sizes) > 8 else 0
 
 
-def _matched(grid: Grid, last: Grid) -> list[int]:
+def _matched(grid: PdfTable, last: PdfTable) -> list[int]:
     """Which of an earlier page's columns each column is under, or nothing if they differ."""
     places = []
     for left, right in grid.columns:
@@ -314,7 +312,7 @@ def _is_unlabelled(box: Box) -> bool:
     return figures > 3 and words < len(tokens) / 3 and not is_ended(box.text)
 
 
-def _element(box: Box, body_size: float, place: str) -> Heading | Paragraph | Listing:
+def _element(box: Box, body_size: float, place: str) -> Heading | Paragraph | ItemList:
     heading, bullet = _is_heading(box, body_size), BULLET.match(box.text)
     if (
         bullet
@@ -322,8 +320,8 @@ def _element(box: Box, body_size: float, place: str) -> Heading | Paragraph | Li
         and not (box.text[0] in "*0123456789" and (heading or box.text[0] == "*"))
     ):
         # Its number may be what other text calls it.
-        return Listing(
-            [Item(box.text if re.search(r"\w", bullet[0]) else box.text[bullet.end() :])], place
+        return ItemList(
+            [ListItem(box.text if re.search(r"\w", bullet[0]) else box.text[bullet.end() :])], place
         )
     if heading:
         # Larger type ranks higher. `_rank_headings` turns this into levels.

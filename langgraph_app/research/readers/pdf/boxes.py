@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from langgraph_app.research.cleaning import is_ended
-from langgraph_app.research.readers.pdf.lines import BULLET, Line
+from langgraph_app.research.readers.pdf.lines import BULLET, TextLine
 from langgraph_app.research.readers.pdf.words import HYPHEN
-from langgraph_app.research.tables.cells import is_figure
+from langgraph_app.research.tables import is_figure
 
 DANGLING = re.compile(r"(?:,| (?:the|an?|of|and|or|to|in|for|by|with|from))$")
 _CALLOUT = re.compile(r"[^\w\s]{0,2} ?(?:[A-Z]{1,3}\W{0,2})?\d[\d.,:/–-]*\S{0,4}(?: \S{1,10}){0,2}")
@@ -21,13 +21,13 @@ _URL_TAIL = re.compile(r"\S*[/%_]|\S*(?:html?|pdf|aspx?)\b")
 class Box:
     """Lines set one under another: a paragraph, a heading, a list item or a cell."""
 
-    lines: list[Line]
+    lines: list[TextLine]
     text: str = ""
     callout: bool = False
     """Whether it is a figure in large type, with its caption."""
 
     @property
-    def first(self) -> Line:
+    def first(self) -> TextLine:
         return self.lines[0]
 
     @property
@@ -39,7 +39,7 @@ class Box:
         return max(line.right for line in self.lines) if self.lines[1:] else self.lines[0].right
 
 
-def boxes_of(lines: list[Line], vocabulary: set[str]) -> list[Box]:
+def boxes_of(lines: list[TextLine], vocabulary: set[str]) -> list[Box]:
     boxes = list(_with_unmarked_lists(stacked(lines)))
     for box in boxes:
         box.text = joined([line.text for line in box.lines], vocabulary)
@@ -75,7 +75,7 @@ def _with_signatures(boxes: list[Box]) -> Iterator[Box]:
             at += 1
 
 
-def stacked(lines: list[Line]) -> list[Box]:
+def stacked(lines: list[TextLine]) -> list[Box]:
     drops = [
         (above.baseline - below.baseline) / above.size
         for above, below in pairwise(lines)
@@ -92,7 +92,7 @@ def stacked(lines: list[Line]) -> list[Box]:
     return boxes
 
 
-def _follows(box: Box, line: Line, leading: float) -> bool:
+def _follows(box: Box, line: TextLine, leading: float) -> bool:
     last = box.lines[-1]
     if not 0 < last.baseline - line.baseline <= leading * last.size:
         return False
@@ -110,7 +110,7 @@ def _follows(box: Box, line: Line, leading: float) -> bool:
     return line.bold == last.bold or line.text[:1].islower() or bool(DANGLING.search(last.text))
 
 
-def _wraps_before_number(box: Box, line: Line) -> bool:
+def _wraps_before_number(box: Box, line: TextLine) -> bool:
     """A line that starts with "(2)" or "10." may go on with a sentence, and be no list item."""
     last = box.lines[-1].text
     running = len(last.split()) > 6 and not (is_ended(last) or last.endswith(":"))

@@ -10,17 +10,17 @@ from itertools import pairwise
 from statistics import correlation, fmean
 
 from langgraph_app.research.readers.pdf.boxes import Box, stacked
-from langgraph_app.research.readers.pdf.grids import Grid
-from langgraph_app.research.readers.pdf.lines import Line, Rect
+from langgraph_app.research.readers.pdf.grids import PdfTable
+from langgraph_app.research.readers.pdf.lines import Rect, TextLine
 from langgraph_app.research.readers.pdf.pages import Fill
 from langgraph_app.research.readers.pdf.words import Colour
-from langgraph_app.research.tables.cells import figure_of
+from langgraph_app.research.tables import figure_of
 
 _MAX_BARS = 60
 _MIN_CORRELATION = 0.999
 
 
-def bar_charts(lines: list[Line], fills: list[Fill]) -> Iterator[Grid]:
+def bar_charts(lines: list[TextLine], fills: list[Fill]) -> Iterator[PdfTable]:
     for upright in (True, False):
         shapes = [fill._replace(box=_upright(fill.box, upright)) for fill in fills if fill.plain]
         on_one_axis = defaultdict[tuple[int, int], set[Fill]](set)
@@ -35,7 +35,7 @@ def bar_charts(lines: list[Line], fills: list[Fill]) -> Iterator[Grid]:
                 yield grid
 
 
-def pie_values(lines: list[Line], fills: list[Fill]) -> list[Line]:
+def pie_values(lines: list[TextLine], fills: list[Fill]) -> list[TextLine]:
     """Values printed on slices. Beside the legend, they would be mistaken for a table's cells."""
     slices = [fill for fill in fills if not fill.plain]
     colours = {one.colour for one in slices}
@@ -56,7 +56,7 @@ def _upright(box: Rect, upright: bool) -> Rect:
     return box if upright else Rect(box.bottom, box.left, box.top, box.right)
 
 
-def _extent(lines: list[Line], upright: bool) -> Rect:
+def _extent(lines: list[TextLine], upright: bool) -> Rect:
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     top = lines[0].baseline + 0.7 * lines[0].size
     return _upright(Rect(left, lines[-1].baseline, right, top), upright)
@@ -75,7 +75,9 @@ def _is_simple(bars: list[Fill], shapes: list[Fill]) -> bool:
     )
 
 
-def _table(bars: list[Fill], lines: list[Line], fills: list[Fill], upright: bool) -> Grid | None:
+def _table(
+    bars: list[Fill], lines: list[TextLine], fills: list[Fill], upright: bool
+) -> PdfTable | None:
     values = _values(bars, lines, upright)
     categories = _categories(bars, lines, upright) if values else {}
     if not categories:
@@ -97,7 +99,7 @@ def _table(bars: list[Fill], lines: list[Line], fills: list[Fill], upright: bool
         for category in dict.fromkeys(category for category, _ in cells)
     ]
     used = [*values.values(), *(line for box in categories.values() for line in box.lines)]
-    return Grid([], ["Category", *series], rows, used, is_chart=True)
+    return PdfTable([], ["Category", *series], rows, used, is_chart=True)
 
 
 def _union(boxes: list[Rect]) -> Rect:
@@ -105,7 +107,7 @@ def _union(boxes: list[Rect]) -> Rect:
     return Rect(min(lefts), min(bottoms), max(rights), max(tops))
 
 
-def _values(bars: list[Fill], lines: list[Line], upright: bool) -> dict[Fill, Line]:
+def _values(bars: list[Fill], lines: list[TextLine], upright: bool) -> dict[Fill, TextLine]:
     """The one figure in or just beyond each bar. Empty unless they agree with the lengths."""
     figures = {line: figure for line in lines if (figure := figure_of(line.text))}
     extents = {line: _extent([line], upright) for line in figures}
@@ -131,7 +133,7 @@ def _values(bars: list[Fill], lines: list[Line], upright: bool) -> dict[Fill, Li
     return {}
 
 
-def _categories(bars: list[Fill], lines: list[Line], upright: bool) -> dict[Fill, Box]:
+def _categories(bars: list[Fill], lines: list[TextLine], upright: bool) -> dict[Fill, Box]:
     """The label at each bar's foot. Empty unless every label is centred on its own bars."""
     axis = bars[0].box.bottom
     below = [line for line in lines if _extent([line], upright).top < axis]
@@ -150,7 +152,7 @@ def _categories(bars: list[Fill], lines: list[Line], upright: bool) -> dict[Fill
     return {bar: box for bar, (_, box) in nearest.items()}
 
 
-def _legend(colour: Colour | None, plot: Rect, lines: list[Line], fills: list[Fill]) -> str:
+def _legend(colour: Colour | None, plot: Rect, lines: list[TextLine], fills: list[Fill]) -> str:
     """The text beside the one small swatch of a colour that is near the plot."""
     reach = Rect(plot.left - 150, plot.bottom - 80, plot.right + 150, plot.top + 80)
     swatches = [

@@ -1,27 +1,163 @@
-"""Puts the cells of a PDF table in rows and columns, each under its header."""
+"""Puts the text of a PDF table into rows and columns, each cell under its header."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from langgraph_app.research.readers.pdf.boxes import Box
-from langgraph_app.research.readers.pdf.lines import Line, Rect
-from langgraph_app.research.readers.pdf.rows import Row, is_value
-from langgraph_app.research.readers.pdf.words import HYPHEN
-from langgraph_app.research.tables.cells import YEAR
+from langgraph_app.core.caches import text_cache
+from langgraph_app.research.readers.pdf.boxes import Box, is_beside, is_prose, joined
+from langgraph_app.research.readers.pdf.lines import Rect, TextLine
+from langgraph_app.research.readers.pdf.words import HYPHEN, UNMAPPED
+from langgraph_app.research.tables import NUMERIC_DATE, YEAR, is_figure
 from langgraph_app.research.tables.grids import repeating
 
+_AMOUNT = re.compile(r"[$€£][1-9]|\d%")
+_DIGIT = re.compile(r"\d")
 Extent = tuple[float, float]
 
 
+@text_cache(maxsize=4096)
+def is_value(text: str) -> bool:
+    if len(text) > 30 or not _DIGIT.search(text):
+        return False
+    return is_figure(text.replace(UNMAPPED, "")) or bool(NUMERIC_DATE.fullmatch(text))
+
+
+@dataclass(eq=False)
+class CellRow:
+    cells: list[TextLine]
+    prose: bool = False
+    """Whether it is a line of a paragraph or of a headline, which no table holds."""
+
+    def __post_init__(self) -> None:
+        self.left, self.right = self.cells[0].left, self.cells[-1].right
+        self.baseline, self.size = self.cells[0].baseline, self.cells[0].size
+        self.bottom = min(line.baseline for cell in self.cells for line in cell.drawn)
+
+    @cached_property
+    def is_data(self) -> bool:
+        if len(self.cells) < 2:
+            return False
+        values = [cell.text for cell in self.cells if is_value(cell.text)]
+        if len(values) == 1 and values[0][0] == "(" and len(self.cells) > 4:
+            return False  # Part of a header, as in "mAP (0.75)".
+        short = (cell for cell in self.cells[1:] if not cell.bold and cell.text.count(" ") < 7)
+        return bool(values) or any(_AMOUNT.search(cell.text) for cell in short)
+
+
+def rows_of(boxes: list[Box], body_size: float, vocabulary: set[str]) -> Iterator[CellRow]:
+    """From the top: the cells that share a baseline, with no prose between them."""
+    prose = {line for at, box in enumerate(boxes) if is_prose(boxes, at) for line in box.lines}
+    drawn = [_cells(row, vocabulary) for row in _drawn_rows(boxes)]
+    apart = {line for row in drawn for line in row if line in prose or line.size > 1.45 * body_size}
+    levels = _levels([line for row in drawn for line in row])
+    owner = {line: row for row in drawn for line in row}
+    gutters = [
+        (left.right, right.left)
+        for level in levels
+        for left, right in pairwise(level)
+        if owner[left] is not owner[right] and _is_whole(owner[left]) and _is_whole(owner[right])
+    ]
+    for level in levels:
+        start = 0
+        for at, (left, right) in enumerate(pairwise(level), 1):
+            unlike = max(left.size, right.size) > 1.25 * min(left.size, right.size)
+            parted = owner[left] is not owner[right] and any(
+                left.right < end and begin < right.left for begin, end in gutters[:20]
+            )
+            if unlike or parted or left in apart or right in apart:
+                yield CellRow(level[start:at], left in apart)
+                start = at
+        yield CellRow(level[start:], level[-1] in apart)
+
+
+def _is_whole(drawn: list[TextLine]) -> bool:
+    """A label and its figures, drawn together. Two of these side by side are in two tables."""
+    first, last = drawn[0], drawn[-1]
+    level = first.right < last.left and abs(first.baseline - last.baseline) < first.size
+    return level and not is_value(first.text) and is_value(last.text)
+
+
+def _levels(lines: list[TextLine]) -> list[list[TextLine]]:
+    levels: list[list[TextLine]] = []
+    for line in sorted(lines, key=lambda line: -line.baseline):
+        top = levels[-1][0] if levels else None
+        if top and top.baseline - line.baseline < 0.3 * min(line.size, top.size):
+            levels[-1].append(line)
+        else:
+            levels.append([line])
+    return [sorted(level, key=lambda line: line.left) for level in levels]
+
+
+def _drawn_rows(boxes: list[Box]) -> list[list[Box]]:
+    """Boxes that were drawn one after another, from left to right."""
+    rows: list[list[Box]] = []
+    for box in (part for whole in boxes for part in _without_subheading(whole)):
+        if rows and is_beside(rows[-1][-1], box):
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    return rows
+
+
+def _without_subheading(box: Box) -> list[Box]:
+    """The line over a row's label may head several rows, and be no part of that label."""
+    if len(box.lines) > 1:
+        first, second = box.lines[:2]
+        indented = second.text[0].isupper() and second.left > first.left + 2
+        ragged = min(abs(first.centre - second.centre), abs(first.right - second.right)) > 2
+        if first.text.endswith(":") or (indented and ragged and len(first.words) < 4):
+            return [Box([first]), Box(box.lines[1:])]
+    return [box]
+
+
+def _cells(row: list[Box], vocabulary: set[str]) -> list[TextLine]:
+    """A row whose cells wrap becomes one line of cells. Anything else keeps its own lines."""
+    lines = [line for box in row for line in box.lines]
+    wrapped = [box for box in row if len(box.lines) > 1]
+    single = len(row) - len(wrapped)
+    figures = any(
+        sum(is_value(line.text) or bool(YEAR.fullmatch(line.text)) for line in box.lines) > 1
+        for box in wrapped
+    )
+    # Two boxes are a row only if one is a figure. Else the second is a header over its figure.
+    valued = any(is_value(box.first.text) for box in row)
+    if (
+        not wrapped
+        or figures
+        or not single
+        or (len(row) < 3 and not valued)
+        or len(lines) > 12 * len(row)
+    ):
+        return lines
+    top = max(line.baseline for line in lines)
+    cells = []
+    for box in row:
+        text = joined([line.text for line in box.lines], vocabulary)
+        word = replace(box.first.words[0], text=text, left=box.left, right=box.right)
+        cells.append(
+            replace(
+                box.first,
+                text=text,
+                left=box.left,
+                right=box.right,
+                baseline=top,
+                words=[word],
+                parts=box.lines,
+            )
+        )
+    return cells
+
+
 @dataclass
-class Grid:
+class PdfTable:
     columns: list[Extent]
     header: list[str]
     rows: list[list[str]]
-    lines: list[Line]
+    lines: list[TextLine]
     """Those that it was made from."""
     pages: list[int] = field(default_factory=list)
     """Each row's."""
@@ -31,15 +167,15 @@ class Grid:
 
 
 def grid_of(
-    above: list[Row], body: list[Row], rules: list[Rect], owners: Mapping[Line, Box]
-) -> Grid | None:
+    above: list[CellRow], body: list[CellRow], rules: list[Rect], owners: Mapping[TextLine, Box]
+) -> PdfTable | None:
     data = [row for row in body if row.is_data]
     columns = _columns(data)
     if len(columns) < 2 or _is_list(data, above):
         return None
     heads = _header_rows(above, data, columns)
     body = [*above[heads:], *body]
-    grid = Grid(columns, [], [], [cell for row in body for cell in row.cells])
+    grid = PdfTable(columns, [], [], [cell for row in body for cell in row.cells])
     if heads:
         names = _header(above[:heads], columns, rules)
         grid.header = [_text(name) for name in names]
@@ -56,7 +192,7 @@ def grid_of(
     return grid
 
 
-def _is_list(data: list[Row], above: list[Row]) -> bool:
+def _is_list(data: list[CellRow], above: list[CellRow]) -> bool:
     """Numbered lines or clauses, whose only figure is the number before them."""
     numbered = all(
         len(row.cells) == 2
@@ -67,7 +203,7 @@ def _is_list(data: list[Row], above: list[Row]) -> bool:
     return numbered and not any(len(row.cells) > 1 for row in above)
 
 
-def _text(lines: list[Line]) -> str:
+def _text(lines: list[TextLine]) -> str:
     if len(lines) == 1 and " " not in lines[0].text and lines[0].text[-1:].isalnum():
         return lines[0].text.replace(HYPHEN, "-")
     text = " ".join(line.text for line in lines).replace(f"{HYPHEN} ", "-").replace(HYPHEN, "-")
@@ -79,12 +215,12 @@ def _overlapped(columns: list[Extent], left: float, right: float) -> list[int]:
     return [at for at, column in enumerate(columns) if column[0] < right and column[1] > left]
 
 
-def _nearest(columns: list[Extent], line: Line) -> int:
+def _nearest(columns: list[Extent], line: TextLine) -> int:
     gaps = [max(left - line.right, line.left - right) for left, right in columns]
     return gaps.index(min(gaps))
 
 
-def _columns(data: list[Row]) -> list[Extent]:
+def _columns(data: list[CellRow]) -> list[Extent]:
     """The fullest rows set them out. A cell that spans two widens neither."""
     columns: list[Extent] = []
     for row in sorted(data, key=lambda row: -len(row.cells)):
@@ -98,7 +234,7 @@ def _columns(data: list[Row]) -> list[Extent]:
     return columns
 
 
-def _parts(line: Line, columns: list[Extent]) -> Iterator[Line]:
+def _parts(line: TextLine, columns: list[Extent]) -> Iterator[TextLine]:
     """A run across several columns is cut where its words line up with them."""
     start = 0
     under = [columns[at] for at in _overlapped(columns, line.left, line.right + line.size)]
@@ -113,13 +249,13 @@ def _parts(line: Line, columns: list[Extent]) -> Iterator[Line]:
         figures = bool(misses) and is_value(last.text) and is_value(word.text)
         lined = any(near < 2 and (separate or gap > 0.45 or far < 5) for near, far in misses)
         if gap > 0.15 and (figures or lined or (separate and gap > 0.45 and under[1:])):
-            yield Line.of(line.words[start:at])
+            yield TextLine.of(line.words[start:at])
             start = at
-    yield Line.of(line.words[start:]) if start else line
+    yield TextLine.of(line.words[start:]) if start else line
 
 
-def _placed(row: Row, columns: list[Extent]) -> list[list[Line]]:
-    cells: list[list[Line]] = [[] for _ in columns]
+def _placed(row: CellRow, columns: list[Extent]) -> list[list[TextLine]]:
+    cells: list[list[TextLine]] = [[] for _ in columns]
     for line in row.cells:
         under = _overlapped(columns, line.left, line.right)
         for part in _parts(line, columns) if under[1:] else [line]:
@@ -130,7 +266,7 @@ def _placed(row: Row, columns: list[Extent]) -> list[list[Line]]:
     return cells
 
 
-def _header_rows(above: list[Row], data: list[Row], columns: list[Extent]) -> int:
+def _header_rows(above: list[CellRow], data: list[CellRow], columns: list[Extent]) -> int:
     """How many of the rows above the first figure are the header. The rest are rows of words."""
     wide = [
         at
@@ -157,9 +293,9 @@ def _header_rows(above: list[Row], data: list[Row], columns: list[Extent]) -> in
     return heads
 
 
-def _header(rows: list[Row], columns: list[Extent], rules: list[Rect]) -> list[list[Line]]:
+def _header(rows: list[CellRow], columns: list[Extent], rules: list[Rect]) -> list[list[TextLine]]:
     """From the bottom line up, since a group is known by the names under it."""
-    names: list[list[Line]] = [[] for _ in columns]
+    names: list[list[TextLine]] = [[] for _ in columns]
     reach = list(columns)
     for row in reversed(rows):
         below = [_text(name) for name in names]
@@ -182,7 +318,7 @@ def _header(rows: list[Row], columns: list[Extent], rules: list[Rect]) -> list[l
 
 
 def _span(
-    cell: Line, row: list[Line], columns: list[Extent], below: list[str], rules: list[Rect]
+    cell: TextLine, row: list[TextLine], columns: list[Extent], below: list[str], rules: list[Rect]
 ) -> list[int]:
     """The columns that a header's cell stands over."""
     middles = [(left + right) / 2 for left, right in columns]
@@ -206,7 +342,7 @@ def _span(
     return under or [at for at in (*beside, *(at + 1 for at in beside)) if 0 < at < len(columns)]
 
 
-def _walls(cell: Line, row: list[Line], rules: list[Rect]) -> Extent | None:
+def _walls(cell: TextLine, row: list[TextLine], rules: list[Rect]) -> Extent | None:
     """The rules on both sides of it, or the ends of one under it, if they hold no other cell."""
     y = cell.baseline + cell.size / 3
     upright = [
@@ -231,8 +367,8 @@ def _walls(cell: Line, row: list[Line], rules: list[Rect]) -> Extent | None:
 
 
 def _joined_rows(
-    body: list[Row], columns: list[Extent], owners: Mapping[Line, Box]
-) -> list[list[list[Line]]]:
+    body: list[CellRow], columns: list[Extent], owners: Mapping[TextLine, Box]
+) -> list[list[list[TextLine]]]:
     """Each row's cells. A wrapped cell has lines above or below the row's figures."""
     placed = [_placed(row, columns) for row in body]
     shared = {at for at in range(1, len(body) - 1) if _is_shared(body, placed, at)}
@@ -241,8 +377,8 @@ def _joined_rows(
             placed[at - 1][column] += cell
             placed[at + 1][column] += cell
     kept = [at for at in range(len(body)) if at not in shared]
-    rows: list[list[list[Line]]] = []
-    waiting: list[list[Line]] = [[] for _ in columns]
+    rows: list[list[list[TextLine]]] = []
+    waiting: list[list[TextLine]] = [[] for _ in columns]
     for n, at in enumerate(kept):
         row = body[at]
         following = next((body[k] for k in kept[n + 1 : n + 6] if body[k].is_data), None)
@@ -259,7 +395,7 @@ def _joined_rows(
     return rows
 
 
-def _is_shared(body: list[Row], placed: list[list[list[Line]]], at: int) -> bool:
+def _is_shared(body: list[CellRow], placed: list[list[list[TextLine]]], at: int) -> bool:
     """A merged cell, centred between the two rows that it covers."""
     above, row, below = body[at - 1 : at + 2]
     drops = above.baseline - row.baseline, row.baseline - below.baseline
@@ -269,7 +405,9 @@ def _is_shared(body: list[Row], placed: list[list[list[Line]]], at: int) -> bool
     return above.is_data and below.is_data and free and max(drops) < 1.1 * row.size
 
 
-def _leads_into(row: Row, data: Row, columns: list[Extent], owners: Mapping[Line, Box]) -> bool:
+def _leads_into(
+    row: CellRow, data: CellRow, columns: list[Extent], owners: Mapping[TextLine, Box]
+) -> bool:
     """Whether it is an earlier line of a cell in the row of figures below."""
     line, label = row.cells[0], data.cells[0]
     box = owners[line.drawn[0]]
@@ -290,7 +428,9 @@ def _leads_into(row: Row, data: Row, columns: list[Extent], owners: Mapping[Line
     )
 
 
-def _goes_on(above: Row, row: Row, cells: list[list[Line]], owners: Mapping[Line, Box]) -> bool:
+def _goes_on(
+    above: CellRow, row: CellRow, cells: list[list[TextLine]], owners: Mapping[TextLine, Box]
+) -> bool:
     first = row.cells[0]
     if above.bottom - row.baseline > 1.7 * row.size or first.text.endswith(":"):
         return False

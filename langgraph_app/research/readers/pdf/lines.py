@@ -9,8 +9,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from langgraph_app.research.elements import lowered, raised
-from langgraph_app.research.readers.pdf.words import UNMAPPED, WITHDRAWN, Word
-from langgraph_app.research.tables.cells import is_figure
+from langgraph_app.research.readers.pdf.words import UNMAPPED, WITHDRAWN, PlacedWord
+from langgraph_app.research.tables import is_figure
 
 BULLET = re.compile(rf"(?:[•◦▪■●○‣·*–\-{UNMAPPED}]|\(?\d{{1,2}}[.)]|\(?[a-z]\))(?:\s+|$)")
 _SIGNS = ("$", "€", "£", "¥", "₹")
@@ -48,7 +48,7 @@ class Rect(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Line:
+class TextLine:
     """Words side by side, with no gap as wide as one between columns."""
 
     text: str
@@ -57,16 +57,16 @@ class Line:
     baseline: float
     size: float
     bold: bool
-    words: list[Word]
-    parts: "list[Line] | None" = None
+    words: list[PlacedWord]
+    parts: "list[TextLine] | None" = None
     """The lines of a wrapped cell, if this stands for them all."""
 
     @property
-    def drawn(self) -> "list[Line]":
+    def drawn(self) -> "list[TextLine]":
         return self.parts or [self]
 
     @classmethod
-    def of(cls, words: list[Word]) -> "Line":
+    def of(cls, words: list[PlacedWord]) -> "TextLine":
         first = words[0].style
         size, baseline, bold = first[:3]
         if words[1:] and len({word.style[:3] for word in words}) > 1:
@@ -92,7 +92,9 @@ class Line:
         return all(b.left - a.right < 0.35 * self.size for a, b in pairwise(self.words))
 
 
-def lines_of(words: list[Word], rules: list[Rect], fields: list[Word]) -> list[Line]:
+def lines_of(
+    words: list[PlacedWord], rules: list[Rect], fields: list[PlacedWord]
+) -> list[TextLine]:
     upright = sorted(rule for rule in rules if rule.top - rule.bottom > rule.right - rule.left)
     words = list(_without_leaders(_with_fields(words, fields)))
     runs = list(_runs(words, upright))
@@ -106,10 +108,10 @@ def lines_of(words: list[Word], rules: list[Rect], fields: list[Word]) -> list[L
     columns = {left for left, count in starts.items() if count > 1}
     cells = (cell for run in runs for cell in _cells(run, columns))
     shown = ([word for word in cell if word.text != WITHDRAWN] for cell in cells)
-    return [Line.of(cell) for cell in shown if cell]
+    return [TextLine.of(cell) for cell in shown if cell]
 
 
-def _with_fields(words: list[Word], fields: list[Word]) -> list[Word]:
+def _with_fields(words: list[PlacedWord], fields: list[PlacedWord]) -> list[PlacedWord]:
     """Each is put where it is read: next to the word beside it, or else after the line above."""
     for field in fields:
         y = field.style.baseline
@@ -125,7 +127,7 @@ def _with_fields(words: list[Word], fields: list[Word]) -> list[Word]:
     return words
 
 
-def _without_leaders(words: list[Word]) -> Iterator[Word]:
+def _without_leaders(words: list[PlacedWord]) -> Iterator[PlacedWord]:
     """A row of dots is a gap."""
     for at, word in enumerate(words):
         if word.text[-1] not in "._…":
@@ -133,16 +135,16 @@ def _without_leaders(words: list[Word]) -> Iterator[Word]:
         elif leader := _LEADER.search(word.text[-400:]):
             if text := word.text[: -len(leader[0])]:
                 right = min(word.right, word.left + len(text) * word.style.size / 2)
-                yield Word(text, word.left, right, word.style, word.spaced)
+                yield PlacedWord(text, word.left, right, word.style, word.spaced)
         elif (
             word.text != "." or [one.text for one in words[max(at - 3, 0) : at + 4]].count(".") < 4
         ):
             yield word
 
 
-def _runs(words: list[Word], upright: list[Rect]) -> Iterator[list[Word]]:
+def _runs(words: list[PlacedWord], upright: list[Rect]) -> Iterator[list[PlacedWord]]:
     lefts = [rule.left for rule in upright]
-    run: list[Word] = []
+    run: list[PlacedWord] = []
     for at, word in enumerate(words):
         if run:
             last = run[-1]
@@ -160,7 +162,7 @@ def _runs(words: list[Word], upright: list[Rect]) -> Iterator[list[Word]]:
         yield run
 
 
-def _is_next(last: Word, word: Word, words: int) -> bool:
+def _is_next(last: PlacedWord, word: PlacedWord, words: int) -> bool:
     gap, size = word.left - last.right, word.style.size
     if word.style is not last.style:
         least, size = sorted((size, last.style.size))
@@ -185,14 +187,16 @@ def _is_next(last: Word, word: Word, words: int) -> bool:
     )
 
 
-def _is_ruled_off(last: Word, word: Word, upright: list[Rect], lefts: list[float]) -> bool:
+def _is_ruled_off(
+    last: PlacedWord, word: PlacedWord, upright: list[Rect], lefts: list[float]
+) -> bool:
     if word.left - last.right < 0.15 * word.style.size:
         return False
     between = upright[bisect_left(lefts, last.right - 1) : bisect_left(lefts, word.left)]
     return any(rule.bottom - 1 < word.style.baseline < rule.top for rule in between)
 
 
-def _opens_amount(last: Word, sign: Word, after: list[Word]) -> bool:
+def _opens_amount(last: PlacedWord, sign: PlacedWord, after: list[PlacedWord]) -> bool:
     """In accounts, a column's currency sign may touch the figure of the column before."""
     if not after or abs(after[0].style.baseline - sign.style.baseline) > 2:
         return False
@@ -205,7 +209,7 @@ def _opens_amount(last: Word, sign: Word, after: list[Word]) -> bool:
     )
 
 
-def _is_denominator(before: Word, top: Word, word: Word) -> bool:
+def _is_denominator(before: PlacedWord, top: PlacedWord, word: PlacedWord) -> bool:
     """Of a fraction that is set with one number over the other."""
     small = top.style.size == word.style.size < before.style.size
     astride = (
@@ -222,7 +226,7 @@ def _is_denominator(before: Word, top: Word, word: Word) -> bool:
     )
 
 
-def _confirm_partings(runs: list[list[Word]]) -> None:
+def _confirm_partings(runs: list[list[PlacedWord]]) -> None:
     """Figures that close a run are cells if those of the row above or below line up with them."""
     closing = []
     for run in runs:
@@ -238,7 +242,7 @@ def _confirm_partings(runs: list[list[Word]]) -> None:
         )
 
 
-def _cells(run: list[Word], columns: set[int]) -> Iterator[list[Word]]:
+def _cells(run: list[PlacedWord], columns: set[int]) -> Iterator[list[PlacedWord]]:
     """Cells may be set closer than the words of justified prose are."""
     start, short = 0, len(run) < 8 or any(word.parted for word in run)
     if columns or short or run[-1].style.bold:
@@ -255,7 +259,7 @@ def _cells(run: list[Word], columns: set[int]) -> Iterator[list[Word]]:
     yield run[start:]
 
 
-def _text(words: list[Word], size: float, baseline: float) -> str:
+def _text(words: list[PlacedWord], size: float, baseline: float) -> str:
     parts: list[str] = []
     for at, word in enumerate(words):
         text, last = word.text, words[at - 1] if at else word
@@ -287,7 +291,7 @@ def _text(words: list[Word], size: float, baseline: float) -> str:
     return "".join(parts).strip().replace("⁄", "/")
 
 
-def _is_glued(last: Word, word: Word, size: float) -> bool:
+def _is_glued(last: PlacedWord, word: PlacedWord, size: float) -> bool:
     """PDFium reports spaces that take no room, as in `0 3 / 2 5`."""
     if not word.spaced or (last.text in _SIGNS and word.text[0] in "(-0123456789"):
         return True

@@ -1,10 +1,16 @@
-"""The order in which a page is read: from the top, and in columns as they were drawn."""
+"""What is read of a PDF page, and in which order: no running heads, and columns one by one."""
 
+import re
+from collections import Counter
 from typing import NamedTuple
 
 from langgraph_app.research.readers.pdf.boxes import Box
-from langgraph_app.research.readers.pdf.grids import Grid
-from langgraph_app.research.readers.pdf.lines import Line
+from langgraph_app.research.readers.pdf.grids import PdfTable
+from langgraph_app.research.readers.pdf.lines import TextLine
+from langgraph_app.research.readers.pdf.pages import PageContent
+
+_MARGIN = 0.1
+_PAGE_NUMBER = re.compile(r"(?:page |- ?)?\d{1,4}(?: ?(?:of|/) ?\d+| ?-)?", re.IGNORECASE)
 
 
 class _Placed(NamedTuple):
@@ -13,10 +19,75 @@ class _Placed(NamedTuple):
     bottom: float
     right: float
     top: float
-    part: Box | Grid
+    part: Box | PdfTable
 
 
-def in_reading_order(parts: list[Box | Grid], lines: list[Line]) -> list[Box | Grid]:
+def remove_margins(pages: list[PageContent]) -> None:
+    edges = [[(line, _keys(page, line)) for line in _at_edges(page)] for page in pages]
+    counts = Counter(key for edge in edges for key in {key for _, keys in edge for key in keys})
+    seen: set[str] = set()
+    for page, edge in zip(pages, edges, strict=True):
+        levels = Counter(round(line.baseline) for line in page.lines)
+        running = {line: key for line, keys in edge for key in keys if counts[key] > 1}
+        # A row of a table may repeat some cells of the row that is there on another page.
+        rows = {round(line.baseline) for line, _ in edge if line not in running}
+        dropped = set()
+        for line, _ in edge:
+            level = round(line.baseline)
+            if (
+                _PAGE_NUMBER.fullmatch(line.text)
+                and levels[level] == 1
+                and level in (min(levels), max(levels))
+            ):
+                dropped.add(line)
+            elif line in running and (
+                level not in rows or (levels[level] < 4 and "#" in running[line])
+            ):
+                if (
+                    running[line] in seen
+                    or _PAGE_NUMBER.fullmatch(line.text)
+                    or line.text.isdigit()
+                ):
+                    dropped.add(line)
+                seen.add(running[line])
+        page.lines = [line for line in page.lines if line not in dropped]
+
+
+def _at_edges(page: PageContent) -> list[TextLine]:
+    """The lines in the top and bottom margins that a gap parts from the page's text."""
+    margin = _MARGIN * (page.top - page.bottom)
+    ordered = sorted(page.lines, key=lambda line: line.baseline)
+    found: list[TextLine] = []
+    for edge, lines in ((page.bottom, ordered), (page.top, ordered[::-1])):
+        end = 0
+        for at, line in enumerate(lines):
+            if abs(line.baseline - edge) > margin:
+                break
+            if (
+                at + 1 == len(lines)
+                or abs(lines[at + 1].baseline - line.baseline) > 1.7 * line.size
+            ):
+                end = at + 1
+        found += lines[:end]
+    return found
+
+
+def _keys(page: PageContent, line: TextLine) -> list[str]:
+    """Its text, and its text with each number in turn taken for the page's."""
+    numbers = (
+        re.finditer(r"(?<![\d$.,])\d{1,6}(?![\d%]|[.,]\d)", line.text)
+        if len(line.words) < 14
+        else ()
+    )
+    counted = (
+        f"{line.text[: one.start()]}#{int(one[0]) - page.number}{line.text[one.end() :]}"
+        for one in numbers
+        if not line.text.endswith(".")
+    )
+    return [*counted, line.text]
+
+
+def in_reading_order(parts: list[Box | PdfTable], lines: list[TextLine]) -> list[Box | PdfTable]:
     drawn = {line: at for at, line in enumerate(lines)}
     placed = [
         _Placed(
@@ -30,7 +101,9 @@ def in_reading_order(parts: list[Box | Grid], lines: list[Line]) -> list[Box | G
         for part in parts
     ]
     placed = _with_headings_first(placed)
-    placed = [_by_its_heading(one, placed) if isinstance(one.part, Grid) else one for one in placed]
+    placed = [
+        _by_its_heading(one, placed) if isinstance(one.part, PdfTable) else one for one in placed
+    ]
     placed = [_after_its_title(one, placed) for one in placed]
     groups: list[list[_Placed]] = []
     for band in _bands(placed):
@@ -88,7 +161,7 @@ def _by_its_heading(table: _Placed, placed: list[_Placed]) -> _Placed:
 
 def _after_its_title(chart: _Placed, placed: list[_Placed]) -> _Placed:
     """Office programs draw a chart's title last."""
-    if not isinstance(chart.part, Grid) or not chart.part.is_chart:
+    if not isinstance(chart.part, PdfTable) or not chart.part.is_chart:
         return chart
     above = (
         one.drawn + 0.05

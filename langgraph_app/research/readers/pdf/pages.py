@@ -11,15 +11,14 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from langgraph_app.research.elements import Layout, Unreadable
+from langgraph_app.research.elements import BROKEN, ENCRYPTED, Layout, Unreadable
 from langgraph_app.research.readers import ocr
-from langgraph_app.research.readers.decoding import BROKEN, ENCRYPTED
-from langgraph_app.research.readers.pdf.lines import Line, Rect, lines_of
+from langgraph_app.research.readers.pdf.lines import Rect, TextLine, lines_of
 from langgraph_app.research.readers.pdf.words import (
     WITHDRAWN,
     Colour,
-    Style,
-    Word,
+    PlacedWord,
+    TextStyle,
     field_words,
     fill_of,
     turned,
@@ -55,12 +54,12 @@ class Fill(NamedTuple):
 
 
 @dataclass
-class Page:
+class PageContent:
     number: int
     bottom: float
     top: float
-    lines: list[Line] = field(default_factory=list)
-    sideways: list[Line] = field(default_factory=list)
+    lines: list[TextLine] = field(default_factory=list)
+    sideways: list[TextLine] = field(default_factory=list)
     rules: list[Rect] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)
     scanned: bool = False
@@ -72,7 +71,7 @@ class Page:
     """Whether some text has the colour of a shape there. White on white is beyond doubt."""
 
 
-def pages_of(data: bytes) -> tuple[Layout, list[Page]]:
+def pages_of(data: bytes) -> tuple[Layout, list[PageContent]]:
     """What the file's properties say, and its pages."""
     with _lock:
         try:
@@ -89,7 +88,7 @@ def pages_of(data: bytes) -> tuple[Layout, list[Page]]:
             raise Unreadable(ENCRYPTED if locked else BROKEN) from error
 
 
-def _page(document: pdfium.PdfDocument, index: int) -> Page:
+def _page(document: pdfium.PdfDocument, index: int) -> PageContent:
     source = document[index]
     words, drawing = words_of(source), _Drawing()
     drawing.add(source.raw)
@@ -97,7 +96,7 @@ def _page(document: pdfium.PdfDocument, index: int) -> Page:
     turn = max(turns, key=turns.__getitem__, default=0)
     sheet = Rect(*source.get_bbox())
     frame = Rect(*turned(sheet, turn))
-    page = Page(index + 1, frame.bottom, frame.top)
+    page = PageContent(index + 1, frame.bottom, frame.top)
     page.rules = [Rect(*turned(rule, turn)) for rule in drawing.rules]
     if not turn and len(drawing.fills) <= _MAX_SHAPES:
         page.fills = drawing.fills
@@ -178,29 +177,29 @@ class _Drawing:
                 self.rules += [Rect(x, bottom, x, top) for x in (left + 1, right - 1)]
 
 
-def _holds(box: Rect, word: Word) -> bool:
+def _holds(box: Rect, word: PlacedWord) -> bool:
     style = word.style
     left, bottom, right, top = turned(box, style.turn) if style.turn else box
     middle = style.baseline + style.size / 3
     return left <= (word.left + word.right) / 2 <= right and bottom <= middle <= top
 
 
-def _is_shown(word: Word, sheet: Rect) -> bool:
+def _is_shown(word: PlacedWord, sheet: Rect) -> bool:
     return not word.style.invisible and word.style.size > 1.5 and _holds(sheet, word)
 
 
-def _withdraw(words: list[Word]) -> None:
+def _withdraw(words: list[PlacedWord]) -> None:
     for word in words:
         word.text = WITHDRAWN
 
 
-def _masked(words: list[Word], shapes: list[_Shape]) -> list[Word]:
+def _masked(words: list[PlacedWord], shapes: list[_Shape]) -> list[PlacedWord]:
     """White on white, or black under a black bar."""
     if len(shapes) > _MAX_SHAPES:
         return []
     suspect = {_WHITE, *(shape.colour for shape in shapes)}
 
-    def masked(word: Word) -> bool:
+    def masked(word: PlacedWord) -> bool:
         behind = [_WHITE, *(shape.colour for shape in shapes if _holds(shape.box, word))]
         # Clipping is not known, so the topmost shape alone does not settle it.
         return behind[-1] == word.style.colour and set(behind) <= {_WHITE, word.style.colour}
@@ -208,9 +207,9 @@ def _masked(words: list[Word], shapes: list[_Shape]) -> list[Word]:
     return [word for word in words if word.style.colour in suspect and masked(word)]
 
 
-def _annotations(page: pdfium.PdfPage, form: Any) -> tuple[list[Word], list[Rect]]:
+def _annotations(page: pdfium.PdfPage, form: Any) -> tuple[list[PlacedWord], list[Rect]]:
     """Filled fields, and the lines of strike-outs. Other annotations are readers' comments."""
-    fields: list[Word] = []
+    fields: list[PlacedWord] = []
     strikes: list[Rect] = []
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         note, box = raw.FPDFPage_GetAnnot(page, at), raw.FS_RECTF()
@@ -235,14 +234,14 @@ def _quads(note: Any) -> Iterator[Rect]:
         yield Rect(min(xs), min(ys), max(xs), max(ys))
 
 
-def _struck(words: list[Word], rules: list[Rect], turn: int) -> list[Word]:
+def _struck(words: list[PlacedWord], rules: list[Rect], turn: int) -> list[PlacedWord]:
     """A strike runs through words and ends with them. A chart's grid line runs on."""
     level = [rule for rule in rules if rule.right - rule.left > rule.top - rule.bottom]
     if not level:
         return []
     ordered = sorted((w for w in words if w.style.turn == turn), key=lambda w: w.style.baseline)
     baselines = [word.style.baseline for word in ordered]
-    struck: list[Word] = []
+    struck: list[PlacedWord] = []
     for rule in level:
         y = rule.middle
         crossed = [
@@ -259,7 +258,7 @@ def _struck(words: list[Word], rules: list[Rect], turn: int) -> list[Word]:
     return struck
 
 
-def _recognised(page: pdfium.PdfPage, drawing: _Drawing) -> list[Word]:
+def _recognised(page: pdfium.PdfPage, drawing: _Drawing) -> list[PlacedWord]:
     # Enlarged, a coarse scan is blurred, and less is found in it.
     scale = min(max(drawing.pixels, 1), ocr.MAX_PIXELS / max(page.get_size()))
     found = ocr.recognise(page.render(scale=scale).to_pil())
@@ -270,5 +269,7 @@ def _recognised(page: pdfium.PdfPage, drawing: _Drawing) -> list[Word]:
         tall, usual = one.bottom - one.top, sizes[len(sizes) // 2]
         size = (tall if tall > 1.4 * usual else usual) * 0.8 / scale
         baseline = height - (one.top + one.bottom) / 2 / scale - size / 3
-        words.append(Word(one.text, one.left / scale, one.right / scale, Style(size, baseline)))
+        words.append(
+            PlacedWord(one.text, one.left / scale, one.right / scale, TextStyle(size, baseline))
+        )
     return words

@@ -34,7 +34,7 @@ _OUTLINED = (1, 1, 1, 255)
 """Outlined text shows on any background, so it gets a colour that none has."""
 
 
-class Style(NamedTuple):
+class TextStyle(NamedTuple):
     """That of one text object, which is what one drawing command shows."""
 
     size: float
@@ -48,11 +48,11 @@ class Style(NamedTuple):
 
 
 @dataclass(slots=True)
-class Word:
+class PlacedWord:
     text: str
     left: float
     right: float
-    style: Style
+    style: TextStyle
     spaced: bool = True
     """Whether a space comes before it."""
     parted: bool = False
@@ -73,7 +73,7 @@ def fill_of(drawn: Any) -> Colour | None:
     return (red.value, green.value, blue.value, alpha.value) if known else None
 
 
-def words_of(page: pdfium.PdfPage) -> list[Word]:
+def words_of(page: pdfium.PdfPage) -> list[PlacedWord]:
     """In the order in which they are drawn."""
     text_page = page.get_textpage()
     try:
@@ -96,12 +96,12 @@ class _Reader:
 
     def __init__(self, page: pdfium.PdfTextPage) -> None:
         self.page, self.handle = page, page.raw
-        self.styles: dict[int | None, Style] = {}
+        self.styles: dict[int | None, TextStyle] = {}
         self.fonts: dict[bytes, tuple[bool, bool]] = {}
         self.box, self.matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self.to_box = ctypes.byref(self.box)
 
-    def words(self) -> Iterator[Word]:
+    def words(self) -> Iterator[PlacedWord]:
         last = None
         for found in _WORD.finditer(self._text()):
             text, start = found[0], found.start()
@@ -116,9 +116,9 @@ class _Reader:
             yield from words
             last = words[-1].style
 
-    def _pieces(self, text: str, start: int) -> list[Word]:
+    def _pieces(self, text: str, start: int) -> list[PlacedWord]:
         """A footnote's mark, the top of a fraction or the next cell may be part of a figure."""
-        pieces: list[Word] = []
+        pieces: list[PlacedWord] = []
         for at, character in enumerate(text, start):
             word = self._word(character, at, self._style(at))
             if pieces:
@@ -161,7 +161,7 @@ class _Reader:
         flat = 0 < top - bottom < 0.12 * style.size and 0.4 < (right - left) / style.size < 0.8
         return "−" if flat and 0.15 < (bottom - style.baseline) / style.size < 0.4 else UNMAPPED
 
-    def _word(self, text: str, start: int, style: Style) -> Word:
+    def _word(self, text: str, start: int, style: TextStyle) -> PlacedWord:
         box, turn = self.box, style.turn
         _get_box(self.handle, start, self.to_box)
         left = turned((box.left, box.bottom, box.right, box.top), turn)[0] if turn else box.left
@@ -169,15 +169,15 @@ class _Reader:
         right = turned((box.left, box.bottom, box.right, box.top), turn)[2] if turn else box.right
         if right < left:
             left, right = right - style.size / 2, left + style.size / 2  # It runs right to left.
-        return Word(text.replace("`", "₹") if style.rupees else text, left, right, style)
+        return PlacedWord(text.replace("`", "₹") if style.rupees else text, left, right, style)
 
-    def _style(self, at: int) -> Style:
+    def _style(self, at: int) -> TextStyle:
         key = _get_object(self.handle, at)
         if not key or key not in self.styles:
             self.styles[key] = self._new_style(at)
         return self.styles[key]
 
-    def _new_style(self, at: int) -> Style:
+    def _new_style(self, at: int) -> TextStyle:
         matrix, x, y = self.matrix, ctypes.c_double(), ctypes.c_double()
         drawn = raw.FPDFText_GetTextObject(self.handle, at)
         raw.FPDFText_GetMatrix(self.handle, at, matrix)
@@ -196,10 +196,12 @@ class _Reader:
         colour = (mode == raw.FPDF_TEXTRENDERMODE_FILL and fill_of(drawn)) or _OUTLINED
         invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not colour[3]
         baseline = (y.value, -x.value, -y.value, x.value)[turn]
-        return Style(round(abs(size), 1), round(baseline, 1), bold, turn, colour, invisible, rupees)
+        return TextStyle(
+            round(abs(size), 1), round(baseline, 1), bold, turn, colour, invisible, rupees
+        )
 
 
-def field_words(form: Any, widget: Any, box: tuple[float, float, float, float]) -> list[Word]:
+def field_words(form: Any, widget: Any, box: tuple[float, float, float, float]) -> list[PlacedWord]:
     """What was filled into a form's field. It is no part of the page's own text."""
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
     if kind in _TICKED:
@@ -212,5 +214,5 @@ def field_words(form: Any, widget: Any, box: tuple[float, float, float, float]) 
     else:
         return []
     left, bottom, right, top = box
-    style = Style(10, max(top - 14, (top + bottom) / 2 - 3))
-    return [Word(text, left, min(right, left + 6 * len(text)), style)] if text else []
+    style = TextStyle(10, max(top - 14, (top + bottom) / 2 - 3))
+    return [PlacedWord(text, left, min(right, left + 6 * len(text)), style)] if text else []

@@ -1,11 +1,26 @@
-"""Takes out of an HTML tree what is not evidence: hidden and withdrawn text, and comments."""
+"""Removes from HTML what is not evidence: hidden text, comments, and a site's navigation."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
 
 import tinycss2
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from selectolax.lexbor import LexborNode as Node
+
+from langgraph_app.checks.text import split_sentences
+from langgraph_app.research.cleaning import tidy
+from langgraph_app.research.elements import (
+    LINK,
+    LINK_END,
+    Element,
+    Heading,
+    ItemList,
+    ListItem,
+    Paragraph,
+)
 
 ANY_HEADING = "h1,h2,h3,h4,h5,h6"
 _NEVER_TEXT = (
@@ -33,7 +48,7 @@ _SITE = (
     "nav, footer, button, select, textarea, [aria-hidden=true], [role=navigation], [role=banner],"
     "[role=contentinfo], [role=search], [role=dialog]"
 )
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?:^|[\s_-])(?:breadcrumbs?|nav|navbar|navbox|navigation|menu|sidebar|cookies?|consent|footer"
     r"|toc|pagination|newsletter|advert|ads|sharing|comments|editsection|sr-only)(?:$|[\s_-])",
     re.IGNORECASE,
@@ -41,6 +56,46 @@ _FURNITURE_NAME = re.compile(
 _MAX_RULES = 500
 SHIFT = "data-shift"
 """`sup` or `sub`, on text that a style raises or lowers."""
+_NOT_EVIDENCE = re.compile(
+    r"(?:table of )?contents|references|bibliography|see also|external links|further reading"
+    r"|related (?:articles|posts|links)|on this page|share this.*",
+    re.IGNORECASE,
+)
+_ADDRESS_ALONE = re.compile(f"{LINK}[^{LINK_END}]*{LINK_END}(?: \\(\\S+\\))?[ /›»>]*")
+_URL = r"(?:https?://|www\.)\S+"
+_ASIDE = re.compile(
+    rf" ?\(\s*{LINK}?(?:https?://|www\.)[^\s()]+\s*\)| \((?:PDF|XLSX?|DOCX?|CSV)\)"
+    rf"|(?<=[.!?]) {LINK}[^{LINK_END}\d]{{0,60}}{LINK_END}\.?$"
+)
+"""A URL or a file type in brackets, and a link left standing after the last sentence."""
+_BOILERPLATE = re.compile(
+    r"\{\{|\{%|\b(?:click|tap) here\b|\ball rights reserved\b|^©|^copyright (?:©|\d)"
+    r"|\b(?:this (?:web)?site|we) uses? cookies\b|^(?:skip|back|return) to (?:top|main|content)"
+    r"|^for (?:more|further|additional) (?:information|details|info)\b"
+    r"|^(?:you can |to )?(?:learn|read|find out|see|view) more\b|^\(?see (?:also )?(?:page|p\.) ?\d"
+    r"|^(?:click|tap|hover) (?:on|over) .{0,60}\b(?:for (?:a|more|details)|to (?:see|learn|view))\b"
+    r"|^to (?:see|view) .{0,80}\bclick\b",
+    re.IGNORECASE,
+)
+_SUSPECT = re.compile(
+    rf"[{{©{LINK}]|://|www\.|\.(?:gov|com|org|net|edu)\b|\b(?:see (?:also )?p|click|tap|hover"
+    r"|rights|copyright|cookies|(?:skip|back|return) to|for (?:more|further|additional)"
+    r"|(?:learn|read|out|see|view) more)",
+    re.IGNORECASE,
+)
+"""A quick test that spares most paragraphs from being split into sentences."""
+_LINKED = re.compile(rf"{LINK}|{_URL}|\b\w+\.(?:gov|com|org|net|edu)\b")
+_SENDS = re.compile(
+    r"(?:\w+, )?(?:online )?(?:you can (?:also )?\w+|please|see|view|visit|download|explore|read"
+    r"|review|browse|check out|learn|find|subscribe|sign up|follow|like|pin|share|tweet)\b",
+    re.IGNORECASE,
+)
+_REFERS = re.compile(
+    r"[,;] (?:please )?(?:see|visit)\b|\bhere\W*$|(?:://|www\.)\S{1,300}$"
+    r"|\bfor more (?:information|details)\b"
+    r"|\b(?:can be (?:found|seen|viewed)|available) (?:online )?(?:at|here)\b"
+)
+_A_FIGURE = re.compile(r"[$€£]\d|\d ?(?:%|percent|million|billion)")
 
 
 def remove_hidden(tree: LexborHTMLParser, body: Node) -> None:
@@ -134,19 +189,72 @@ def remove_site(body: Node) -> None:
     """From a fetched page, all that stands round the article."""
     half = len(body.text()) / 2
     # A wrapper such as "has-sidebar" holds the article itself.
-    named = [node for node in _named_furniture(body) if len(node.text()) < half]
+    named = [node for node in _named_boilerplate(body) if len(node.text()) < half]
     banners = [node for node in body.css("body > header") if not node.css_first("h1")]
     for node in (*body.css(_SITE), *named, *banners):
         node.decompose(recursive=False)
 
 
-def _named_furniture(body: Node) -> Iterator[Node]:
+def _named_boilerplate(body: Node) -> Iterator[Node]:
     for node in body.css("[class], [classname], [id]"):
         names = node.attributes
         classes = f"{names.get('class') or ''} {names.get('classname') or ''}"
         # An id made from a heading, such as "cookies", says what a section is about.
-        named = _FURNITURE_NAME.search(classes) or (
-            _FURNITURE_NAME.search(names.get("id") or "") and not node.css_first(ANY_HEADING)
+        named = _BOILERPLATE_NAME.search(classes) or (
+            _BOILERPLATE_NAME.search(names.get("id") or "") and not node.css_first(ANY_HEADING)
         )
         if named and node.tag != "body" and not node.css_first("h1, main, article"):
             yield node
+
+
+def without_boilerplate(elements: list[Element]) -> Iterator[Element]:
+    skipping, led = False, False
+    seen: set[str] = set()
+    for element in elements:
+        if isinstance(element, Heading):
+            skipping = bool(_NOT_EVIDENCE.fullmatch(tidy(element.text).rstrip(":")))
+            seen = set()
+        if skipping:
+            continue
+        if isinstance(element, Paragraph):
+            text = _own_sentences(element.text)
+            if text and text not in seen and not _ADDRESS_ALONE.fullmatch(element.text):
+                seen.add(text)
+                yield element if text == tidy(element.text) else Paragraph(text, element.place)
+        elif not isinstance(element, ItemList):
+            yield element
+        elif led or not all(item.link or not item.text for item in element.items):
+            yield replace(element, items=_items(element.items))
+        led = isinstance(element, Paragraph) and element.text.endswith(":")
+
+
+def _items(items: list[ListItem]) -> list[ListItem]:
+    return [ListItem(_own_sentences(item.text), _items(item.children)) for item in items]
+
+
+def _own_sentences(text: str) -> str:
+    text = _ASIDE.sub("", text)
+    if not _SUSPECT.search(text):
+        return tidy(text)
+    # The splitter must see plain text, so links are found again by counting characters.
+    links = list(accumulate(_length(tidy(part)) for part in text.split(LINK)[:-1]))
+    kept, end = [], 0
+    for sentence in split_sentences(tidy(text)):
+        start, end = end, end + _length(sentence)
+        linked = bisect_left(links, start) < bisect_left(links, end)
+        if not (_BOILERPLATE.search(sentence) or _only_links_away(LINK * linked + sentence)):
+            kept.append(sentence)
+    return " ".join(kept)
+
+
+def _length(text: str) -> int:
+    return len(text) - text.count(" ")
+
+
+def _only_links_away(sentence: str) -> bool:
+    """Whether it has a link, sends the reader to it, and gives no figure of its own."""
+    if not _LINKED.search(sentence):
+        return False
+    plain = tidy(sentence)
+    points = _SENDS.match(plain) or _REFERS.search(plain)
+    return bool(points) and not _A_FIGURE.search(re.sub(_URL, "", plain))

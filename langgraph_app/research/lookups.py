@@ -8,7 +8,6 @@ import os
 import textwrap
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found, Lookup, OutsideTool
@@ -16,18 +15,18 @@ from langgraph_app.article.evidence import Query
 from langgraph_app.checks.text import terms
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import BadInput, BadSettings
-from langgraph_app.research.addresses import Domains, domain_of, has_credentials, host_of
+from langgraph_app.research.fetching import (
+    Domains,
+    Fetcher,
+    Unreachable,
+    domain_of,
+    has_credentials,
+    host_of,
+)
 from langgraph_app.research.files import is_url
-from langgraph_app.research.settings import ResearchSettings, RetrieverSettings
+from langgraph_app.research.retrievers import Retriever
+from langgraph_app.research.settings import BUILT_IN_RETRIEVERS, ResearchSettings
 
-if TYPE_CHECKING:
-    from langgraph_app.research.fetching import Fetcher
-    from langgraph_app.research.retrievers import Retriever
-
-_BUILT_IN = {
-    "tavily": RetrieverSettings(kind="tavily", workspaces=("*",)),
-    "openalex": RetrieverSettings(kind="openalex", workspaces=("*",)),
-}
 _USUAL_KEY = {"tavily": "TAVILY_API_KEY", "openalex": "OPENALEX_API_KEY"}
 _TOOLS: dict[str, OutsideTool] = {
     "tavily": "web",
@@ -48,8 +47,6 @@ def lookups_for(
     urls = list(dict.fromkeys([*required, *map(str.strip, filter(is_url, brief.sources))]))
     if not (urls or brief.search):
         return []
-    from langgraph_app.research.fetching import Fetcher
-
     fetcher = Fetcher(settings, _domains(settings, brief.allow_domains, brief.deny_domains))
     _check_urls(urls, fetcher)
     pages = [
@@ -67,23 +64,10 @@ def lookups_for(
     return pages + [lookup for retriever in retrievers for lookup in _searches(retriever, brief)]
 
 
-def check_retrievers(brief: Brief, settings: ResearchSettings, workspace: str) -> None:
-    """A retriever that is closed to the workspace does not exist for it."""
-    every = _BUILT_IN | settings.retrievers
-    known = sorted(name for name in every if {workspace, "*"} & {*every[name].workspaces})
-    for name in (name for name in brief.search if name not in known):
-        add = f"add it under [research.retrievers], with {workspace!r} among its workspaces"
-        raise BadInput(
-            f'There is no retriever named "{name}".',
-            remedy=f"Use {' or '.join(known)}, or {add}." if known else f"First {add}.",
-        )
-
-
 async def probe_retrievers(
     settings: ResearchSettings, environ: Mapping[str, str] = os.environ
 ) -> list[Query]:
     """One real search with each retriever that the operator has configured."""
-    from langgraph_app.research.fetching import Fetcher
 
     async def probe(name: str) -> Query:
         try:
@@ -108,7 +92,7 @@ def _domains(
     return Domains((read(allow), read(settings.allow_domains)), read(deny + settings.deny_domains))
 
 
-def _check_urls(urls: list[str], fetcher: "Fetcher") -> None:
+def _check_urls(urls: list[str], fetcher: Fetcher) -> None:
     if len(urls) > (limit := fetcher.settings.max_urls):
         raise BadInput(
             f"The brief names more than {limit} URLs.",
@@ -131,10 +115,8 @@ def _check_urls(urls: list[str], fetcher: "Fetcher") -> None:
             )
 
 
-def _retriever(name: str, fetcher: "Fetcher", environ: Mapping[str, str]) -> "Retriever":
-    from langgraph_app.research.retrievers import Retriever
-
-    known = {**_BUILT_IN, **fetcher.settings.retrievers}
+def _retriever(name: str, fetcher: Fetcher, environ: Mapping[str, str]) -> Retriever:
+    known = {**BUILT_IN_RETRIEVERS, **fetcher.settings.retrievers}
     if not (chosen := known.get(name)):
         raise BadInput(
             f'There is no retriever named "{name}".',
@@ -147,7 +129,7 @@ def _retriever(name: str, fetcher: "Fetcher", environ: Mapping[str, str]) -> "Re
     return Retriever(name, chosen, fetcher, key)
 
 
-def _searches(retriever: "Retriever", brief: Brief) -> Iterator[Lookup]:
+def _searches(retriever: Retriever, brief: Brief) -> Iterator[Lookup]:
     kind = retriever.settings.kind
     keywords = brief.keywords[:_KEYWORD_QUERIES]
     if kind == "openalex":
@@ -163,9 +145,7 @@ def _searches(retriever: "Retriever", brief: Brief) -> Iterator[Lookup]:
         yield Lookup(_TOOLS[kind], scope, retriever.name, query, partial(_search, retriever, query))
 
 
-async def _fetch(fetcher: "Fetcher", url: str, required: bool) -> Found:
-    from langgraph_app.research.fetching import Unreachable
-
+async def _fetch(fetcher: Fetcher, url: str, required: bool) -> Found:
     try:
         page = await fetcher.page(url)
     except Unreachable as error:
@@ -178,9 +158,7 @@ async def _fetch(fetcher: "Fetcher", url: str, required: bool) -> Found:
     )
 
 
-async def _search(retriever: "Retriever", query: str) -> Found:
-    from langgraph_app.research.fetching import Unreachable
-
+async def _search(retriever: Retriever, query: str) -> Found:
     record = partial(Query, text=query, retriever=retriever.name)
     try:
         hits = await retriever.search(query)

@@ -1,13 +1,27 @@
-"""Finds the turns of a conversation in a transcript or a chat export of any format."""
+"""Conversations: WebVTT and SubRip files, and the turns of a transcript or chat in any format."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from langgraph_app.research.cleaning import tidy
-from langgraph_app.research.elements import Element, Heading, Layout, Listing, Paragraph, Turn
+from langgraph_app.research.cleaning import decode, tidy
+from langgraph_app.research.elements import (
+    Element,
+    Heading,
+    ItemList,
+    Layout,
+    Paragraph,
+    Turn,
+    joined_lines,
+)
 
+_TIMING = re.compile(r"^[ \t]*((?:\d+:)?\d\d?:\d\d)[.,]\d+ *-->.*\n", re.MULTILINE)
+_VOICE = re.compile(r"<v(?:\.[^\s>]{1,100})? ([^<>]{1,100})>")
+_LABEL = re.compile(r"(?:- ?|>> ?)?(?:\[([^\]\n]{1,40})\]:?|([^\W\d][^:!?\n]{0,59}):) (?=\S)")
+_TAG = re.compile(r"<[^<>\n]{0,200}>|\{\\[^{}]{0,100}\}")
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AaPp][Mm])?"
 _DAY = (
     r"(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|[A-Z][a-z]{2,8} \d\d?(?:, \d{4})?"
@@ -39,6 +53,65 @@ _MAX_PARAGRAPHS_A_TURN = 6
 _PARTICLES = {"van", "von", "de", "der", "da", "la", "bin", "al", "of"}
 
 
+def read_captions(data: bytes) -> Layout:
+    lines = list(_cue_lines(decode(data)))
+    labels = Counter(_label(text) for _, _, text in lines)
+    turns: list[Turn] = []
+    speaker = said = ""
+    for time, voice, text in lines:
+        label = _label(text)
+        if voice is not None:
+            speaker = voice
+        elif label and (labels[label] > 1 or label.istitle() or label.isupper()):
+            speaker, text = label, _LABEL.sub("", text, count=1)
+        elif text.startswith(("- ", ">>")):
+            speaker, text = "", text.lstrip("-> ")  # Someone else, who is not named.
+        # Captions that roll show each line twice.
+        if not turns or (speaker, text) != (turns[-1].speaker, said):
+            turns.append(Turn(speaker, text, time))
+        said = text
+    return Layout(list(_joined(turns)), kind="transcript")
+
+
+def _cue_lines(text: str) -> Iterator[tuple[str, str | None, str]]:
+    """Each line of each cue, with its time and the voice that its tag names."""
+    pieces = _TIMING.split(text)
+    tagged = bool(_VOICE.search(text))
+    for time, cue in zip(pieces[1::2], pieces[2::2], strict=True):
+        spoken = re.split(r"\n\n", cue.lstrip(" \t"), maxsplit=1)[0]
+        parts = _VOICE.split(spoken)
+        for voice, words in zip(["" if tagged else None, *parts[1::2]], parts[::2], strict=True):
+            for line in html.unescape(_TAG.sub("", words)).split("\n"):
+                if line.strip():
+                    yield time, voice and html.unescape(voice).strip(), line.strip()
+
+
+def _label(text: str) -> str:
+    found = _LABEL.match(text)
+    name = (found[1] or found[2]).strip() if found else ""
+    sound = re.fullmatch(r"(?i)music|applause|laugh\w+|inaudible|crosstalk|note", name)
+    return (
+        name
+        if name[:1].isupper() and len(name.partition(" (")[0].split()) < 5 and not sound
+        else ""
+    )
+
+
+def _joined(turns: list[Turn]) -> Iterator[Element]:
+    """One person's cues make a turn. A long one starts anew now and then, to keep its time."""
+    for speaker, own in groupby(turns, lambda turn: turn.speaker):
+        lines: list[str] = []
+        time = ""
+        for turn in own:
+            time = time or turn.place
+            lines.append(turn.text)
+            if len(lines) > 12 and turn.text.endswith((".", "?", "!")):
+                yield Turn(speaker, joined_lines(lines), time)
+                lines, time = [], ""
+        if lines:
+            yield Turn(speaker, joined_lines(lines), time)
+
+
 def with_turns(layout: Layout) -> Layout:
     if layout.kind not in ("document", "web page"):
         return layout
@@ -61,7 +134,7 @@ def with_turns(layout: Layout) -> Layout:
 def _lines(element: Element) -> list[str]:
     if isinstance(element, Paragraph):
         return element.lines or [element.text]
-    if isinstance(element, Listing) and not any(item.children for item in element.items):
+    if isinstance(element, ItemList) and not any(item.children for item in element.items):
         return [item.text for item in element.items]
     # A name in bold, on a line of its own, has been taken for a heading.
     bold = isinstance(element, Heading) and (element.level > 6 or element.place)
