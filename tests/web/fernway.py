@@ -60,6 +60,27 @@ DESCRIPTION = (
     "Lessons on running costs, winter range and charging for managers of small delivery fleets."
 )
 
+# A short French version, whose one source is the article above.
+FRENCH = [
+    ("", [[
+        ("swapped 12", "En 2025, Fernway Grocers a remplacé 12 de ses 40 camionnettes diesel par des modèles électriques et les a fait rouler pendant un an."),
+        ("", "Voici ce que peut en retenir une petite flotte qui se pose la même question."),
+    ]]),
+    ("Moins cher à rouler", [[
+        ("at night", "La plus grande part de cette économie vient de l'achat de l'électricité pendant la nuit, quand elle est la moins chère."),
+        ("3 days", "Chaque camionnette électrique a passé 3 jours à l'atelier, contre 8 jours pour chaque camionnette diesel."),
+    ]]),
+    ("Un hiver difficile", [[
+        ("biggest problem", "Le froid a été le plus gros problème de cet essai."),
+        ("heating the cab", "Une grande partie de l'énergie perdue a servi à chauffer la cabine."),
+    ]]),
+    ("Ce qu'il faut retenir", [[
+        ("", "Commencez par les trajets qui sont courts et prévisibles, et gardez le diesel pour les plus longs."),
+        ("", "Renseignez-vous sur votre raccordement avant de choisir vos camionnettes."),
+    ]]),
+]  # fmt: skip
+FRENCH_TITLES = ("Un an de camionnettes électriques", "Les coûts et l'hiver, expliqués à ceux qui gèrent une petite flotte de livraison.")  # fmt: skip
+
 BUSINESS = (
     "Fernway Grocers delivers fresh food to homes across the city, for busy families. "
     "We pack every order on the morning of its delivery. A weekly vegetable box costs $24. "
@@ -79,19 +100,20 @@ def brief(**fields):
     return Brief(**given | fields)
 
 
-def teach(script):
-    """The model writes `SECTIONS`, does as notes say, and passes only sentences that it knows.
+def teach(script, sections=SECTIONS, titles=(TITLE, DESCRIPTION)):
+    """The model writes `sections`, does as notes say, and passes only sentences that it knows.
 
-    It understands the notes `Tighten it.`, `Add "SENTENCE"` and `Leave out "WORDS"`. Like a real
-    model it can drop a sentence that a person added, since it always writes from its script.
+    It understands the notes `Tighten it.`, `Add "SENTENCE"` and `Leave out "WORDS"`, and for the
+    title and search listing `Write "NEW" for "OLD"`. Like a real model it can drop a sentence that
+    a person added, since it always writes from its script.
     """
-    script.on("planner_plan", change=lambda _: _plan(script.asked[-1]))
-    script.on("writer_sections", change=lambda _: _sections(script.asked[-1]))
+    script.on("planner_plan", change=lambda _: _plan(script.asked[-1], sections, *titles))
+    script.on("writer_sections", change=lambda _: _sections(script.asked[-1], sections))
     script.on("editor_review", change=lambda reply: _rulings(script.asked[-1], reply))
 
 
-_CUES = {text: cue for _, paragraphs in SECTIONS for each in paragraphs for cue, text in each}
-_CUES[TIGHTER] = _CUES[LOOSE]
+_CUES = {text: cue for _, blocks in SECTIONS + FRENCH for each in blocks for cue, text in each}
+_CUES |= {TIGHTER: _CUES[LOOSE], FRENCH_TITLES[1]: ""}
 
 
 def _cited(question, cue):
@@ -99,9 +121,9 @@ def _cited(question, cue):
     return [n for n, passage in passages if cue and cue in " ".join(passage.split())][:1]
 
 
-def _plan(question):
+def _plan(question, script, title, description):
     drafted = re.findall(r"^## Section \d+: (.*)$", "".join(question.tagged("draft")), re.M)
-    headings = drafted or [heading for heading, _ in SECTIONS]
+    headings = drafted or [heading for heading, _ in script]
     slots = len(re.findall(r"^  \d+\. ", question.text.rpartition("- sections:")[2], re.M))
     sections = [
         {
@@ -113,22 +135,24 @@ def _plan(question):
         }
         for n, heading in enumerate(headings, 1)
     ]
-    listing = {"search_title": TITLE, "description": DESCRIPTION}
-    return {"plan": {"title": TITLE, "sections": sections, **listing}}
+    titles = {"title": title, "search_title": title, "description": description}
+    for new, old in re.findall(r'Write "(.*?)" for "(.*?)"', question.text):
+        titles = {name: text.replace(old, new) for name, text in titles.items()}
+    return {"plan": {"sections": sections, **titles}}
 
 
-def _sections(question):
+def _sections(question, sections):
     told = re.findall(r"^Section ([\d, ]+): (.*)", "".join(question.tagged("notes")), re.M)
     written = []
     planned = dict(re.findall(r'^Section (\d+), "(.*)" \(', "".join(question.tagged("plan")), re.M))
     numbers = re.findall(r"^- section (\d+), about", question.text, re.M)
-    for n in numbers or [str(n + 1) for n in range(len(SECTIONS))]:
-        script = dict(SECTIONS).get(planned.get(n), SECTIONS[int(n) - 1][1])
+    for n in numbers or [str(n + 1) for n in range(len(sections))]:
+        script = dict(sections).get(planned.get(n), sections[int(n) - 1][1])
         notes = " ".join(note for numbers, note in told if n in numbers.split(", "))
         paragraphs = [[text for _, text in each] for each in script]
         paragraphs[-1] += re.findall(r'Add "(.*?)"', notes)
         text = "\n\n".join(_paragraph(question, each, notes) for each in paragraphs)
-        written.append({"heading": "" if numbers else SECTIONS[int(n) - 1][0], "text": text})
+        written.append({"heading": "" if numbers else sections[int(n) - 1][0], "text": text})
     return {"sections": written}
 
 
@@ -144,7 +168,8 @@ def _paragraph(question, texts, notes):
 
 def _rulings(question, reply):
     lines = re.findall(r"^(\d+)\. (?:\([a-z ]+\) )?(.*?)(?: \[[\d, ]+\])?$", question.text, re.M)
-    known = {int(n): _CUES.get(text, "") for n, text in lines if text in (*_CUES, DESCRIPTION)}
+    about = DESCRIPTION.removeprefix("Lessons")  # A note may have changed its first word.
+    known = {int(n): _CUES.get(text, "") for n, text in lines if text in _CUES or about in text}
     for objection in [each for each in reply["unsupported"] if each["n"] in known]:
         reply["unsupported"].remove(objection)
         if cue := known[objection["n"]]:

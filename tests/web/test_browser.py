@@ -1,98 +1,37 @@
-"""The desk in Chromium."""
+"""Reviewing, editing and releasing, in Chromium."""
 
-import asyncio
+import json
 import re
-import zipfile
 
 import pytest
 from PIL import Image
 
-from langgraph_app.audit.verify import verify
-from langgraph_app.service import indexing, runs
+from langgraph_app.core.types import sha256
+from tests.delivery.blogs import WordPressBlog
+from tests.delivery.servers import WordPressStandIn, serve
 from tests.fixtures.serving import HIVE_NOTES
-from tests.research.samples import pdf
 from tests.web import fernway
-from tests.web.rig import DESKTOP, PHONE, serving
+from tests.web.browsing import (
+    SHOWN,
+    approve,
+    assert_for_an_editor,
+    audit,
+    expect,
+    exported,
+    follow,
+    press,
+    published,
+    release,
+    review_ready,
+    swap,
+)
+from tests.web.rig import DESKTOP, PHONE
 
-SHOWN = ".evidence:visible"
-STICKING_OUT = """[...document.querySelectorAll("main *")]
-    .filter((e) => e.getBoundingClientRect().right > innerWidth)
-    .map((e) => e.outerHTML.slice(0, 60))"""
 ADVICE = "Here is what a small fleet can borrow."
 ADDRESS = "14 Kirkgate, Leeds LS1 6BY"
 MINE = "Ask your drivers before you decide."
+LISTING = "Fernway Grocers swapped 12 of its 40 diesel vans for electric ones."
 WRONG = "The vans saved 93% in fuel."
-
-
-def expect(thing):
-    from playwright.async_api import expect
-
-    return expect(thing)
-
-
-async def press(page, name):
-    await page.get_by_role("button", name=name, exact=True).click()
-
-
-async def review_ready(page, number):
-    await expect(page.get_by_role("heading", level=1)).to_contain_text(f"round {number}")
-    await page.wait_for_load_state()
-
-
-async def follow(page, name):
-    await page.get_by_role("link", name=name, exact=True).click()
-    await page.wait_for_load_state()
-
-
-async def swap(page, old, new):
-    text = page.get_by_label("Text", exact=True)
-    before = await text.input_value()
-    assert old in before
-    await text.fill(before.replace(old, new))
-
-
-async def approve(page):
-    await press(page, "Approve")
-    await press(page, "Approve and publish")
-    await expect(page.get_by_text("Approved by")).to_be_visible()
-    await page.wait_for_load_state()
-
-
-async def published(page):
-    await expect(page.get_by_text("Passed the gate.")).to_be_visible()
-    await page.wait_for_load_state()
-
-
-async def downloaded(page, name):
-    await page.reload()  # Closes any menu that is open.
-    await page.get_by_text("Export", exact=True).click()
-    async with page.expect_download() as download:
-        await page.get_by_role("link", name=name).click()
-    return await download.value
-
-
-async def exported(page, folder, file="article.md"):
-    """The text that the desk gives, once `verify` has passed it."""
-    download = await downloaded(page, "ZIP, with the private record")
-    with zipfile.ZipFile(await download.path()) as archive:
-        archive.extractall(folder)
-    assert verify(folder).problems == ()
-    return (folder / file).read_text()
-
-
-async def audit(page):
-    """No serious violation and no sideways scroll, at both widths and in both schemes."""
-    from axe_playwright_python.async_playwright import Axe
-
-    await page.wait_for_load_state()
-    for viewport, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
-        await page.set_viewport_size(viewport)
-        await page.emulate_media(color_scheme=scheme)
-        found = (await Axe().run(page)).response["violations"]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], (page.url, scheme)
-        width = await page.evaluate("document.documentElement.scrollWidth")
-        assert width <= viewport["width"], (page.url, await page.evaluate(STICKING_OUT))
 
 
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -162,9 +101,88 @@ async def test_an_editors_whole_job(simulator, tab, site, tmp_path, viewport):
     await press(page, "Send it")
     await expect(page.locator(".release")).to_contain_text("holds version 2")
     assert post.read_text() == await exported(page, tmp_path / "second")
+    record = f"{page.url}/record"
     await follow(page, "Compare versions")
     await expect(page.locator(".changes")).to_contain_text("paragraph became list")
     await expect(page.locator(".version").last).to_contain_text("Edited by hand")
+    await page.goto(record)
+    await expect(page.get_by_text("approved the text")).to_contain_text(
+        [sha256(post.read_text())[:12]]
+    )
+    await expect(page.get_by_text("approved the text")).to_have_count(1)
+
+
+@pytest.mark.parametrize("tier", ["quick", "standard", "premium"])
+async def test_any_part_is_changed_by_hand_and_the_rest_stays(
+    simulator, write_run, tab, tmp_path, tier
+):
+    async def send(folder):
+        await press(page, "Check my edit")
+        await (approve if tier == "premium" else published)(page)
+        return await exported(page, tmp_path / folder)
+
+    fernway.teach(simulator.script)
+    page = await tab(f"/runs/{(await write_run(**fernway.brief(tier=tier).model_dump())).run_id}")
+    await (approve if tier == "premium" else published)(page)
+    first, calls = await exported(page, tmp_path / "first"), len(simulator.script.asked)
+    await follow(page, "Edit")
+    await swap(page, "Cheaper by the mile", "Running costs")
+    assert await send("heading") == first.replace("Cheaper by the mile", "Running costs")
+
+    await follow(page, "Edit")
+    body = await page.get_by_label("Text", exact=True).input_value()
+    opening, costs, _winter, power, advice = body.split("\n## ")
+    await swap(page, body, "\n## ".join([opening, power, costs, advice]))
+    await swap(page, "taught Fernway Grocers", "taught us")
+    await swap(page, "night tariff", "[night tariff](https://power.example/night)")
+    await swap(page, " Ask about your power supply", "\n\n> Ask about your *power supply*")
+    if tier != "quick":  # Quick makes no search listing.
+        await page.get_by_label("Search title").fill("Electric vans at Fernway Grocers")
+        await page.get_by_label("Search description").fill(LISTING)
+    text = await send("form")
+    assert "taught us\n" in text and "Winter" not in text and "140 miles" not in text
+    assert text.index("## Call the power") < text.index("## Running costs")
+    assert "[night tariff](https://power.example/night)" in text
+    assert "\n> Ask about your *power supply*" in text
+    assert tier == "quick" or ("Electric vans at Fernway Grocers" in text and LISTING in text)
+    assert len(simulator.script.asked) == calls
+
+
+async def test_the_references_close_up_when_a_cited_sentence_goes(write_run, tab, tmp_path):
+    def references(text):
+        return re.findall(r"^(\d+)([.)]) ", text.partition("## References")[2], re.M)
+
+    for n, part in enumerate(HIVE_NOTES.split("\n## ")[1:]):
+        (tmp_path / f"part-{n}.md").write_text(f"# Rooftop beekeeping: {part}")
+    run = await write_run(
+        sources=[str(path) for path in sorted(tmp_path.glob("part-*"))], words=200
+    )
+    page = await tab(f"/runs/{run.run_id}")
+    assert len(references(await exported(page, tmp_path / "first"))) == 3
+    await follow(page, "Edit")
+    body = await page.get_by_label("Text", exact=True).input_value()
+    await swap(page, body, re.sub(r" ?[A-Z][^.\n]*\. \[2\]", "", body))
+    await press(page, "Check my edit")
+    await published(page)
+    text = await exported(page, tmp_path / "second")
+    assert references(text) == [("1", "."), ("2", ".")] and "[2]" in text and "[3]" not in text
+
+
+async def test_revise_changes_the_title_and_description_as_a_note_says(
+    simulator, write_run, tab, tmp_path
+):
+    fernway.teach(simulator.script)
+    run = await write_run(**fernway.brief(tier="standard").model_dump())
+    page = await tab(f"/runs/{run.run_id}")
+    await press(page, "Revise")
+    notes = 'Write "showed" for "taught". Write "Notes on" for "Lessons on".'
+    await page.get_by_label("The whole article").fill(notes)
+    await press(page, "Write a new version")
+    await expect(page.locator(".version b").first).to_have_text("Version 2")
+    text = await exported(page, tmp_path)
+    assert f"# {fernway.TITLE.replace('taught', 'showed')}\n" in text
+    assert 'title: "What a year of electric vans showed' in text
+    assert "Notes on running costs" in text
 
 
 async def test_each_sentences_quote_is_one_click_or_key_away(waiting, tab):
@@ -224,6 +242,25 @@ async def test_an_edit_that_fails_can_be_vouched_for_and_the_vouch_withdrawn(
     await expect(page.get_by_text("Rae answers for")).to_contain_text(WRONG)
 
 
+async def test_a_vouch_goes_with_the_sentence_that_she_corrects(waiting, tab, tmp_path):
+    page = await tab(f"/runs/{waiting}/edit")
+    await swap(page, ADVICE, WRONG)
+    await press(page, "Check my edit")
+    await review_ready(page, 2)
+    await page.get_by_label("I vouch for this").check()
+    await press(page, "Check again")
+    await review_ready(page, 3)
+    await expect(page.locator(".tally")).to_contain_text("1 vouched for")
+    await follow(page, "Edit")
+    await swap(page, WRONG, MINE)
+    await press(page, "Check my edit")
+    await review_ready(page, 4)
+    await approve(page)
+    assert MINE in await exported(page, tmp_path)
+    assert json.loads((tmp_path / "assurance.json").read_text())["vouches"] == []
+    await expect(page.locator(".tally")).not_to_contain_text("vouched")
+
+
 async def test_unsent_work_outlives_a_closed_tab_and_a_colleagues_approval(waiting, tab, tmp_path):
     page = await tab(f"/runs/{waiting}")
     await press(page, "Reject")
@@ -251,7 +288,7 @@ async def test_unsent_work_outlives_a_closed_tab_and_a_colleagues_approval(waiti
     assert MINE in await exported(page, tmp_path)
 
 
-async def test_a_brief_outlives_an_ended_sign_in(service, tab, key_for):
+async def test_a_brief_outlives_an_ended_sign_in(service, simulator, tab, key_for, tmp_path):
     page = await tab("/new")
     await service.database.execute("delete from desk_sessions")
     await page.get_by_label("Topic").fill("Keeping bees")
@@ -263,6 +300,11 @@ async def test_a_brief_outlives_an_ended_sign_in(service, tab, key_for):
     await press(page, "Start afresh")
     await press(page, "Discard it")
     await expect(page.get_by_label("Topic")).to_have_value("")
+    await page.get_by_label("Topic").fill("Keeping bees")
+    await page.get_by_label("Length in words").fill("150")
+    await press(page, "Write the article")
+    await published(page)
+    await exported(page, tmp_path)
 
 
 @pytest.fixture
@@ -273,19 +315,29 @@ def one_rejection(site):
 async def test_the_last_rejection_is_announced_and_the_review_stays_open(
     one_rejection, waiting, tab, tmp_path
 ):
-    page = await tab(f"/runs/{waiting}")
+    page = await tab(f"/runs/{waiting}/edit")
+    await swap(page, ADVICE, MINE)
+    await press(page, "Check my edit")
     await press(page, "Reject")
     await expect(page.get_by_role("dialog")).to_contain_text("This is the last time")
     await page.get_by_label("The whole article").fill("Tighten it.")
     await press(page, "Reject and send notes")
-    await review_ready(page, 2)
+    await review_ready(page, 3)
     await expect(page.get_by_text("This text cannot go back to the writer")).to_be_visible()
     await expect(page.locator("[value=reject]")).to_have_count(0)
+    await press(page, "Reject")
+    await page.get_by_label("The whole article").fill("Once more.")
+    await page.evaluate("recheck.value = 'reject'; decision.requestSubmit(recheck)")
+    await expect(page.get_by_role("alert")).to_contain_text("Your decision was not taken")
+    await assert_for_an_editor(page)
     await approve(page)
-    assert fernway.TIGHTER in await exported(page, tmp_path)
+    text = await exported(page, tmp_path)
+    assert fernway.TIGHTER in text and MINE in text
 
 
-async def test_an_older_version_is_revised_only_on_purpose(simulator, write_run, tab, tmp_path):
+async def test_an_older_version_is_revised_and_released_only_on_purpose(
+    simulator, write_run, tab, site, tmp_path
+):
     fernway.teach(simulator.script)
     first = await write_run(**fernway.brief(tier="quick").model_dump())
     page, stale = [await tab(f"/runs/{first.run_id}") for _ in range(2)]
@@ -293,7 +345,9 @@ async def test_an_older_version_is_revised_only_on_purpose(simulator, write_run,
     await swap(page, ADVICE, MINE)
     await press(page, "Check my edit")
     await published(page)
-    assert MINE in await exported(page, tmp_path / "second")
+    await release(page)
+    await expect(page.locator(".release")).to_contain_text("holds version 2")
+    (post,) = site.glob("*/index.md")
 
     await press(stale, "Revise")
     await stale.get_by_label("The whole article").fill("Tighten it.")
@@ -305,162 +359,61 @@ async def test_an_older_version_is_revised_only_on_purpose(simulator, write_run,
     await meant.check()
     await press(stale, "Write a new version")
     await expect(stale.locator(".version b").first).to_have_text("Version 3")
-    text = await exported(stale, tmp_path / "third")
-    assert fernway.TIGHTER in text and MINE not in text
+    await release(stale)
+    await expect(stale.get_by_role("alert")).to_contain_text("version 2", ignore_case=True)
+    await assert_for_an_editor(stale)
+    assert MINE in post.read_text()
+    await stale.get_by_label("Overwrite it").check()
+    await press(stale, "Send it")
+    await expect(stale.locator(".release")).to_contain_text("holds version 3")
+    text = await exported(stale, tmp_path)
+    assert fernway.TIGHTER in text and MINE not in text and text == post.read_text()
+
+    await follow(stale, "Compare versions")
+    await stale.get_by_label("From").select_option("2")
+    await press(stale, "Compare")
+    await expect(stale.locator(".changes")).to_contain_text(MINE)
+    await expect(stale.locator(".version")).to_have_text(
+        [re.compile(r"Rae, .*\d:\d\d.*Edited by hand"), re.compile(r"from version 1\s+Tighten it")]
+    )
 
 
-async def test_sources_are_required_replaced_kept_opened_and_used_again(tab, hive_notes, tmp_path):
-    page = await tab("/new")
-    await page.get_by_label("Topic").fill("Rooftop beekeeping")
-    await page.get_by_label("Length in words").fill("300")
-    await page.get_by_label("Files", exact=True).set_input_files(hive_notes)
-    await page.get_by_label("Template").select_option("press-release")
-    await press(page, "Write the article")
-    required = page.get_by_role("textbox", name=re.compile(r"Organization \(required"))
-    await expect(required).to_have_attribute("aria-invalid", "true")
-    await expect(page.get_by_label("hives.md (uploaded)")).to_be_checked()
-
-    hive_notes.write_text(corrected := HIVE_NOTES.replace("310", "325"))
-    await page.get_by_label("Template").select_option("blog-post")
-    await page.get_by_label("Files", exact=True).set_input_files(hive_notes)
-    await page.get_by_text("Save these files as a collection").click()
-    await page.get_by_label("Save as a collection").fill("Bees")
-    await press(page, "Write the article")
-    await published(page)
-    await page.locator(".statement", has_text="325").first.click()
-    async with page.expect_popup() as opened:
-        await page.locator(SHOWN).get_by_text("Open the file").first.click()
-    await expect((await opened.value).locator("body")).to_have_text(corrected)
-    assert "310" not in await exported(page, tmp_path / "first")
-
-    article = page.url
-    await page.goto(f"{article.partition('/runs')[0]}/new")
-    await expect(page.get_by_label("Bees (1 file)")).to_be_visible()
-    await page.get_by_text("Use earlier uploads").click()
-    await expect(page.get_by_label("hives.md")).to_be_visible()
-    await page.goto(article)
-    await page.get_by_text("More", exact=True).click()
-    await press(page, "Another from these sources")
-    await expect(page.get_by_label("hives.md (uploaded)")).to_be_checked()
-    await page.get_by_label("Topic").fill("Rooftop honey")
-    await press(page, "Write the article")
-    await published(page)
-    text = await exported(page, tmp_path / "second")
-    assert "# Rooftop honey" in text and "325" in text and "310" not in text
+@pytest.fixture
+def blog(site, monkeypatch):
+    with serve(WordPressStandIn()) as address:
+        monkeypatch.setenv("BLOG_SECRET", WordPressStandIn.secret)
+        target = (
+            f'[targets.blog]\nkind = "wordpress"\nurl = "{address}"\nsecret_env = "BLOG_SECRET"'
+        )
+        (site.parent / "copydesk.toml").write_text(target)
+        yield WordPressBlog(address, WordPressStandIn.secret)
 
 
-@pytest.mark.parametrize("given", ["upload", "path", "collection"])
-async def test_a_claim_opens_its_pdf_at_the_page_and_marks_its_quote(
-    given, service, write_run, tab, tmp_path
+async def test_a_live_post_and_an_edit_on_the_blog_are_replaced_only_on_purpose(
+    blog, simulator, write_run, tab, tmp_path
 ):
-    lines = [line for line in HIVE_NOTES.splitlines() if line.endswith(".")][1:]
-    pages = [[(20, 700 - 14 * n, 6, x) for n, x in enumerate(p)] for p in (lines[:3], lines[3:])]
-    (file := tmp_path / "hives.pdf").write_bytes(pdf(*pages))
-    where = {"settings": service.settings.research, "workspace": "default"}
-    if given == "upload":
-        upload = await indexing.upload(service.database, file.name, file.read_bytes(), **where)
-        run = await write_run(sources=[upload])
-    elif given == "path":
-        run = await write_run(sources=[str(file)])
-    else:
-        await indexing.add_paths(service.database, "Bees", [str(file)], **where)
-        run = await write_run(sources=[], collections=["Bees"])
-    file.unlink()
-
+    fernway.teach(simulator.script)
+    run = await write_run(**fernway.brief(tier="quick").model_dump())
     page = await tab(f"/runs/{run.run_id}")
-    await page.locator(".statement", has_text="310 kilograms").first.click()
-    await press(page, "Whole passage")
-    passage = page.get_by_role("dialog")
-    await expect(passage.locator("mark")).to_contain_text("310 kilograms")
-    await expect(passage).to_contain_text("lime trees")
-    await press(page, "Close")
-    async with page.expect_popup() as opened:
-        await page.locator(SHOWN).get_by_role("link", name="Open the file at pp. 1–2").click()
-    # The passage begins on page 1, so the viewer is on page 2 only if it has found the quote.
-    await expect((await viewer_in(await opened.value)).locator("#pageSelector")).to_have_value("2")
-    assert await (await page.request.get((await opened.value).url)).body() == pdf(*pages)
-    await exported(page, tmp_path / "export")
-
-    await service.database.execute("delete from originals")
-    await page.reload()
-    await page.locator(".statement", has_text="310 kilograms").first.click()
-    await expect(page.locator(SHOWN)).to_contain_text("there is no file to open")
-
-
-async def viewer_in(tab):
-    """The frame of Chromium's own PDF viewer."""
-    for _ in range(300):
-        if viewers := [frame for frame in tab.frames if frame.url.startswith("chrome-extension:")]:
-            return viewers[0]
-        await asyncio.sleep(0.1)
-    pytest.fail("The PDF viewer did not start.")
-
-
-async def test_a_download_is_named_and_readable_with_its_figure_and_no_record(
-    simulator, write_run, hive_notes, tab, tmp_path
-):
-    (table := tmp_path / "yield.csv").write_text("Hive,Kilograms\nNorth,120\nSouth,110\nEast,80\n")
-    chart = {"sql": "select * from t1", "kind": "bar", "title": "Kilograms by hive", "section": 1}
-    simulator.script.on("planner", change=lambda reply: {"plan": reply["plan"] | {"chart": chart}})
-    run = await write_run(sources=(str(hive_notes), str(table)))
-    page = await tab(f"/runs/{run.run_id}")
-    assert (await downloaded(page, "Word")).suggested_filename == "rooftop-beekeeping.docx"
-    download = await downloaded(page, "Markdown")
-    assert download.suggested_filename == "rooftop-beekeeping.zip"
-    with zipfile.ZipFile(await download.path()) as archive:
-        modes = {one.filename: one.external_attr >> 16 & 0o777 for one in archive.infolist()}
-        text = archive.read("article.md").decode()
-    assert modes == {"article.md": 0o644, re.search(r"!\[.*\]\((.+)\)", text)[1]: 0o644}
-    assert text == await exported(page, tmp_path / "whole")
-
-
-@pytest.fixture(params=["openai:gpt-4o", "openai:simulated"])
-def model(request, simulator, monkeypatch):
-    """One with a price, and one without."""
-    monkeypatch.setenv("COPYDESK_MODEL", request.param)
-    return request.param
-
-
-async def test_a_stopped_run_shows_what_it_spent_and_stages_counts_it(
-    model, service, operator, simulator, hive_brief, tab, tmp_path
-):
-    simulator.script.fault("stall", "writer")
-    run = await runs.create(service, operator, hive_brief(), for_workers=True)
-    page = await tab(f"/runs/{run.run_id}")
-    await expect(page.locator(".writing").first).to_be_visible()
-    await press(page, "Stop the run")
-    await press(page, "Stop it")
-    await expect(page.get_by_text("This run was stopped.")).to_be_visible()
-    await expect(page.locator("main")).to_contain_text("2 calls")
-    cost = (await runs.get(service, operator, run.run_id)).cost
-    spent = f"${cost.dollars:.4f}" if model == "openai:gpt-4o" else "no price set"
-    await expect(page.locator("main")).to_contain_text(spent)
-    stopped = page.url
-
-    await follow(page, "Stages")
-    await expect(page.locator(".figures dd")).to_have_text(["1", "None ended", spent, spent])
-    await expect(page.get_by_text("0 failed and 1 stopped")).to_be_visible()
-    await expect(page.get_by_text(re.compile(r"\$0\.0+\b"))).to_have_count(0)
-    await page.goto(stopped)
-    await press(page, "Resume")
+    await release(page, "Go live")
+    await expect(page.locator(".release")).to_contain_text("holds version 1 Live")
+    await follow(page, "Edit")
+    await swap(page, ADVICE, MINE)
+    await press(page, "Check my edit")
     await published(page)
-    await exported(page, tmp_path)
+    await release(page)
+    await expect(page.get_by_role("alert")).to_contain_text("tick “Go live”")
+    await assert_for_an_editor(page)
 
-
-class TestWithNoWorker:
-    @pytest.fixture
-    async def url(self, service):
-        async with serving(service, worker=False) as address:
-            yield address
-
-    async def test_a_queued_run_is_under_its_tab(
-        self, service, operator, hive_brief, write_run, tab
-    ):
-        await write_run()
-        await runs.create(service, operator, hive_brief(topic="Rooftop honey"), for_workers=True)
-        page = await tab()
-        await follow(page, "Queued")
-        await expect(page.locator(".runs a")).to_have_text(["Rooftop honey"])
+    blog.reword(blog.posts()[0], "html", "small fleet", "modest fleet")
+    await page.get_by_label("Go live").check()
+    await press(page, "Send it")
+    await expect(page.locator(".difference ins")).to_have_text("modest")
+    assert "modest fleet" in blog.posts()[0].html and MINE not in blog.posts()[0].html
+    await page.get_by_label("Overwrite it").check()
+    await press(page, "Send it")
+    await expect(page.locator(".release")).to_contain_text("holds version 2 Live")
+    assert MINE in blog.posts()[0].html and MINE in await exported(page, tmp_path)
 
 
 async def test_markup_from_people_and_sources_stays_text(write_run, hive_notes, tab):
