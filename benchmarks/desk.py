@@ -19,7 +19,7 @@ import httpx
 from langgraph_app.article.brief import Brief
 from langgraph_app.service import executor, reviews, runs, worker
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 from langgraph_app.testing.prose import filler
 from langgraph_app.testing.simulator import Simulator

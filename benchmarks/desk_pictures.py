@@ -13,7 +13,7 @@ from pathlib import Path
 
 from langgraph_app.service import executor, reviews, runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 from langgraph_app.testing.simulator import Latency, Simulator
 from langgraph_app.web.app import sign_in_link

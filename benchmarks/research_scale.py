@@ -11,16 +11,19 @@ import resource
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research
 from langgraph_app.research import readers, search
-from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.service import collections, indexing
-from langgraph_app.service.collections import snapshot_sources, stored_loader
-from langgraph_app.storage.database import open_database
+from langgraph_app.research.corpus import corpus_loader
+from langgraph_app.service import collections
+from langgraph_app.service.access import operator
+from langgraph_app.service.settings import AppSettings
+from langgraph_app.service.sources import load_snapshot, snapshot_sources
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
 RANDOM = random.Random(1)
@@ -50,33 +53,30 @@ async def timed(work):
 
 
 async def measure(url, folder):
-    settings = ResearchSettings()
+    caller = operator()
 
-    async def research(database):
+    async def research(service):
         brief = Brief(topic=words(4), collections=("big",))
-        snapshot = await snapshot_sources(
-            database, brief, settings, workspace="w", local_files=False
-        )
-        corpus = await stored_loader(database, snapshot, brief, settings).open(Found(), Research())
+        snapshot = await snapshot_sources(service, caller, brief)
+        corpus = await corpus_loader(
+            brief, load=partial(load_snapshot, service.database, snapshot)
+        ).open(Found(), Research())
         await corpus.rank([words(6) for _ in range(6)])
 
-    async with open_database(url) as database:
+    async with open_service(url, AppSettings()) as service:
         for name in ("Index", "Index again, unchanged"):
             cpu = time.process_time()
-            took = await timed(
-                indexing.add_paths(database, "big", [folder], settings, workspace="w")
-            )
+            took = await timed(collections.add_paths(service, caller, "big", [folder]))
             print(f"{name}: {took:.1f} s ({time.process_time() - cpu:.1f} s of Python CPU)")
         # As in a process that did not do the indexing.
         readers.forget()
         search._postings.cache_clear()
         times = [
-            await timed(collections.search(database, "big", words(5), workspace="w"))
-            for _ in range(40)
+            await timed(collections.search(service, caller, "big", words(5))) for _ in range(40)
         ]
         median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         print(f"Search: median {median * 1000:.0f} ms, 95th percentile {p95 * 1000:.0f} ms")
-        times = [await timed(research(database)) for _ in range(5)]
+        times = [await timed(research(service)) for _ in range(5)]
         print(f"All of one run's research: median {statistics.median(times) * 1000:.0f} ms")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
 

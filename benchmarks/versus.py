@@ -20,7 +20,7 @@ from benchmarks.versus_server import TOPIC
 from langgraph_app.article.brief import Brief
 from langgraph_app.service import executor, results, runs, worker
 from langgraph_app.service.access import operator
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
 MEASURES = {

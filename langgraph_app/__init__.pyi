@@ -71,15 +71,15 @@ from .graph.validation import enforce as enforce
 from .graph.wrapping import wrap as wrap
 from .models.entailment import check_claim as check_claim
 from .prompts.loader import render_prompt as render_prompt
+from .service.articles import get_compiled_graph as get_compiled_graph
 from .service.checking import CheckOptions as CheckOptions
 from .service.checking import check_draft as check_draft
 from .service.checking import sources_in_memory as sources_in_memory
 from .service.extensions import Extensions as Extensions
-from .service.own_graphs import configured_services as configured_services
 from .service.page_wiring import get_page_graph as get_page_graph
 from .service.settings import AppSettings as AppSettings
 from .service.settings import load_settings as load_settings
-from .service.wiring import get_compiled_graph as get_compiled_graph
+from .service.wiring import configured_services as configured_services
 from .testing.cases import assert_replays as assert_replays
 from .testing.fakes import scripted_services as scripted_services
 from .testing.simulator import Simulator as Simulator

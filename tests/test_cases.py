@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from langgraph.graph.state import CompiledStateGraph
 
-from langgraph_app.service import replaying
-from langgraph_app.service.cases import Case
+from langgraph_app.service import replay
+from langgraph_app.service.replay import Case
 from langgraph_app.testing.cases import assert_replays
 
 FOLDER = Path(__file__).parent / "cases"
@@ -46,4 +46,4 @@ async def test_a_strong_models_article_has_the_right_facts(name, stated, kept_ou
 async def test_a_version_1_case_opens_whole_and_its_replay_says_that_the_calls_have_changed():
     case = Case.model_validate_json((FOLDER / "version-1/a-clean-press-release.json").read_bytes())
     assert case.research.passages and case.calls and case.expected.status == "published"
-    assert (await replaying.replay(case)).error == "replay_diverged"
+    assert (await replay.replay(case)).error == "replay_diverged"

@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The HTTP API: routes that call the use cases of `service`, and the server."""

@@ -1,31 +1,45 @@
-"""The FastAPI application."""
+"""The FastAPI application, its OpenAPI document, and the server that runs it."""
 
+import asyncio
+import json
+import re
+import socket
+import sys
 import warnings
-from functools import cache
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import cache, reduce
 from importlib.metadata import version
+from operator import or_
+from typing import Annotated, Any, Literal, get_args
 
+import uvicorn
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from pydantic import Field, TypeAdapter, create_model
+from pydantic.alias_generators import to_pascal
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from langgraph_app.api import (
-    catalog,
-    checks,
-    collections,
-    health,
-    keys,
-    pages,
-    releases,
-    results,
-    reviews,
-    runs,
-)
-from langgraph_app.api.auth import Door
-from langgraph_app.api.description import for_generators
+from langgraph_app.api import operations, pages, results, runs, sources
+from langgraph_app.api.auth import AuthMiddleware
 from langgraph_app.api.errors import RESPONSES, handle_errors
-from langgraph_app.service.context import Service
+from langgraph_app.core.errors import BadInput
+from langgraph_app.core.trail import Event, StageRecord
+from langgraph_app.service.wiring import Service, open_service, run_async
 
-_ROUTERS = (runs, pages, reviews, results, releases, collections, checks, catalog, keys)
+_ROUTERS = (
+    runs.runs_router,
+    pages.router,
+    runs.reviews_router,
+    results.results_router,
+    results.releases_router,
+    sources.collections_router,
+    sources.checks_router,
+    operations.catalog_router,
+    operations.keys_router,
+)
+_REF = "#/components/schemas/"
 
 
 def create_app(service: Service) -> FastAPI:
@@ -43,11 +57,117 @@ def create_app(service: Service) -> FastAPI:
         separate_input_output_schemas=False,
     )
     app.state.service = service
-    app.add_middleware(Door, service=service)
+    app.add_middleware(AuthMiddleware, service=service)
     handle_errors(app)
-    for module in _ROUTERS:
-        app.include_router(module.router, prefix="/v1", responses=RESPONSES)
-    app.include_router(health.router)
+    for router in _ROUTERS:
+        app.include_router(router, prefix="/v1", responses=RESPONSES)
+    app.include_router(operations.health_router)
     described = app.openapi
-    app.openapi = cache(lambda: for_generators(described()))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: _for_generators(described()))  # type: ignore[method-assign]
     return app
+
+
+def _for_generators(document: dict[str, Any]) -> dict[str, Any]:
+    """Makes the OpenAPI document one that client generators can read."""
+    _describe_events(document)
+    return _with_unique_names(document)
+
+
+def _describe_events(document: dict[str, Any]) -> None:
+    kinds = map(_event_of, get_args(Event.model_fields["kind"].annotation))
+    tagged: Any = Annotated[reduce(or_, kinds), Field(discriminator="kind")]
+    union = TypeAdapter(tagged).json_schema(ref_template=_REF + "{model}")
+    schemas = document["components"]["schemas"]
+    schemas |= union.pop("$defs") | schemas | {"Event": {**union, "title": "Event"}}
+    reply = document["paths"]["/v1/runs/{run_id}/events"]["get"]["responses"]["200"]
+    stream = reply["content"]["text/event-stream"]
+    stream["schema"] = {"type": "string"}
+    stream["itemSchema"]["properties"]["data"] |= {
+        "contentMediaType": "application/json",
+        "contentSchema": {"$ref": f"{_REF}Event"},
+    }
+
+
+def _event_of(kind: str) -> type[Event]:
+    never_null: dict[str, Any] = {"kind": Literal[kind]}
+    if kind in ("stage_finished", "stage_failed"):
+        never_null["record"] = StageRecord
+    if kind in ("section_started", "draft_text", "section_finished"):
+        never_null["section"] = int
+    return create_model(f"{to_pascal(kind)}Event", __base__=Event, **never_null)
+
+
+def _with_unique_names(document: dict[str, Any]) -> dict[str, Any]:
+    """Classes that share a name get their module's too. Checkpoints forbid renaming the classes."""
+
+    def shortened(found: re.Match[str]) -> str:
+        module, name = to_pascal(found[1].rpartition("__")[2]), found[2]
+        return name if module == name else module + name
+
+    renamed: dict[str, Any] = json.loads(
+        re.sub(r"\blanggraph_app__(\w+)__(\w+)", shortened, json.dumps(document))
+    )
+    for name, schema in renamed["components"]["schemas"].items():
+        schema["title"] = name
+    return renamed
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {error}.", remedy="Choose another --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The command handles signals, by cancelling `serve`."""
+        yield
+
+
+async def serve(app: FastAPI, listener: socket.socket) -> None:
+    """Until cancelled. Requests under way then get two seconds to end."""
+    # No access log: an address can hold a search for a confidential topic.
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        await asyncio.shield(serving)
+    finally:
+        server.should_exit = True
+        await serving
+
+
+async def work_in_thread(service: Service) -> None:
+    """A worker with its own loop and pool, so that requests do not queue behind its runs."""
+    from langgraph_app.service.worker import work
+
+    stop: Future[None] = Future()
+
+    async def until_stopped() -> None:
+        opening = open_service(service.database.url, service.settings)
+        async with opening as own, asyncio.TaskGroup() as tasks:
+            working = tasks.create_task(work(own))
+            await asyncio.shield(asyncio.wrap_future(stop))
+            working.cancel()
+
+    sys.setswitchinterval(0.0005)  # A request waits this long for the GIL after each of its reads.
+    thread = asyncio.ensure_future(asyncio.to_thread(lambda: run_async(until_stopped())))
+    try:
+        await asyncio.shield(thread)
+    finally:
+        stop.set_result(None)
+        await thread

@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from langgraph_app.core.errors import BadInput, BadSettings, Conflict, CopydeskError, NotFound
 from langgraph_app.core.types import Value, clean_text
 from langgraph_app.service.access import Forbidden, Unauthenticated
-from langgraph_app.storage.database import DatabaseUnavailable
-from langgraph_app.storage.runs import Failure
+from langgraph_app.service.runs import Failure
+from langgraph_app.service.wiring import DatabaseUnavailable
 
 _BY_CLASS = {
     Unauthenticated: 401,

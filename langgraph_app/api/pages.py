@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response, UploadFile
 from fastapi.responses import HTMLResponse
 
-from langgraph_app.api.asking import ChosenId, Metadata, TheCaller, TheService
+from langgraph_app.api.auth import ChosenId, Metadata, TheCaller, TheService
 from langgraph_app.core.types import Value
 from langgraph_app.pages import service as pages
 from langgraph_app.pages.page import Page
 from langgraph_app.pages.state import Image, PageBrief, PageEdit
 from langgraph_app.service import runs
-from langgraph_app.storage.runs import Run
+from langgraph_app.service.runs import Run
 
 router = APIRouter(prefix="/pages", tags=["pages"])
 

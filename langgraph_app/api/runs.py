@@ -1,21 +1,23 @@
-"""Making, finding and steering runs."""
+"""Routes for runs: creating, following, revising, reviewing and editing them."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import ConfigDict, Field
 
-from langgraph_app.api.asking import Before, ChosenId, Limit, Metadata, TheCaller, TheService
+from langgraph_app.api.auth import Before, ChosenId, Limit, Metadata, TheCaller, TheService
 from langgraph_app.article.brief import Brief
-from langgraph_app.core.review import Note
-from langgraph_app.core.types import Text, Value
-from langgraph_app.service import deleting, results, runs
-from langgraph_app.service.results import RunDetails
-from langgraph_app.storage.runs import Page, Run, Status
+from langgraph_app.core.review import Note, SectionEdit
+from langgraph_app.core.types import Line, Text, Value
+from langgraph_app.service import deleting, reviews, runs, versions
+from langgraph_app.service.reviews import Review
+from langgraph_app.service.runs import Page, Run, RunDetails, Status
+from langgraph_app.service.versions import Manuscript
 
-router = APIRouter(prefix="/runs", tags=["runs"])
+runs_router = APIRouter(prefix="/runs", tags=["runs"])
+reviews_router = APIRouter(prefix="/runs", tags=["review"])
 
 
 class RunRequest(Brief):
@@ -38,7 +40,7 @@ class RevisionRequest(Value):
     """Go on from this version though there is a later one, whose changes it will lack."""
 
 
-@router.post("", status_code=202)
+@runs_router.post("", status_code=202)
 async def create_run(
     service: TheService, caller: TheCaller, asked: RunRequest, run_id: ChosenId, response: Response
 ) -> Run:
@@ -51,7 +53,7 @@ async def create_run(
     return run
 
 
-@router.get("")
+@runs_router.get("")
 async def list_runs(
     service: TheService,
     caller: TheCaller,
@@ -61,18 +63,18 @@ async def list_runs(
     limit: Limit = 50,
 ) -> Page:
     """The workspace's runs, newest first."""
-    return await runs.library(
+    return await runs.list_runs(
         service, caller, status=status, search=search, before=before, limit=limit
     )
 
 
-@router.get("/{run_id}")
+@runs_router.get("/{run_id}")
 async def read_run(service: TheService, caller: TheCaller, run_id: str) -> RunDetails:
     """How a run stands."""
-    return await results.details(service, caller, run_id)
+    return await runs.details(service, caller, run_id)
 
 
-@router.delete("/{run_id}")
+@runs_router.delete("/{run_id}")
 async def delete_run(
     service: TheService,
     caller: TheCaller,
@@ -88,7 +90,7 @@ async def _visible(service: TheService, caller: TheCaller, run_id: str) -> None:
     await runs.get(service, caller, run_id)
 
 
-@router.get(
+@runs_router.get(
     "/{run_id}/events", response_class=EventSourceResponse, dependencies=[Depends(_visible)]
 )
 async def stream_events(
@@ -106,24 +108,24 @@ async def stream_events(
         yield ServerSentEvent(id=str(number), event=event.kind, data=event)
 
 
-@router.post("/{run_id}/cancel")
+@runs_router.post("/{run_id}/cancel")
 async def cancel_run(service: TheService, caller: TheCaller, run_id: str) -> Run:
     """Stop a run. It can be resumed later."""
     return await runs.cancel(service, caller, run_id)
 
 
-@router.post("/{run_id}/resume", status_code=202)
+@runs_router.post("/{run_id}/resume", status_code=202)
 async def resume_run(service: TheService, caller: TheCaller, run_id: str) -> Run:
     """Continue a stopped, cancelled or failed run. Only calls that failed are made anew."""
     return await runs.resume(service, caller, run_id, for_workers=True)
 
 
-@router.post("/{run_id}/revisions", status_code=202)
+@runs_router.post("/{run_id}/revisions", status_code=202)
 async def revise_run(
     service: TheService, caller: TheCaller, run_id: str, asked: RevisionRequest, new_id: ChosenId
 ) -> Run:
     """Queue a new version of a published run."""
-    return await runs.revise(
+    return await versions.revise(
         service,
         caller,
         run_id,
@@ -137,7 +139,88 @@ async def revise_run(
     )
 
 
-@router.get("/{run_id}/versions")
+@runs_router.get("/{run_id}/versions")
 async def list_versions(service: TheService, caller: TheCaller, run_id: str) -> list[Run]:
     """The first version and all its revisions."""
     return await runs.versions(service, caller, run_id)
+
+
+class DecisionRequest(Value):
+    """The record names the key's owner as the reviewer."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    review: int
+    """The `number` of the review that is being decided."""
+    text_sha256: Line
+    """The hash of the text that was shown."""
+    action: Literal["approve", "reject", "edit"]
+    notes: Text = ""
+    """For the writer. A rejection needs them."""
+    section: int | None = Field(default=None, ge=0)
+    """The index in the document's `sections` that the notes are about. Null means all."""
+    comments: tuple[Note, ...] = ()
+    """With a rejection: more notes, each on its own sentence or section."""
+    sources: tuple[Text, ...] = ()
+    """With a rejection: URLs, or references that an upload returned, to read as well."""
+    markdown: Text = ""
+    """With an edit: the whole manuscript, changed."""
+    edits: tuple[SectionEdit, ...] = ()
+    """With an edit, in place of `markdown`: single sections."""
+    vouch: tuple[Line, ...] = ()
+    """Sentences, word for word, that the reviewer answers for by name."""
+    withdraw: tuple[Line, ...] = ()
+    """Sentences, word for word, that no one answers for any longer."""
+
+
+class EditRequest(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    markdown: Text
+    """The manuscript, or the exported `article.md`, with your changes."""
+    text_sha256: Line
+    """The hash of the text that it was made from."""
+    from_older: bool = False
+    """Go on from this version though there is a later one, whose changes it will lack."""
+
+
+async def _may_decide(caller: TheCaller) -> None:
+    """Tells a writer so before telling them what is wrong with their decision."""
+    caller.require("reviewer")
+
+
+@reviews_router.get("/{run_id}/review")
+async def read_review(service: TheService, caller: TheCaller, run_id: str) -> Review:
+    """The text that is waiting, with each claim's verdict and evidence."""
+    return await reviews.waiting(service, caller, run_id)
+
+
+@reviews_router.post("/{run_id}/review", status_code=202, dependencies=[Depends(_may_decide)])
+async def decide_review(
+    service: TheService, caller: TheCaller, run_id: str, asked: DecisionRequest
+) -> Run:
+    """Approve, reject or edit. A late, repeated or stale decision gets 409."""
+    decision = reviews.decision_of(caller, **asked.model_dump(exclude={"review"}))
+    return await reviews.decide(service, caller, run_id, asked.review, decision, for_workers=True)
+
+
+@reviews_router.get("/{run_id}/reviews")
+async def list_reviews(service: TheService, caller: TheCaller, run_id: str) -> list[Review]:
+    """Every review of the run, with its decision."""
+    return await reviews.history(service, caller, run_id)
+
+
+@reviews_router.get("/{run_id}/manuscript")
+async def read_manuscript(service: TheService, caller: TheCaller, run_id: str) -> Manuscript:
+    """The waiting or published text, as Markdown to edit."""
+    return await versions.manuscript(service, caller, run_id)
+
+
+@reviews_router.post("/{run_id}/edits", status_code=202)
+async def edit_run(
+    service: TheService, caller: TheCaller, run_id: str, asked: EditRequest, new_id: ChosenId
+) -> Run:
+    """Send your own text to the gate. For a published run, this makes a new version."""
+    return await versions.edit(
+        service, caller, run_id, **dict(asked), new_id=new_id, for_workers=True
+    )

@@ -2,28 +2,32 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.briefs import grids
 from langgraph_app.briefs.fields import LISTS, field_of, fields_from, input_of
 from langgraph_app.briefs.files import bad_brief, beside, merged, parse_json
-from langgraph_app.catalog.files import key_of, read_text
+from langgraph_app.catalog.files import key_of, read_bytes, read_text
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line
+from langgraph_app.research.elements import Unreadable
+from langgraph_app.research.readers.office import office_archive
+from langgraph_app.research.tables import spreadsheets
 from langgraph_app.research.tables.spreadsheets import GridRow, Unusable
 
 MAX_ROWS = 10_000
 _LABEL = "id"
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
-
 Record = Mapping[str, Any] | BadInput
 """A row's values by column, or why it has none."""
+MAX_BYTES = 20_000_000
+_HEADER_WITHIN = 50
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,12 @@ def read_sheet(
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers"):
         raise BadInput(f"{path} is not CSV, XLSX or JSON Lines.", remedy="Save it as one of those.")
-    text = "" if suffix in (".xlsx", ".xlsm") else read_text(path, grids.MAX_BYTES)
+    text = "" if suffix in (".xlsx", ".xlsm") else read_text(path, MAX_BYTES)
     ignored: list[str] = []
     if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith("{"):
         records = list(_json_records(text, path))
     else:
-        grid = grids.workbook_rows(path, sheet) if ".xls" in suffix else grids.csv_rows(text)
+        grid = _workbook_rows(path, sheet) if ".xls" in suffix else _csv_rows(text)
         records, ignored = _grid_records(grid, path, inputs)
     if not records:
         raise BadInput(f"{path} holds no briefs.")
@@ -107,12 +111,12 @@ def _object(value: object) -> Record:
 def _grid_records(
     grid: list[GridRow], path: Path, inputs: Collection[str]
 ) -> tuple[list[tuple[int, Record]], list[str]]:
-    header = grids.header_of(grid)
+    header = _header_of(grid)
     if header is None:
         raise BadInput(
             f"{path} has no column named topic.", remedy="Put the columns' names in the first row."
         )
-    names = [grids.column_name(cell) for cell in header.cells]
+    names = [_column_name(cell) for cell in header.cells]
     columns = _columns(names, inputs, f"{path}, row {header.number}")
     rows = [row for row in grid if row.number > header.number and row.cells != header.cells]
     records = [(row.number, found) for row in rows if (found := _record(row, columns))]
@@ -165,3 +169,47 @@ def _record(row: GridRow, columns: list[str]) -> Record | None:
             record[field] = cell
     first = str(next(iter(filled.values()))).strip()
     return None if _TOTAL.fullmatch(first) else record or None
+
+
+def _column_name(cell: object) -> str:
+    """Without the hints that people add: `Words (approx.)*` is `Words`."""
+    return re.sub(r"\s*(\(.*\))?[\s*:]*$", "", cell[:200]).strip() if isinstance(cell, str) else ""
+
+
+def _as_header(row: GridRow) -> int:
+    """How many of a brief's fields it names, if the topic is among them."""
+    fields = {field_of(_column_name(cell)) for cell in row.cells} & Brief.model_fields.keys()
+    return len(fields) if "topic" in fields else 0
+
+
+def _header_of(rows: Iterable[GridRow]) -> GridRow | None:
+    best = max(islice(rows, _HEADER_WITHIN), key=_as_header, default=None)
+    return best if best and _as_header(best) else None
+
+
+def _csv_rows(text: str) -> list[GridRow]:
+    """The separator is the one that gives the best header. With one column, lines stay whole."""
+
+    def fit(rows: Iterable[GridRow]) -> int:
+        header = _header_of(rows)
+        return _as_header(header) if header else 0
+
+    return list(spreadsheets.csv_rows(text, spreadsheets.separator_of(text, fit)))
+
+
+def _workbook_rows(path: Path, sheet: str | None) -> list[GridRow]:
+    try:
+        pages = spreadsheets.worksheets(office_archive(read_bytes(path, MAX_BYTES)), as_shown=False)
+    except Unreadable as error:
+        raise BadInput(f"{path} {error}") from error
+    grids = {
+        page.title: page.rows
+        for page in pages
+        if (page.title.casefold() == sheet.casefold() if sheet else page.visible)
+    }
+    usable = [title for title, rows in grids.items() if _header_of(rows)]
+    if len(usable) > 1 or not grids:
+        problem = "has briefs on several sheets" if usable else f"has no sheet named {sheet}"
+        names = ", ".join(usable or [page.title for page in pages])
+        raise BadInput(f"{path} {problem}.", remedy=f"Choose one with --sheet: {names}.")
+    return grids[usable[0]] if usable else []

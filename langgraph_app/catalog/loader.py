@@ -1,4 +1,4 @@
-"""Reads the shipped catalog, and lays a team's folder over it."""
+"""A team's catalog folder: loading it over the shipped catalog, and adding files to it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,12 @@ from langgraph_app.core.caches import text_cache
 from langgraph_app.core.errors import BadInput, BadSettings
 
 __all__ = ["Catalog", "load_catalog"]
-
 SHIPPED = Path(__file__).parent / "data"
 KINDS = ("templates", "styles", "verticals", "platforms")
 NOTHING = "nothing"
 """What an entry extends in order to start empty."""
 _BASES = {Style: "default", Vertical: "general"}
+STARTER = Path(__file__).parent / "starter"
 
 
 def load_catalog(folder: Path | None = None) -> Catalog:
@@ -151,3 +151,22 @@ class _Kind(Generic[EntryT]):
         if wanted == base and self.files[base].entry.extends == name:
             return base, self.shipped[base]
         return wanted, self.files[wanted]
+
+
+def add_file(path: Path, text: str) -> bool:
+    """False if the entry is there already, under either YAML suffix."""
+    if any(path.with_suffix(suffix).exists() for suffix in (path.suffix, ".yaml", ".yml")):
+        return False
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
+    return True
+
+
+def start_catalog(folder: Path) -> dict[Path, bool]:
+    """Each starter file's place, and whether it is new."""
+    places = {folder / file.relative_to(STARTER): file for file in sorted(STARTER.glob("*/*.yaml"))}
+    return {place: add_file(place, file.read_text("utf-8")) for place, file in places.items()}

@@ -20,7 +20,7 @@ from langgraph_app.cli.output import print_json
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.trail import total
 from langgraph_app.core.types import one_line
-from langgraph_app.service.batch_report import RowResult, as_csv, unstarted
+from langgraph_app.service.batches import RowResult, as_csv, unstarted
 from langgraph_app.service.settings import load_settings
 
 _RECORD = "assurance.json"

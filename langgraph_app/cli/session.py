@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
     from langgraph_app.storage.database import Database
 
 T = TypeVar("T")
@@ -29,9 +29,8 @@ def in_service(work: Work[T], *, drives: bool = False) -> T:
         import asyncio
 
         from langgraph_app.service.access import operator
-        from langgraph_app.service.context import open_service
         from langgraph_app.service.settings import load_settings
-        from langgraph_app.storage.database import run_async
+        from langgraph_app.service.wiring import open_service, run_async
 
         settings, caller = load_settings(), operator()
         if drives:
@@ -50,7 +49,8 @@ def in_service(work: Work[T], *, drives: bool = False) -> T:
 
 def with_database(work: Callable[["Database"], Awaitable[T]]) -> T:
     """For a command that must work whatever state the settings are in."""
-    from langgraph_app.storage.database import open_database, run_async
+    from langgraph_app.service.wiring import run_async
+    from langgraph_app.storage.database import open_database
     from langgraph_app.storage.location import database_server
 
     async def main(address: str) -> T:

@@ -14,8 +14,9 @@ from langgraph_app.cli.output import error_json, print_json
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.service import results, reviews, runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
-from langgraph_app.storage.runs import Run, origin_of, remember_out
+from langgraph_app.service.runs import Run
+from langgraph_app.service.wiring import Service
+from langgraph_app.storage.runs import origin_of, remember_out
 
 _EXIT_CODES = {"published": 0, "awaiting_review": 3}
 

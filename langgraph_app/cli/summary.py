@@ -10,7 +10,7 @@ from langgraph_app.article.record import AssuranceRecord
 from langgraph_app.article.review import ReviewRequest
 from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import one_line
-from langgraph_app.storage.runs import Run
+from langgraph_app.service.runs import Run
 
 _SHOWN = 5
 _NAMED = 30

@@ -7,13 +7,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from langgraph_app.briefs.fields import fields_from
+from langgraph_app.briefs.forms import Form
 from langgraph_app.core.errors import BadInput, explain
 from langgraph_app.core.types import one_line
 from langgraph_app.pages.page import Item, Page, Section
 from langgraph_app.pages.state import MAX_IMAGES, Image, PageBrief, PageEdit
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
-from langgraph_app.service.forms import Form, start
+from langgraph_app.service.forms import start
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage.runs import Run
 
 _LISTS = ("custom", "domains")

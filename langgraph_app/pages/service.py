@@ -7,10 +7,10 @@ from langgraph_app.article.outputs import Revision
 from langgraph_app.core.errors import BadInput, Conflict, NotFound
 from langgraph_app.pages.page import Page
 from langgraph_app.pages.state import PageBrief, PageEdit, PageState
-from langgraph_app.service import runs
+from langgraph_app.service import runs, versions
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
-from langgraph_app.service.states import stored_state
+from langgraph_app.service.results import stored_state
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage.runs import Run
 
 PREVIEW_HEADERS = {
@@ -40,7 +40,7 @@ async def _published(service: Service, caller: Caller, run_id: str) -> tuple[Pag
         raise NotFound(f"Run {run_id} is not a landing page.")
     if run.status != "published":
         raise Conflict(f"Run {run_id} is {run.status}, so it has no published page.")
-    state = await stored_state(service, run)
+    state = await stored_state(service, run_id, run.pipeline)
     assert isinstance(state, PageState) and state.page
     return state.page, state
 
@@ -78,7 +78,7 @@ async def edit(
         parent_run=run_id, instruction="", by_hand=changed.model_dump_json(), editor=caller.name
     )
     parent = await runs.get(service, caller, run_id)
-    return await runs.new_version(
+    return await versions.create(
         service,
         caller,
         parent,

@@ -1,1 +1,6 @@
-"""Use cases shared by every entry point, the worker, and the wiring."""
+"""The use cases that the CLI, the API and the desk call, and what runs them.
+
+`wiring` builds everything from the settings, `executor` executes one run, and `worker` takes runs
+from the queue. The other modules are use cases: their functions take a `Service` and a `Caller`.
+They also export the stored values that they return, so that no entry point imports storage.
+"""

@@ -1,29 +1,36 @@
-"""Who is asking, what they may do, and the keys that say so."""
+"""Who is calling and what they may do: roles, keys, the audit log, and the desk's sessions."""
 
 import getpass
 import os
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import get_args
 
 from langgraph_app.core.errors import BadInput, CopydeskError, NotFound
 from langgraph_app.core.types import clean_text, one_line, sha256
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
+from langgraph_app.storage.auth import AccessRole as AccessRole
+from langgraph_app.storage.auth import AuditEntry as AuditEntry
+from langgraph_app.storage.auth import Key as Key
 from langgraph_app.storage.auth import (
-    AccessRole,
-    AuditEntry,
-    Key,
+    SessionOwner,
     append_audit,
     find_key,
+    find_session,
     insert_key,
+    insert_session,
     read_audit_log,
     revoke_api_key,
+    take_session,
     workspace_keys,
 )
 
 DEFAULT_WORKSPACE = "default"
 _RANKS = get_args(AccessRole)
+LINK_LASTS = timedelta(minutes=30)
+SESSION_LASTS = timedelta(days=7)
 
 
 class Unauthenticated(CopydeskError):
@@ -50,6 +57,10 @@ class Caller:
                 f"That needs the role {role}, and this key has {self.role}.",
                 remedy="Ask an admin for another key.",
             )
+
+    def within(self, workspace: str | None) -> "Caller":
+        """The operator, acting in another workspace if one is named."""
+        return replace(self, workspace=checked_workspace(workspace or self.workspace))
 
     def require_operator(self) -> None:
         """For what concerns every workspace, such as shared collections and metrics."""
@@ -124,3 +135,52 @@ async def audit_log(
 ) -> list[AuditEntry]:
     caller.require("admin")
     return await read_audit_log(service.database, caller.workspace, before, limit)
+
+
+async def make_link(service: Service, caller: Caller) -> str:
+    """A secret that signs one browser in as `caller`, once."""
+    return await _issue(service, caller, LINK_LASTS, is_link=True)
+
+
+async def sign_in_by_link(service: Service, link: str) -> str:
+    holder = await take_session(service.database, sha256(clean_text(link)), is_link=True)
+    if holder is None:
+        raise Unauthenticated(
+            "That link has been used, or has expired.",
+            remedy="Sign in with a key, or start `copydesk serve` again for a new link.",
+        )
+    return await _begin(service, _caller(holder), by="link")
+
+
+async def sign_in_by_key(service: Service, key: str) -> str:
+    return await _begin(service, await authenticate(service, key.strip()), by="key")
+
+
+async def caller_of(service: Service, session: str) -> Caller:
+    holder = await find_session(service.database, sha256(clean_text(session))) if session else None
+    if holder is None:
+        raise Unauthenticated("You are not signed in.", remedy="Sign in.")
+    return _caller(holder)
+
+
+async def sign_out(service: Service, session: str) -> None:
+    await take_session(service.database, sha256(clean_text(session)), is_link=False)
+
+
+async def _begin(service: Service, caller: Caller, by: str) -> str:
+    await audit(service, caller, "desk.sign_in", caller.key_id or caller.name, by=by)
+    return await _issue(service, caller, SESSION_LASTS, is_link=False)
+
+
+async def _issue(service: Service, caller: Caller, lasts: timedelta, *, is_link: bool) -> str:
+    secret = secrets.token_urlsafe(32)
+    holder = SessionOwner(
+        name=caller.name, role=caller.role, workspace=caller.workspace, key_id=caller.key_id or None
+    )
+    await insert_session(service.database, sha256(secret), holder, lasts, is_link=is_link)
+    return secret
+
+
+def _caller(holder: SessionOwner) -> Caller:
+    """Never `local`: even the operator's browser may not name the server's files."""
+    return Caller(holder.name, holder.role, holder.workspace, key_id=holder.key_id or "")

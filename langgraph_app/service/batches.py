@@ -1,39 +1,72 @@
-"""Writes every row of a sheet.
+"""Writes every row of a sheet, and reports on each.
 
-A row's runs take their ids from the batch's name and the row's brief. So the same batch again
-continues those runs, wherever the row has moved to, and pays only for what is new.
+A row's runs take their ids from the batch's name and the row's brief. So repeating a batch
+continues those runs, even if rows have moved, and pays only for what is new.
 """
 
 import asyncio
+import csv
+import dataclasses
+import io
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from langgraph_app.agents.judge import Contest, judge
 from langgraph_app.article.brief import Brief
 from langgraph_app.briefs.sheets import Row
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.concurrency import all_of
-from langgraph_app.core.errors import BadInput, BadSettings, CopydeskError
-from langgraph_app.core.trail import total
-from langgraph_app.core.types import Tier, sha256
-from langgraph_app.service import results, runs
+from langgraph_app.core.errors import BadInput, BadSettings, CopydeskError, RunFailure
+from langgraph_app.core.ports import MemoryJournal, Services
+from langgraph_app.core.trail import Call, StageRecord, Usage, total
+from langgraph_app.core.types import Tier, Value, one_line, sha256
+from langgraph_app.graph.nodes import run_stages
+from langgraph_app.service import results, reviews, runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.batch_judging import choose
-from langgraph_app.service.batch_report import RowResult, unstarted
-from langgraph_app.service.context import Service
 from langgraph_app.service.executor import finish
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage.database import DatabaseUnavailable
 from langgraph_app.storage.results import StoredChoice, find_choice, save_choice
 from langgraph_app.storage.runs import Run
 
+RowStatus = Literal["published", "awaiting_review", "failed", "cancelled", "invalid", "unfinished"]
+# After a semicolon too: where that is the list separator, a spreadsheet starts a cell there.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 RUNS_AT_ONCE = 16
 _PASSED = ("published", "awaiting_review")
 _SLUG_IN_FOLDER = 48
-
 Save = Callable[[str, dict[str, bytes]], None]
 """Writes a published row's files into the folder of that name. It may block."""
+
+
+class RowResult(Value):
+    row: int
+    id: str = ""
+    topic: str = ""
+    status: RowStatus
+    run_id: str = ""
+    folder: str = ""
+    """Where its files are, within the batch's folder."""
+    problem: str = ""
+    candidates: tuple[str, ...] = ()
+    """The run of each candidate, when there were several."""
+    reason: str = ""
+    """Why `run_id` was chosen from them."""
+    cost: Usage = Usage()
+    """Of every candidate and the judge, over every attempt at the batch."""
+    reused: bool = False
+    """It had already ended, so this attempt paid nothing for it."""
+
+
+def unstarted(row: Row) -> RowResult:
+    status: RowStatus = "unfinished" if row.brief else "invalid"
+    return RowResult(
+        row=row.number, id=row.label, topic=row.topic, status=status, problem=row.problem
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +106,8 @@ def _check_models(service: Service, batch: Batch) -> int:
     """Refuse settings that would fail every row, and say how many runs may go at once."""
     tiers = {row.brief.tier for row in batch.rows if row.brief}
     for tier in tiers:
-        service.toolkit.check_models(tier)
-    embedded = [tier for tier in tiers if service.toolkit.gateway.for_tier(tier).embedded("writer")]
+        service.check_models(tier)
+    embedded = [tier for tier in tiers if service.gateway.for_tier(tier).embedded("writer")]
     if batch.candidates > 1 and not all(_samples(service, tier) for tier in embedded):
         raise BadSettings(
             "The embedded model writes the same text each time, so candidates would not differ.",
@@ -84,7 +117,7 @@ def _check_models(service: Service, batch: Batch) -> int:
 
 
 def _samples(service: Service, tier: Tier) -> bool:
-    model = service.toolkit.gateway.for_tier(tier).route("writer")[0]
+    model = service.gateway.for_tier(tier).route("writer")[0]
     return bool(service.settings.models.parameters.get(model, {}).get("temperature"))
 
 
@@ -134,7 +167,7 @@ class _Writer:
         passed = [run for run in ended if run.status in _PASSED]
         if count > 1 and passed and not settled and (not choice or self.batch.retry_failed):
             earlier = choice.calls if choice else ()
-            made = await choose(self.service, self.caller, brief, passed, earlier)
+            made = await _choose(self.service, self.caller, brief, passed, earlier)
             choice, reused = await save_choice(database, contest, made), False
         if choice and choice.run_id:
             await self._withdraw(passed, but=choice.run_id)
@@ -179,3 +212,78 @@ def _outcome(ended: Sequence[Run], choice: StoredChoice | None) -> dict[str, Any
         "problem": run.error.message if run.error else "",
         "reason": choice.reason if choice else "",
     }
+
+
+async def _choose(
+    service: Service, caller: Caller, brief: Brief, passed: Sequence[Run], earlier: Sequence[Call]
+) -> StoredChoice:
+    """`passed` have passed the gate. The judge is not asked when there is nothing to compare."""
+    by_text: dict[str, str] = {}
+    for run in passed:
+        by_text.setdefault(await _text(service, caller, run), run.run_id)
+    journal = MemoryJournal()
+    run_id: str | None = passed[0].run_id
+    if len(passed) == 1:
+        reason = "It was the only candidate to pass the gate."
+    elif len(by_text) == 1:
+        reason = "The candidates that passed the gate were the same, word for word."
+    else:
+        services = service.services(passed[0].run_id, brief.tier, {})
+        try:
+            best = await pick_best(
+                list(by_text), brief, dataclasses.replace(services, journal=journal)
+            )
+            run_id, reason = list(by_text.values())[best.index], best.reason
+        except RunFailure as error:
+            run_id, reason = None, f"The judge made no choice. {error}"
+    return StoredChoice(
+        run_id=run_id,
+        reason=reason,
+        among=tuple(run.run_id for run in passed),
+        calls=(*earlier, *(recorded.call for recorded in journal.calls.values())),
+    )
+
+
+async def _text(service: Service, caller: Caller, run: Run) -> str:
+    if run.status == "awaiting_review":
+        return (await reviews.waiting(service, caller, run.run_id)).request.text
+    return (await results.publication(service, caller, run.run_id)).text
+
+
+def as_csv(results: Iterable[RowResult]) -> bytes:
+    """With the byte order mark that Excel needs, and no cell that it would run as a formula."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(_cells(RowResult(row=0, status="unfinished"))))
+    writer.writeheader()
+    for result in results:
+        writer.writerow({k: _FORMULA.sub(r"\1'", one_line(v)) for k, v in _cells(result).items()})
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cells(result: RowResult) -> dict[str, str]:
+    return {
+        "row": str(result.row),
+        "id": result.id,
+        "topic": result.topic,
+        "status": result.status,
+        "problem": result.problem,
+        "folder": result.folder,
+        "run_id": result.run_id,
+        "candidates": " ".join(result.candidates),
+        "reason": result.reason,
+        "calls": str(result.cost.calls),
+        "tokens": str(result.cost.tokens),
+        "dollars": "unknown" if result.cost.unpriced else f"{result.cost.dollars:.4f}",
+    }
+
+
+class Choice(Value):
+    index: int
+    reason: str
+    record: StageRecord
+
+
+async def pick_best(texts: Sequence[str], brief: Brief, services: Services) -> Choice:
+    contest = Contest(brief=brief, candidates=tuple(texts))
+    changes = await run_stages([judge], contest, services)
+    return Choice(index=changes["best"], reason=changes["reason"], record=changes["trail"][-1])

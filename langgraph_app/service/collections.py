@@ -1,171 +1,323 @@
-"""Reading collections, and the snapshot of its sources that lets any worker continue a run."""
+"""Collections and uploads: named sets of files, stored by content hash."""
 
 import asyncio
-import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePosixPath
 from weakref import WeakValueDictionary
 
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.corpus import CorpusLoader, Found, Reading, SourceDocument
-from langgraph_app.article.evidence import Query, Research
+from langgraph_app.article.corpus import Reading, SourceDocument
+from langgraph_app.article.evidence import Research, Source
 from langgraph_app.checks.text import terms
+from langgraph_app.core.concurrency import separate_threads
 from langgraph_app.core.errors import BadInput, NotFound
-from langgraph_app.core.types import one_line
+from langgraph_app.core.types import Value, one_line
 from langgraph_app.research import files, readers
-from langgraph_app.research.corpus import corpus_loader
-from langgraph_app.research.lookups import lookups_for
 from langgraph_app.research.search import STORED_LANGUAGE, answer, document_weights
-from langgraph_app.research.settings import ResearchSettings, check_retrievers
-from langgraph_app.service import indexing
+from langgraph_app.research.settings import ResearchSettings
+from langgraph_app.research.uploads import AT_ONCE, parse_upload
+from langgraph_app.service.access import Caller, audit
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage import documents
 from langgraph_app.storage.database import Database
-from langgraph_app.storage.documents import (
-    UPLOADS,
-    CollectionFile,
-    CollectionInfo,
-    best_matching_files,
-    collection_files,
-    drop_collection,
-    readable_collection,
-    unlink_files,
-    visible_collections,
-    writable_collection,
-)
+from langgraph_app.storage.documents import UPLOADS as UPLOADS
+from langgraph_app.storage.documents import CollectionFile, recent_upload_names
+from langgraph_app.storage.documents import CollectionInfo as CollectionInfo
 
-_DOCUMENTS_A_RUN = 100
 _DOCUMENTS_A_SEARCH = 8
 _loading: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+UPLOADED = f"{files.STORED}{UPLOADS}/"
+"""The prefix of a source that is an upload."""
+_NAME = re.compile(r"\w[\w .-]{0,79}")
+_MAX_FILE_NAME = 500
+_BATCH_BYTES = 30_000_000
 
 
-async def list_collections(database: Database, *, workspace: str) -> list[CollectionInfo]:
-    return await visible_collections(database, workspace)
+async def list_collections(service: Service, caller: Caller) -> list[CollectionInfo]:
+    return await documents.visible_collections(service.database, caller.workspace)
 
 
-async def list_files(database: Database, collection: str, *, workspace: str) -> list[str]:
-    target = await _readable(database, collection, workspace)
-    return [member.name for member in await collection_files(database, target)]
+async def list_files(service: Service, caller: Caller, collection: str) -> list[str]:
+    target = await readable(service.database, collection, caller.workspace)
+    return [member.name for member in await documents.collection_files(service.database, target)]
 
 
 async def remove(
-    database: Database,
+    service: Service,
+    caller: Caller,
     collection: str,
     file: str | None = None,
     *,
-    workspace: str,
     shared: bool = False,
 ) -> int:
     """Remove one file, or the whole collection. Runs that exist keep their snapshots."""
-    target = await writable_collection(database, one_line(collection), workspace, shared)
+    database, collection = service.database, one_line(collection)
+    _authorize(caller, shared=shared, all_uploads=collection == UPLOADS and file is None)
+    target = await documents.writable_collection(database, collection, caller.workspace, shared)
     if file is None:
-        return await drop_collection(database, target)
-    if not await unlink_files(database, target, [one_line(file)]):
-        raise _no_file(collection, file)
-    return 1
+        removed = await documents.drop_collection(database, target)
+    elif not (removed := await documents.unlink_files(database, target, [one_line(file)])):
+        raise no_such_file(collection, file)
+    await audit(service, caller, "collection.remove", collection, files=removed, shared=shared)
+    return removed
 
 
-async def search(database: Database, collection: str, text: str, *, workspace: str) -> Research:
+def _authorize(caller: Caller, *, shared: bool, all_uploads: bool) -> None:
+    """The uploads are the files of everyone in the workspace, so they need an admin."""
+    if shared and not caller.local:
+        caller.require_operator()
+    if all_uploads:
+        caller.require("admin")
+
+
+async def search(service: Service, caller: Caller, collection: str, text: str) -> Research:
     """The passages that best answer `text`, best first."""
-    target = await _readable(database, collection, workspace)
+    database = service.database
+    target = await readable(database, collection, caller.workspace)
     text = one_line(text)[:1000]
-    about = await best_matching_files(database, [target], _terms([text]), _DOCUMENTS_A_SEARCH)
-    return await asyncio.to_thread(answer, await _documents(database, about), text)
+    about = await documents.best_matching_files(
+        database, [target], query_terms([text]), _DOCUMENTS_A_SEARCH
+    )
+    return await asyncio.to_thread(answer, await load_members(database, about), text)
 
 
-async def snapshot_sources(
-    database: Database,
-    brief: Brief,
-    settings: ResearchSettings,
+class Update(Value):
+    """What one addition did to a collection, in files."""
+
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    unread: tuple[str, ...] = ()
+    """A message for each file, or part of one, that could not be read."""
+
+
+async def add_paths(
+    service: Service,
+    caller: Caller,
+    collection: str,
+    paths: Sequence[str],
     *,
-    workspace: str,
-    local_files: bool,
-) -> str:
-    """Store what the run may read, and return the snapshot's id: "" if there is nothing."""
-    found = await _admit(database, brief, settings, workspace, local_files)
-    snapshot = await _save(database, found)
-    await indexing.keep_originals(database, brief, settings)
-    return snapshot
+    shared: bool = False,
+    prune: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Update:
+    """Add files and folders. Only new content is parsed. `prune` removes all other files."""
+    database, settings = service.database, service.settings.research
+    found = await asyncio.to_thread(_distinct_files, paths, settings)
+    target = await documents.ensure_collection(
+        database, _checked(collection), caller.workspace, shared
+    )
+    before = await _contents(database, target)
+    unread: list[str] = []
+    now: dict[str, str] = {}
+    waiting = found[::-1]
+    while waiting:
+        batch = await asyncio.to_thread(_next_batch, waiting, settings, unread)
+        now |= await _add_batch(database, target, batch, before, unread)
+        progress(len(found) - len(waiting), len(found))
+    if not now:
+        if not before:
+            await documents.drop_collection(database, target)
+        raise BadInput(f"No file could be read. {' '.join(unread[:5])}")
+    stale = sorted(before.keys() & {file.name for file in found} - now.keys())
+    unread += [f"The collection keeps its earlier version of {name}." for name in stale]
+    gone = sorted(before.keys() - {file.name for file in found}) if prune else []
+    removed = await documents.unlink_files(database, target, gone)
+    return await _finish_update(database, before, now, removed=removed, unread=unread)
 
 
-async def _admit(
-    database: Database, brief: Brief, settings: ResearchSettings, workspace: str, local_files: bool
-) -> Found:
-    if not local_files and any(map(files.is_path, (*brief.sources, *brief.required_sources))):
+async def add_file(
+    service: Service,
+    caller: Caller,
+    collection: str,
+    name: str,
+    data: bytes,
+    *,
+    shared: bool = False,
+) -> Update:
+    """Add or replace one file that was sent to the server."""
+    _authorize(caller, shared=shared, all_uploads=collection == UPLOADS)
+    return await _add_sent(service, caller.workspace, _checked(collection), name, data, shared)
+
+
+async def _add_sent(
+    service: Service, workspace: str, collection: str, name: str, data: bytes, shared: bool = False
+) -> Update:
+    database, name = service.database, _file_name(name)
+    readers.check_size(name, len(data), service.settings.research.max_file_mb)
+    key = await asyncio.to_thread(readers.content_id, name, data)
+    while True:
+        if (stored := await documents.load_gaps(database, key)) is None:
+            await documents.insert(database, key, *await _parsed_apart(name, data))
+            continue
+        target = await documents.ensure_collection(database, collection, workspace, shared)
+        before = await _contents(database, target, name)
+        # It fails only if the document was swept away a moment ago.
+        if await documents.link_files(database, target, {name: key}):
+            await documents.keep_originals(database, {key: data})
+            unread = files.unread_pages(name, stored)
+            return await _finish_update(database, before, {name: key}, unread=unread)
+
+
+async def _parsed_apart(name: str, data: bytes) -> tuple[str, str]:
+    # Uploads that wait their turn must not fill the threads that every other request needs.
+    with separate_threads("uploads", AT_ONCE):
+        return await asyncio.to_thread(parse_upload, name, data)
+
+
+async def keep_originals(database: Database, brief: Brief, settings: ResearchSettings) -> None:
+    """Store a brief's local files whole, once their text is stored, for a reviewer to open."""
+    paths = filter(files.is_path, (*brief.required_sources, *brief.sources))
+    waiting = list(await asyncio.to_thread(files.files_in, paths, settings))
+    while waiting:
+        batch = await asyncio.to_thread(_next_batch, waiting, settings, [])
+        await documents.keep_originals(database, dict(batch.values()))
+
+
+async def upload(service: Service, caller: Caller, name: str, data: bytes) -> str:
+    """Keep a file for the workspace, and return what a brief's `sources` calls it."""
+    name = PurePosixPath(_file_name(name)).name
+    place = _upload_place(await asyncio.to_thread(readers.content_id, name, data), name)
+    try:
+        await _add_sent(service, caller.workspace, UPLOADS, place, data)
+    except readers.UnreadableFile as error:
+        raise readers.UnreadableFile(name, error.why) from error
+    return UPLOADED + place
+
+
+def _upload_place(document: str, name: str) -> str:
+    """Under its hash, so that it never replaces another person's file of the same name."""
+    return f"{document[:16]}/{name}"
+
+
+async def add_uploads(
+    service: Service, caller: Caller, collection: str, sources: Sequence[str]
+) -> None:
+    """Add uploads to a private collection, where each replaces any file of its name."""
+    database, workspace = service.database, caller.workspace
+    if _checked(collection) == UPLOADS:
+        raise BadInput("That name is taken.", remedy="Choose another.")
+    held = await _contents(
+        database, await documents.readable_collection(database, UPLOADS, workspace)
+    )
+    places = (source.removeprefix(UPLOADED) for source in sources)
+    now = {PurePosixPath(place).name: held[place] for place in places if place in held}
+    target = await documents.ensure_collection(database, collection, workspace, False)
+    before = await _contents(database, target)
+    await documents.link_files(database, target, now)
+    await _finish_update(database, before, now, unread=[])
+
+
+def _checked(collection: str) -> str:
+    if not _NAME.fullmatch(collection) or collection != one_line(collection):
         raise BadInput(
-            "A request cannot name a path on the server.",
-            remedy="Upload the file, or name a collection or a URL.",
+            "That is not a name for a collection.",
+            remedy="Use up to 80 letters, digits, spaces, dots and hyphens.",
         )
-    check_retrievers(brief, settings, workspace)
-    lookups_for(brief, settings, os.environ)
-    local = await indexing.read_sources(database, brief, settings)
-    documents = [
-        *local.documents,
-        *await _named(database, brief.required_sources, workspace, required=True),
-        *await _named(database, brief.sources, workspace, required=False),
-        *await _on_topic(database, brief, workspace),
-    ]
-    unread = local.queries
-    if brief.collections and not documents:
-        names = ", ".join(brief.collections)
-        detail = f"There is no document in {names}."
-        unread += (Query(text=brief.topic, retriever="collections", status="empty", detail=detail),)
-    return Found(documents=tuple(documents), queries=unread)
+    return collection
 
 
-async def _save(database: Database, found: Found) -> str:
-    if not (found.documents or found.queries):
-        return ""
-    sources = tuple(one.source for one in found.documents)
-    manifest = documents.Manifest(sources=sources, unread=found.queries)
-    readings = {one.reading.id: one.reading for one in found.documents}
-    return await documents.save_snapshot(database, manifest, readings, document_weights)
+def _file_name(name: str) -> str:
+    name = one_line(name).replace("\\", "/")
+    if len(name) > _MAX_FILE_NAME:
+        raise BadInput(
+            f"A file's name is longer than {_MAX_FILE_NAME} characters.", remedy="Shorten it."
+        )
+    return name
 
 
-async def extend_snapshot(
+def _distinct_files(paths: Sequence[str], settings: ResearchSettings) -> list[files.File]:
+    found: dict[str, files.File] = {}
+    for file in files.files_in(paths, settings):
+        if found.setdefault(_file_name(file.name), file).path.resolve() != file.path.resolve():
+            raise BadInput(
+                f"Two files would both be named {file.name}.",
+                remedy="Rename one, or add the folder above them.",
+            )
+    return list(found.values())
+
+
+def _next_batch(
+    waiting: list[files.File], settings: ResearchSettings, unread: list[str]
+) -> dict[str, tuple[str, bytes]]:
+    """Takes files off the end of `waiting`, and gives each one's hash and content by name."""
+    batch: dict[str, tuple[str, bytes]] = {}
+    size = 0
+    while waiting and len(batch) < documents.BATCH and size < _BATCH_BYTES:
+        if waiting[-1].name in batch:
+            break  # A brief may name two files of one name.
+        file = waiting.pop()
+        try:
+            data = readers.bytes_of(file.path, settings.max_file_mb, file.name)
+        except readers.UnreadableFile as error:
+            unread.append(str(error))
+        else:
+            batch[file.name] = readers.content_id(file.name, data), data
+            size += len(data)
+    return batch
+
+
+async def _add_batch(
     database: Database,
-    snapshot: str,
-    added: Brief,
-    settings: ResearchSettings,
+    target: int,
+    batch: dict[str, tuple[str, bytes]],
+    before: dict[str, str],
+    unread: list[str],
+) -> dict[str, str]:
+    """Returns the hash of each file that is now in the collection."""
+    differing = {name: key for name, (key, _) in batch.items() if before.get(name) != key}
+    new = differing.keys() - await documents.link_files(database, target, differing)
+    readings = await asyncio.to_thread(
+        _parse, {name: batch[name][1] for name in sorted(new)}, unread
+    )
+    await documents.store_files(database, target, readings, document_weights)
+    await documents.keep_originals(database, dict(batch.values()))
+    return {name: key for name, (key, _) in batch.items() if name in readings or name not in new}
+
+
+def _parse(contents: dict[str, bytes], unread: list[str]) -> dict[str, Reading]:
+    readings = {}
+    for name, data in contents.items():
+        try:
+            readings[name] = readers.read_bytes(name, data)
+        except readers.UnreadableFile as error:
+            unread.append(str(error))
+        else:
+            unread += files.unread_pages(name, readings[name])
+    return readings
+
+
+async def _contents(database: Database, target: int, name: str | None = None) -> dict[str, str]:
+    return {
+        one.name: one.document for one in await documents.collection_files(database, target, name)
+    }
+
+
+async def _finish_update(
+    database: Database,
+    before: dict[str, str],
+    now: dict[str, str],
     *,
-    workspace: str,
-    local_files: bool,
-) -> str:
-    """A new snapshot: that one, and the sources of `added`. A file replaces one of its name."""
-    parts = [await _admit(database, added, settings, workspace, local_files)]
-    for lookup in lookups_for(added, settings, os.environ):
-        parts.append(page := await lookup.call())
-        if page.failures:
-            raise BadInput(page.failures[0].detail, remedy="Check it, or give the page as a file.")
-    before = await restore(database, snapshot)
-    newer = {one.source.name for one in parts[0].documents}
-    # Files of one name in several folders are several files, and the new one replaces none.
-    names = Counter(one.source.name for one in before.documents if not one.source.url)
-    kept = [h for h in before.documents if h.source.name not in newer or names[h.source.name] != 1]
-    earlier = Found(documents=tuple(kept), queries=before.queries)
-    extended = await _save(database, Found.merged([earlier, *parts]))
-    await indexing.keep_originals(database, added, settings)
-    return extended
+    unread: list[str],
+    removed: int = 0,
+) -> Update:
+    """Delete the versions that were replaced, and count what happened."""
+    replaced = [before[name] for name, key in now.items() if before.get(name, key) != key]
+    await documents.sweep(database, replaced)
+    added = len(now.keys() - before.keys())
+    unchanged = len(now) - added - len(replaced)
+    return Update(
+        added=added,
+        changed=len(replaced),
+        unchanged=unchanged,
+        removed=removed,
+        unread=tuple(unread),
+    )
 
 
-def stored_loader(
-    database: Database, snapshot: str, brief: Brief, settings: ResearchSettings
-) -> CorpusLoader:
-    return corpus_loader(brief, settings, load=partial(restore, database, snapshot))
-
-
-async def restore(database: Database, snapshot: str) -> Found:
-    if not snapshot:
-        return Found()
-    manifest = await documents.load_manifest(database, snapshot)
-    readings = await _readings(database, (source.id for source in manifest.sources))
-    restored = (SourceDocument(source=one, reading=readings[one.id]) for one in manifest.sources)
-    return Found(documents=tuple(restored), queries=manifest.unread)
-
-
-async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading]:
+async def load_readings(database: Database, ids: Iterable[str]) -> dict[str, Reading]:
     known = {key: readers.recall(key) for key in ids}
     # Runs that begin together on one large file load it once. Each time would stall every thread.
     wanted = (asyncio.get_running_loop(), *(key for key in known if not known[key]))
@@ -177,10 +329,10 @@ async def _readings(database: Database, ids: Iterable[str]) -> dict[str, Reading
         }
 
 
-async def _documents(
+async def load_members(
     database: Database, members: list[CollectionFile], required: bool = False
 ) -> list[SourceDocument]:
-    readings = await _readings(database, (member.document for member in members))
+    readings = await load_readings(database, (member.document for member in members))
     return [
         files.document_of(
             one.name,
@@ -193,54 +345,33 @@ async def _documents(
     ]
 
 
-async def _named(
-    database: Database, sources: Sequence[str], workspace: str, *, required: bool
-) -> list[SourceDocument]:
-    members: list[CollectionFile] = []
-    for source in (source for source in sources if source.startswith(files.STORED)):
-        collection, _, name = one_line(source).removeprefix(files.STORED).partition("/")
-        target = await _readable(database, collection, workspace)
-        # The hash that an upload is filed under is no part of its name.
-        shown = name.rpartition("/")[2] if collection == UPLOADS else name
-        if not (found := await collection_files(database, target, name)):
-            raise _no_file(collection, shown)
-        members += [replace(member, name=shown) for member in found]
-    return await _documents(database, members, required)
-
-
-async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[SourceDocument]:
-    if not brief.collections:
-        return []
-    targets = [await _readable(database, name, workspace) for name in brief.collections]
-    asked = _terms([brief.topic, *brief.keywords, brief.details])
-    chosen = await best_matching_files(database, targets, asked, _DOCUMENTS_A_RUN)
-    # A document may be on the topic in other words, so what room is left goes to the rest.
-    if room := _DOCUMENTS_A_RUN - len(chosen):
-        rest = [one for id in targets for one in await collection_files(database, id)]
-        rest = [one for one in rest if one.document not in {each.document for each in chosen}]
-        if len(rest) > room:
-            rest = await asyncio.to_thread(_by_name, rest, brief.topic)
-        chosen += rest[:room]
-    return await _documents(database, chosen)
-
-
-def _terms(texts: Iterable[str]) -> list[str]:
+def query_terms(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(terms(" ".join(texts), STORED_LANGUAGE)))[:100]
 
 
-def _by_name(members: list[CollectionFile], topic: str) -> list[CollectionFile]:
-    from langgraph_app.research.search import similarities
-
-    scores = similarities(topic, [re.sub(r"[\W_]+", " ", one.name) for one in members])
-    return [members[n] for n in sorted(range(len(members)), key=lambda n: -scores[n])]
+async def readable(database: Database, collection: str, workspace: str) -> int:
+    return await documents.readable_collection(database, one_line(collection), workspace)
 
 
-async def _readable(database: Database, collection: str, workspace: str) -> int:
-    return await readable_collection(database, one_line(collection), workspace)
-
-
-def _no_file(collection: str, name: str) -> NotFound:
+def no_such_file(collection: str, name: str) -> NotFound:
     return NotFound(
         f'The collection "{one_line(collection)}" has no file named "{one_line(name)}".',
         remedy="See `copydesk collections list NAME`.",
     )
+
+
+async def recent_uploads(service: Service, caller: Caller) -> list[str]:
+    caller.require("writer")
+    places = await recent_upload_names(service.database, caller.workspace)
+    return [UPLOADED + place for place in places]
+
+
+async def link_uploads(service: Service, caller: Caller, sources: Sequence[Source]) -> list[str]:
+    """Make stored documents into uploads, and return what a brief calls each."""
+    places = {_upload_place(source.id, source.name): source.id for source in sources}
+    if places:
+        target = await documents.ensure_collection(
+            service.database, UPLOADS, caller.workspace, False
+        )
+        await documents.link_files(service.database, target, places)
+    return [UPLOADED + place for place in places]

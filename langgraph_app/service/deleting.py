@@ -1,4 +1,4 @@
-"""Deleting runs, on request or by age."""
+"""Deleting runs on request or by age, and pruning their checkpoints."""
 
 import asyncio
 import logging
@@ -10,9 +10,10 @@ from langgraph_app.core.errors import Conflict
 from langgraph_app.core.types import Value
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller, Forbidden
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage import deletion
 from langgraph_app.storage.database import DatabaseUnavailable
+from langgraph_app.storage.deletion import prune_checkpoints
 from langgraph_app.storage.runs import Run
 
 _logger = logging.getLogger("copydesk.retention")
@@ -27,7 +28,7 @@ class Deletion(Value):
     """How many of their sources stay, because a collection or another run has them."""
 
 
-async def doomed(service: Service, caller: Caller, run_id: str) -> list[Run]:
+async def versions_to_delete(service: Service, caller: Caller, run_id: str) -> list[Run]:
     """The run and the versions made from it, if the caller may delete them all."""
     versions = await runs.versions(service, caller, run_id)
     ids = await deletion.with_revisions(service.database, run_id)
@@ -47,7 +48,7 @@ async def delete(
     service: Service, caller: Caller, run_id: str, *, revisions: bool = False
 ) -> Deletion:
     """For good, whatever its status. A process that is driving it stops at its next write."""
-    ids = [run.run_id for run in await doomed(service, caller, run_id)]
+    ids = [run.run_id for run in await versions_to_delete(service, caller, run_id)]
     if ids[1:] and not revisions:
         raise Conflict(
             f"Later versions hold the text of run {run_id}: {', '.join(ids[1:])}.",
@@ -68,7 +69,7 @@ async def expire(service: Service) -> int:
     return count
 
 
-async def keep_house(service: Service) -> None:
+async def apply_retention(service: Service) -> None:
     """Until cancelled: expire runs, and drop from memory what any process has deleted."""
     seen, due = 0, 0.0
     while True:
@@ -81,3 +82,11 @@ async def keep_house(service: Service) -> None:
                 seen = latest
                 clear_caches()
         await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def prune(service: Service, *, days: float, unfinished: bool = False) -> int:
+    """Free the checkpoints of runs in every workspace. Articles, records and calls stay."""
+    count = 0
+    while more := await prune_checkpoints(service.database, days=days, unfinished=unfinished):
+        count += more
+    return count

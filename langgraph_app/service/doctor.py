@@ -7,8 +7,8 @@ from typing import Literal
 from langgraph_app.core.errors import CopydeskError
 from langgraph_app.core.types import Tier, Value, one_line
 from langgraph_app.research.lookups import probe_retrievers
-from langgraph_app.service.settings import load_settings, settings_file
-from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service.settings import settings_file
+from langgraph_app.service.wiring import Wiring
 from langgraph_app.storage.database import open_database
 from langgraph_app.storage.location import database_server
 
@@ -25,17 +25,17 @@ async def examine(*, calls: bool = True) -> AsyncIterator[Diagnosis]:
     """Without `calls`, no model or retriever is contacted and nothing is downloaded."""
     yield await _tried("database", _database())
     try:
-        toolkit = Toolkit(load_settings())
+        wiring = Wiring()
     except CopydeskError as error:
         yield Diagnosis(part="settings", status="failed", detail=str(error))
         return
-    yield await _tried("settings", asyncio.to_thread(_settings, toolkit))
-    yield await _tried("catalog", asyncio.to_thread(_catalog, toolkit))
+    yield await _tried("settings", asyncio.to_thread(_settings, wiring))
+    yield await _tried("catalog", asyncio.to_thread(_catalog, wiring))
     if not calls:
         return
-    for model in toolkit.gateway.names():
-        yield await _tried(model, _model(toolkit, model))
-    for query in await probe_retrievers(toolkit.research):
+    for model in wiring.gateway.names():
+        yield await _tried(model, _model(wiring, model))
+    for query in await probe_retrievers(wiring.research):
         status: Literal["ok", "failed"] = "failed" if query.status == "failed" else "ok"
         yield Diagnosis(part=query.retriever, status=status, detail=query.detail or "It answers.")
 
@@ -55,23 +55,23 @@ async def _database() -> str:
     return f"PostgreSQL {row['server_version']}, with its tables up to date."
 
 
-def _settings(toolkit: Toolkit) -> str:
+def _settings(wiring: Wiring) -> str:
     for tier in Tier:
-        toolkit.check_models(tier)
+        wiring.check_models(tier)
     path = settings_file()
     return f"Read from {path}." if path.exists() else f"The defaults: there is no {path}."
 
 
-def _catalog(toolkit: Toolkit) -> str:
-    templates = len(toolkit.catalog.describe().templates)
-    return f"{templates} templates, with {toolkit.settings.catalog or 'no team folder'}."
+def _catalog(wiring: Wiring) -> str:
+    templates = len(wiring.catalog.describe().templates)
+    return f"{templates} templates, with {wiring.settings.catalog or 'no team folder'}."
 
 
-async def _model(toolkit: Toolkit, model: str) -> str:
+async def _model(wiring: Wiring, model: str) -> str:
     try:
         # The embedded model may first have to be downloaded.
         async with asyncio.timeout(None if model.startswith("local:") else _MODEL_SECONDS):
-            await toolkit.gateway.probe(model)
+            await wiring.gateway.probe(model)
     except TimeoutError:
         raise CopydeskError(f"It did not answer in {_MODEL_SECONDS} seconds.") from None
     return "It answers."

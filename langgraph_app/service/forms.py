@@ -1,71 +1,109 @@
-"""What someone typed into a form, and the field that each of their mistakes belongs to."""
+"""The desk's forms: starting a run from one, filling one from a run, and keeping unsent input."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
-from pydantic import ValidationError
-
-from langgraph_app.core.errors import BadInput, BadSettings
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.markdown import render_body
+from langgraph_app.briefs.forms import BriefForm
+from langgraph_app.checks.seo import slugify
+from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value
-from langgraph_app.service import runs
+from langgraph_app.delivery.exports.edition import edition_of
+from langgraph_app.research.files import is_url
+from langgraph_app.service import collections, results, runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
+from langgraph_app.storage.reviews import Unsent as Unsent
 from langgraph_app.storage.runs import Run
 
-ValueT = TypeVar("ValueT", bound=Value)
-_PLAIN_WORDS = {
-    "missing": "Fill this in.",
-    "int_parsing": "Give a whole number.",
-    "greater_than_equal": "Give {ge:,} or more.",
-    "less_than_equal": "Give {le:,} or fewer.",
-    "too_long": "Give no more than {max_length:,}.",
-    "string_too_short": "Write at least {min_length:,} characters.",
-    "string_too_long": "Keep it to {max_length:,} characters.",
-}
-_PATTERNS = {
-    "description": "Describe the business in a few sentences.",
-    "language": "Give a language, such as English or pt-BR.",
-    "domains": "Give only the name of each host, such as images.example.com.",
-}
-
-
-@dataclass
-class Form:
-    values: dict[str, Any]
-    """By the names of the request's fields, as typed."""
-    errors: dict[str, str] = field(default_factory=dict, kw_only=True)
-
-    def refuse(self, name: str, message: str) -> None:
-        if message not in (earlier := self.errors.get(name, "")):
-            self.errors[name] = f"{earlier} {message}".strip()
-
-    @contextmanager
-    def blaming(self, name: str, remedy: str | None = None) -> Iterator[None]:
-        """`remedy` replaces one that speaks of the command line."""
-        try:
-            yield
-        except BadSettings:
-            raise
-        except BadInput as error:
-            self.refuse(name, f"{error.cause} {error.remedy if remedy is None else remedy}")
-
-    def validated(self, kind: type[ValueT], fields: Mapping[str, Any]) -> ValueT | None:
-        try:
-            return kind.model_validate(fields)
-        except ValidationError as error:
-            for item in error.errors():
-                name = str(item["loc"][0])
-                words = {**_PLAIN_WORDS, "string_pattern_mismatch": _PATTERNS.get(name, "")}
-                plain = words.get(item["type"], "").format(**item.get("ctx", {}))
-                if item["input"] == "":
-                    plain = _PLAIN_WORDS["missing"]
-                self.refuse(name, plain or f"{item['msg']}.")
-            return None
+Reuse = Literal["sources", "social-post", "newsletter", "translation"]
+_TRANSLATE = "Translate the source faithfully. Keep its sections and facts, and add nothing."
+_MAX_CHARACTERS = 4_000_000
 
 
 async def start(service: Service, caller: Caller, request: Value, nonce: str) -> Run:
     """The same form sent twice starts one run."""
     run_id = runs.id_for_key(caller, f"{nonce} {request.digest()}")
     return await runs.create(service, caller, request, run_id=run_id, for_workers=True)
+
+
+async def submit(
+    service: Service,
+    caller: Caller,
+    form: BriefForm,
+    files: Sequence[tuple[str, bytes]],
+    nonce: str,
+) -> Run | None:
+    """None if the form now has errors."""
+    caller.require("writer")
+    for name, data in files:
+        with form.blaming("files"):
+            form.add(await collections.upload(service, caller, name, data))
+    if brief := form.brief():
+        await asyncio.to_thread(lambda: form.check(brief, service.catalog))
+    if brief and form.collection and not form.errors:
+        with form.blaming("collection"):
+            await collections.add_uploads(service, caller, form.collection, form.kept)
+    if brief and not form.errors:
+        with form.blaming("sources"):
+            return await start(service, caller, brief, nonce)
+    return None
+
+
+async def reusing(service: Service, caller: Caller, run_id: str, how: Reuse) -> BriefForm:
+    """A new brief on a run's sources, or with its published text as the one source."""
+    brief, _ = await runs.inputs(service, caller, run_id)
+    if not isinstance(brief, Brief):
+        raise BadInput("A landing page has no sources to write from.")
+    kept = {"tier", "language", "style", "vertical", "keep_out", "disclosures"}
+    if how == "sources":
+        stored = await results.stored_sources(service, caller, run_id)
+        own = [source for source in stored if source.scope == "private" and not source.url]
+        files = await collections.link_uploads(service, caller, own)
+        kept |= {"template", "audience", "collections", "search", "allow_domains", "deny_domains"}
+        addresses = filter(is_url, (*brief.required_sources, *brief.sources))
+        fields = {**brief.model_dump(include=kept), "sources": (*files, *addresses)}
+        form = BriefForm.of(Brief(topic=brief.topic, **fields))
+        form.values["topic"] = ""
+        return form
+    edition = edition_of(await results.publication(service, caller, run_id))
+    bare = {"references": (), "disclosures": (), "contents": False}
+    text = render_body(edition.article.model_copy(update=bare)).encode()
+    source = await collections.upload(service, caller, f"{slugify(edition.title)}.md", text)
+    form = BriefForm.of(
+        Brief(topic=edition.title, sources=(source,), **brief.model_dump(include=kept))
+    )
+    if how == "translation":
+        form.values |= brief.model_dump(include={"template", "inputs", "audience"})
+        form.values |= {"details": _TRANSLATE, "words": edition.record.words, "language": ""}
+        form.values["translating"] = "yes"
+    else:
+        form.values["template"] = how
+    return form
+
+
+def unsent(service: Service, caller: Caller, form: str, run_id: str | None = None) -> Unsent:
+    caller.require("writer")
+    return Unsent(service.database, caller.workspace, caller.name, form, run_id)
+
+
+async def unsent_notes(service: Service, caller: Caller, run_id: str) -> Unsent:
+    """They follow the article from round to round, and from version to version."""
+    return unsent(service, caller, "notes", (await runs.get(service, caller, run_id)).root_id)
+
+
+async def unsent_edits(service: Service, caller: Caller, run_id: str) -> Unsent:
+    return unsent(service, caller, "edit", (await runs.get(service, caller, run_id)).run_id)
+
+
+async def keep_unsent(work: Unsent, fields: Mapping[str, str]) -> None:
+    kept = {**await work.read(), **fields}
+    if sum(len(name) + len(text) for name, text in kept.items() if text) > _MAX_CHARACTERS:
+        raise BadInput(
+            f"There are over {_MAX_CHARACTERS:,} characters of unsent work here.",
+            remedy="Send or discard some of it.",
+            kind="too_large",
+        )
+    await work.write(fields)

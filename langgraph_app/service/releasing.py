@@ -10,15 +10,10 @@ from langgraph_app.delivery.release.payload import Parcel, PostIsLive, Unclear
 from langgraph_app.delivery.release.settings import Kind, TargetSettings
 from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller, audit
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage.location import home
-from langgraph_app.storage.releases import (
-    Release,
-    SenderLease,
-    held_by_targets,
-    releases_of,
-    sole_sender,
-)
+from langgraph_app.storage.releases import Release as Release
+from langgraph_app.storage.releases import SenderLease, held_by_targets, releases_of, sole_sender
 from langgraph_app.storage.runs import Run
 
 

@@ -1,4 +1,4 @@
-"""Deciding on a text that waits for review."""
+"""Reading and deciding a run's reviews."""
 
 import asyncio
 import time
@@ -6,13 +6,13 @@ import time
 from pydantic import ValidationError
 
 from langgraph_app.article.review import decision_problem
-from langgraph_app.core.errors import BadInput, Conflict, explain
+from langgraph_app.core.errors import BadInput, Conflict, NotFound, explain
 from langgraph_app.core.review import Decision
 from langgraph_app.service import runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage import reviews
-from langgraph_app.storage.reviews import Review
+from langgraph_app.storage.reviews import Review as Review
 from langgraph_app.storage.runs import Run, origin_of
 
 _LOOK_AGAIN = "Look at the run again."
@@ -84,10 +84,29 @@ async def decide(
         await runs.check_models(service, await runs.get(service, caller, run_id))
     sources = None
     if decision.sources:
+        from langgraph_app.service.sources import extend_snapshot
+
         origin = await origin_of(service.database, run_id)
-        sources = await runs.add_sources(service, caller, origin, decision.sources)
+        sources = await extend_snapshot(service, caller, origin, decision.sources)
     if not await reviews.decide(
         service.database, run_id, number, decision, sources=sources, for_workers=for_workers
     ):
         raise Conflict("Someone else decided this review first.", remedy=_LOOK_AGAIN)
     return await runs.queued(service, caller, run_id, for_workers)
+
+
+async def get(service: Service, caller: Caller, run_id: str, number: int) -> Review:
+    """One review, decided or not. Each holds the whole text and its evidence."""
+    await runs.get(service, caller, run_id)
+    for found in await reviews.of_run(service.database, run_id, number):
+        return found
+    raise NotFound("This run has no such review.", remedy="Open the run again.")
+
+
+async def round_before(service: Service, caller: Caller, run_id: str, now: Review) -> Review | None:
+    """A round can be asked more than once, as when its run was stopped and resumed."""
+    for number in range(now.number - 1, 0, -1):
+        earlier = await get(service, caller, run_id, number)
+        if earlier.request.round < now.request.round:
+            return earlier
+    return None

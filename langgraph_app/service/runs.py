@@ -1,30 +1,31 @@
-"""Making, finding and steering runs. `driving.py` does the work of one."""
+"""Creating, finding, following, cancelling and resuming runs. The executor does their work."""
 
 import asyncio
 import dataclasses
 import re
 import secrets
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.outputs import Revision
-from langgraph_app.article.review import note_problem
 from langgraph_app.core.errors import BadInput, Conflict, NotFound, explain
-from langgraph_app.core.review import Note
 from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Value, clean_text, sha256
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service
-from langgraph_app.service.pipelines import PIPELINES, pipeline_name
-from langgraph_app.service.states import stored_state
+from langgraph_app.service.wiring import Service, pipeline_name, pipeline_named
 from langgraph_app.storage import runs
-from langgraph_app.storage.runs import Origin, Page, Run, Status, events_after
+from langgraph_app.storage.releases import Release, releases_of
+from langgraph_app.storage.runs import Failure as Failure
+from langgraph_app.storage.runs import Origin, current_events, events_after
+from langgraph_app.storage.runs import Page as Page
+from langgraph_app.storage.runs import Run as Run
+from langgraph_app.storage.runs import Status as Status
 
 POLL_SECONDS = 0.25
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,127}")
-_MAX_INSTRUCTION = 20_000
 
 
 def id_for_key(caller: Caller, idempotency_key: str) -> str:
@@ -34,136 +35,29 @@ def id_for_key(caller: Caller, idempotency_key: str) -> str:
 async def create(
     service: Service,
     caller: Caller,
-    request: Value,
+    brief: Value,
     *,
     run_id: str | None = None,
     metadata: dict[str, str] | None = None,
     for_workers: bool = False,
 ) -> Run:
-    """Queue a run. The same id and request again return the run that they made."""
+    """Queue a run. The same id and brief again return the run that they made."""
+    from langgraph_app.service.sources import snapshot_sources
+
     caller.require("writer")
-    asked = request.model_dump(mode="json")
-    origin = Origin(pipeline_name(request), asked, metadata=metadata or {})
-    pipeline = PIPELINES[origin.pipeline]
-    if run_id is not None and (run := await _made_before(service, caller, run_id, origin)):
+    origin = Origin(pipeline_name(brief), brief.model_dump(mode="json"), metadata=metadata or {})
+    pipeline = pipeline_named(origin.pipeline)
+    if run_id is not None and (run := await find_repeated(service, caller, run_id, origin)):
         return run
-    await asyncio.to_thread(service.toolkit.check_models, pipeline.tier(request))
-    origin = dataclasses.replace(origin, sources=await pipeline.admit(service, caller, request))
-    return await _insert(service, caller, run_id, origin, pipeline.title(request), for_workers)
+    await asyncio.to_thread(service.check_models, pipeline.tier(brief))
+    await asyncio.to_thread(pipeline.check, service, brief)
+    if isinstance(brief, Brief):
+        origin = dataclasses.replace(origin, sources=await snapshot_sources(service, caller, brief))
+    return await insert(service, caller, run_id, origin, pipeline.title(brief), for_workers)
 
 
-async def revise(
-    service: Service,
-    caller: Caller,
-    parent_id: str,
-    section: int | None,
-    instruction: str,
-    *,
-    comments: Sequence[Note] = (),
-    sources: Sequence[str] = (),
-    from_older: bool = False,
-    run_id: str | None = None,
-    for_workers: bool = False,
-) -> Run:
-    """Queue a new version of a published run. With `section`, from 1, only that one changes."""
-    parent = await get(service, caller, parent_id)
-    if parent.status != "published":
-        raise Conflict(f"Run {parent_id} is {parent.status}.", remedy="Revise a published run.")
-    state = await stored_state(service, parent)
-    sections = PIPELINES[parent.pipeline].sections(state)
-    if parent.pipeline != "article" and (section is None or sources or comments):
-        raise BadInput(
-            "A page is revised by section, and has no sources.", remedy="Name a section."
-        )
-    if section is not None and not 1 <= section <= sections:
-        raise BadInput(f"There is no section {section}.", remedy=f"Name one from 1 to {sections}.")
-    revision = Revision(
-        parent_run=parent_id,
-        section=section and section - 1,
-        instruction=instruction,
-        sources=tuple(sources),
-        comments=tuple(comments),
-    )
-    if len(revision.instruction) > _MAX_INSTRUCTION or not revision.all_notes:
-        raise BadInput(
-            "The instruction is empty or too long.",
-            remedy=f"Say what should change, in up to {_MAX_INSTRUCTION:,} characters.",
-        )
-    if state and comments and (why := note_problem(comments, state.article.document, state.seo)):
-        raise BadInput(why)
-    return await new_version(
-        service,
-        caller,
-        parent,
-        revision,
-        from_older=from_older,
-        run_id=run_id,
-        for_workers=for_workers,
-    )
-
-
-async def new_version(
-    service: Service,
-    caller: Caller,
-    parent: Run,
-    revision: Revision,
-    *,
-    from_older: bool,
-    run_id: str | None,
-    for_workers: bool,
-) -> Run:
-    origin = await runs.origin_of(service.database, parent.run_id)
-    origin = dataclasses.replace(origin, revision=revision, out=None)
-    if run_id is not None and (run := await _made_before(service, caller, run_id, origin)):
-        return run
-    if not from_older and (later := await later_version(service, caller, parent)):
-        stands = "came later" if later.status == "published" else "is under way"
-        raise Conflict(
-            f"Version {later.version} {stands}, and a version made from version "
-            f"{parent.version} would lack its changes.",
-            remedy=f"Go on from run {later.run_id}, or give --from-older if you mean that.",
-            kind="older_version",
-        )
-    if not revision.by_hand:
-        await check_models(service, parent)
-        if isinstance(brief := request_of(origin), Brief) and brief.search:
-            from langgraph_app.research.settings import check_retrievers
-
-            check_retrievers(brief, service.toolkit.research, caller.workspace)
-    if sources := revision.sources:
-        origin = dataclasses.replace(
-            origin, sources=await add_sources(service, caller, origin, sources)
-        )
-    return await _insert(service, caller, run_id, origin, parent.title, for_workers, parent)
-
-
-async def later_version(service: Service, caller: Caller, run: Run) -> Run | None:
-    """The newest one that is published or under way, unless that is this one."""
-    every = await versions(service, caller, run.run_id)
-    later = [
-        v for v in every if v.version > run.version and v.status not in ("failed", "cancelled")
-    ]
-    return later[-1] if later else None
-
-
-async def add_sources(
-    service: Service, caller: Caller, origin: Origin, added: Sequence[str]
-) -> str:
-    """Store a run's sources together with more, and return the id of the new whole."""
-    from langgraph_app.service.collections import extend_snapshot
-
-    domains = {key: origin.input.get(key, ()) for key in ("allow_domains", "deny_domains")}
-    return await extend_snapshot(
-        service.database,
-        origin.sources,
-        Brief(topic="Added sources", sources=tuple(added), **domains),
-        service.settings.research,
-        workspace=caller.workspace,
-        local_files=caller.local,
-    )
-
-
-async def _made_before(service: Service, caller: Caller, run_id: str, asked: Origin) -> Run | None:
+async def find_repeated(service: Service, caller: Caller, run_id: str, asked: Origin) -> Run | None:
+    """The run that has this id already. The id is refused if its run had another request."""
     if not _RUN_ID.fullmatch(run_id):
         raise BadInput(
             f"{run_id!r} cannot be the id of a run.",
@@ -172,7 +66,7 @@ async def _made_before(service: Service, caller: Caller, run_id: str, asked: Ori
     if (run := await runs.find(service.database, run_id)) is None:
         return None
     made = await runs.origin_of(service.database, run_id)
-    same = (request_of(made), made.revision) == (request_of(asked), asked.revision)
+    same = (brief_of(made), made.revision) == (brief_of(asked), asked.revision)
     if not same or run.workspace != caller.workspace:
         raise BadInput(
             "That id belongs to a run that was asked for something else.",
@@ -182,7 +76,7 @@ async def _made_before(service: Service, caller: Caller, run_id: str, asked: Ori
     return run
 
 
-async def _insert(
+async def insert(
     service: Service,
     caller: Caller,
     chosen_id: str | None,
@@ -191,6 +85,7 @@ async def _insert(
     for_workers: bool,
     parent: Run | None = None,
 ) -> Run:
+    """Store a new run, or return the one that a simultaneous request stored under `chosen_id`."""
     while not await runs.insert(
         service.database,
         run_id := chosen_id or secrets.token_hex(6),
@@ -201,7 +96,7 @@ async def _insert(
         for_workers=for_workers,
         parent=parent,
     ):
-        if chosen_id and (run := await _made_before(service, caller, chosen_id, origin)):
+        if chosen_id and (run := await find_repeated(service, caller, chosen_id, origin)):
             if origin.sources and not parent:
                 from langgraph_app.storage.documents import drop_snapshots
 
@@ -220,9 +115,9 @@ async def queued(service: Service, caller: Caller, run_id: str, for_workers: boo
     return run
 
 
-def request_of(origin: Origin) -> Value:
+def brief_of(origin: Origin) -> Value:
     try:
-        return PIPELINES[origin.pipeline].request.model_validate(origin.input)
+        return pipeline_named(origin.pipeline).brief_type.model_validate(origin.input)
     except (KeyError, ValidationError) as error:
         raise Conflict(
             "This version of Copydesk cannot read the run's request.",
@@ -233,8 +128,8 @@ def request_of(origin: Origin) -> Value:
 
 
 async def check_models(service: Service, run: Run) -> None:
-    request = request_of(await runs.origin_of(service.database, run.run_id))
-    await asyncio.to_thread(service.toolkit.check_models, PIPELINES[run.pipeline].tier(request))
+    brief = brief_of(await runs.origin_of(service.database, run.run_id))
+    await asyncio.to_thread(service.check_models, pipeline_named(run.pipeline).tier(brief))
 
 
 async def get(service: Service, caller: Caller, run_id: str) -> Run:
@@ -246,7 +141,7 @@ async def get(service: Service, caller: Caller, run_id: str) -> Run:
     return run
 
 
-async def library(
+async def list_runs(
     service: Service,
     caller: Caller,
     *,
@@ -304,3 +199,68 @@ async def events(
         if run.active:
             await asyncio.sleep(POLL_SECONDS)
         run = await runs.find(service.database, run_id)  # None once it is deleted.
+
+
+class RunDetails(Run):
+    releases: tuple[Release, ...]
+    """Where it was sent. A run is `published` whether or not it was released."""
+    error_detail: str
+    """For admins only: it may hold a provider's own words."""
+
+
+async def details(service: Service, caller: Caller, run_id: str) -> RunDetails:
+    run = await get(service, caller, run_id)
+    releases = await releases_of(service.database, run_id) if run.status == "published" else []
+    told = run.error and caller.role == "admin"
+    detail = await runs.error_detail(service.database, run_id) if told else ""
+    return RunDetails(**dict(run), releases=tuple(releases), error_detail=detail)
+
+
+async def inputs(service: Service, caller: Caller, run_id: str) -> tuple[Value, Revision | None]:
+    """The run's brief and, for a later version, what was to change."""
+    await get(service, caller, run_id)
+    origin = await runs.origin_of(service.database, run_id)
+    return brief_of(origin), origin.revision
+
+
+@dataclass
+class SectionSoFar:
+    heading: str = ""
+    text: str = ""
+    finished: bool = False
+
+
+@dataclass
+class Progress:
+    """How far a run has got. The text is a model's draft, which has not passed the gate."""
+
+    stage: str = ""
+    """The one under way, if any."""
+    title: str = ""
+    sections: dict[int, SectionSoFar] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def apply(self, event: Event) -> None:
+        if event.section is not None and event.kind != "note":
+            section = self.sections.setdefault(event.section, SectionSoFar())
+            section.finished = event.kind == "section_finished"
+            if event.kind == "section_started":
+                section.heading = event.text
+            else:
+                section.text = event.text
+        elif event.kind == "stage_started":
+            self.stage = event.stage
+        elif event.kind == "status" and event.text != "running":
+            self.stage = ""
+        elif event.kind == "plan":
+            self.title = event.text
+        elif event.kind == "note":
+            self.notes.append(event.text)
+
+
+async def progress(service: Service, caller: Caller, run_id: str) -> Progress:
+    await get(service, caller, run_id)
+    seen = Progress()
+    for event in await current_events(service.database, run_id):
+        seen.apply(event)
+    return seen

@@ -91,3 +91,10 @@ def _catalog(in_file: Path | None) -> Path | None:
             remedy="Correct COPYDESK_CATALOG, or `catalog` in copydesk.toml.",
         )
     return None
+
+
+def team_folder() -> Path:
+    """Where the team's catalog is looked for, whether or not it is there yet."""
+    if named := os.environ.get("COPYDESK_CATALOG", "").strip():
+        return Path(named).expanduser().absolute()
+    return load_settings().catalog or home() / "catalog"

@@ -1,5 +1,5 @@
 """What `langgraph.json` serves. Studio brings its own checkpointer."""
 
-from langgraph_app.service.wiring import get_compiled_graph
+from langgraph_app.service.articles import get_compiled_graph
 
 graph = get_compiled_graph()

@@ -1,11 +1,9 @@
 """Draws a style from a team's own writing, by counting. No model reads the samples."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -20,8 +18,7 @@ from langgraph_app.checks.readability import reading_grade
 from langgraph_app.checks.text import split_sentences
 from langgraph_app.core.errors import BadInput
 from langgraph_app.research.files import is_path, read_sources
-from langgraph_app.service.settings import AppSettings, load_settings
-from langgraph_app.storage.location import home
+from langgraph_app.service.settings import AppSettings
 
 FEWEST_WORDS = 150
 _HABIT = 3
@@ -41,13 +38,6 @@ class Voice:
     yaml: str
     """A style file."""
     unread: tuple[str, ...]
-
-
-def team_folder() -> Path:
-    """Where the team's catalog is looked for, whether or not it is there yet."""
-    if named := os.environ.get("COPYDESK_CATALOG", "").strip():
-        return Path(named).expanduser().absolute()
-    return load_settings().catalog or home() / "catalog"
 
 
 def draw_voice(samples: Sequence[str], settings: AppSettings) -> Voice:

@@ -1,39 +1,64 @@
-"""A worker: it takes runs from the queue, and finds those whose worker has gone silent."""
+"""The worker, which takes queued runs and recovers lost ones, with its logs and metrics."""
 
 import asyncio
 import gc
+import json
 import logging
+import os
 from contextlib import suppress
+from contextvars import ContextVar
+from datetime import UTC, datetime
 
 from procrastinate import App
 from procrastinate.exceptions import ConnectorException
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+    start_http_server,
+)
 
 from langgraph_app.core.concurrency import all_of
-from langgraph_app.core.trail import Event
+from langgraph_app.core.errors import BadInput, BadSettings
+from langgraph_app.core.trail import Event, StageRecord
 from langgraph_app.core.types import Tier
-from langgraph_app.service import metrics
-from langgraph_app.service.context import Service
-from langgraph_app.service.executor import drive, graph_of
-from langgraph_app.service.logs import current_run
-from langgraph_app.service.pipelines import PIPELINES
-from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service.access import Caller
+from langgraph_app.service.executor import execute, graph_of
+from langgraph_app.service.wiring import PIPELINES, Service, Wiring
 from langgraph_app.storage import jobs
 from langgraph_app.storage.database import DatabaseUnavailable
+from langgraph_app.storage.runs import Run, count_unfinished
 
 _logger = logging.getLogger("copydesk.worker")
-_REAP_SECONDS = 1.0
+_REQUEUE_SECONDS = 1.0
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 1.0
 _GONE_SECONDS = 60.0
+REGISTRY = CollectorRegistry()
+IN_FLIGHT = Gauge("copydesk_runs_in_flight", "Runs that this worker holds.", registry=REGISTRY)
+_UNFINISHED = Gauge(
+    "copydesk_runs_unfinished", "Runs in the whole database.", ["status"], registry=REGISTRY
+)
+_SECONDS = Histogram(
+    "copydesk_stage_seconds",
+    "Time of one visit to a stage.",
+    ["stage"],
+    buckets=(0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 300, 1200),
+    registry=REGISTRY,
+)
+current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
 
 def prepare(service: Service) -> None:
     """Refuse settings that no run could work with, and load what every run needs."""
     for tier in Tier:
-        service.toolkit.check_models(tier)
-    service.toolkit.catalog.describe()
+        service.check_models(tier)
+    service.catalog.describe()
     for pipeline in PIPELINES:
-        graph_of(pipeline, service.toolkit.extensions)
+        graph_of(pipeline, service.extensions)
     gc.freeze()  # All this lives as long as the process, and a scan of it would stall requests.
     gc.set_threshold(10_000, 10, 10)
 
@@ -45,25 +70,25 @@ async def work(service: Service) -> None:
     in_flight: set[str] = set()
 
     @app.task(name=jobs.TASK, queue=jobs.QUEUE)
-    async def look_at(run_id: str) -> None:
+    async def take_run(run_id: str) -> None:
         if run_id in in_flight:
             return
         in_flight.add(run_id)
         try:
-            await _drive_observed(service, run_id)
+            await _execute_observed(service, run_id)
         finally:
             in_flight.remove(run_id)
 
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_take_jobs(app, concurrency_of(service.toolkit)))
-        tasks.create_task(_reap(service, in_flight))
+        tasks.create_task(_take_jobs(app, concurrency_of(service)))
+        tasks.create_task(_requeue_abandoned(service, in_flight))
         _logger.info("The worker is ready.")
 
 
-def concurrency_of(toolkit: Toolkit) -> int:
+def concurrency_of(wiring: Wiring) -> int:
     # An embedded model answers one call at a time. More runs would only wait out their deadlines.
-    embedded = any(model.startswith("local:") for model in toolkit.gateway.names())
-    return toolkit.settings.service.concurrency or (2 if embedded else 100)
+    embedded = any(model.startswith("local:") for model in wiring.gateway.names())
+    return wiring.settings.service.concurrency or (2 if embedded else 100)
 
 
 async def _take_jobs(app: App, concurrency: int) -> None:
@@ -85,32 +110,114 @@ async def _take_jobs(app: App, concurrency: int) -> None:
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _reap(service: Service, in_flight: set[str]) -> None:
+async def _requeue_abandoned(service: Service, in_flight: set[str]) -> None:
     while True:
         with suppress(DatabaseUnavailable, ConnectorException):  # `_take_jobs` reports it.
             lost = (run for run in await jobs.orphans(service.database) if run not in in_flight)
             await all_of(jobs.enqueue(service.database, run, first=True) for run in lost)
             await jobs.drop_stalled(service.database, _GONE_SECONDS)
-        await asyncio.sleep(_REAP_SECONDS)
+        await asyncio.sleep(_REQUEUE_SECONDS)
 
 
-async def _drive_observed(service: Service, run_id: str) -> None:
+async def _execute_observed(service: Service, run_id: str) -> None:
     current_run.set(run_id)
     try:
         await service.database.check(seconds=30)  # No call is paid for that could not be kept.
-        with metrics.IN_FLIGHT.track_inprogress():
-            run = await drive(service, run_id, _observe)
+        with IN_FLIGHT.track_inprogress():
+            run = await execute(service, run_id, _observe)
     except DatabaseUnavailable as error:
         _logger.warning("The run waits for the database. %s %s", error.cause, error.detail)
         return
     if run:
-        metrics.count_run(run)
+        count_run(run)
         failure = {"kind": run.error.kind, "stage": run.error.stage} if run.error else {}
         _logger.info("The run stopped.", extra={"fields": {"status": run.status, **failure}})
 
 
 def _observe(event: Event) -> None:
     if record := event.record:
-        metrics.count_stage(record)
+        count_stage(record)
         fields = {"stage": record.stage, "seconds": record.seconds, "calls": len(record.calls)}
         _logger.info(event.kind, extra={"fields": fields})
+
+
+ProcessCollector(registry=REGISTRY)
+
+
+def _counter(name: str, meaning: str, *labels: str) -> Counter:
+    return Counter(f"copydesk_{name}", meaning, labels, registry=REGISTRY)
+
+
+_RUNS = _counter("runs", "Runs that published, failed or paused for review.", "status")
+
+_FAILURES = _counter("failures", "Runs that failed.", "stage", "kind")
+
+_CALLS = _counter("calls", "Model and search calls.", "stage", "fault")
+
+_REPAIRS = _counter("repairs", "Repairs and cuts.", "stage", "action", "fault")
+
+_TOKENS = _counter("tokens", "Tokens in and out.", "stage")
+
+_DOLLARS = _counter("dollars", "Spent on models with a known price.", "stage")
+
+
+def count_stage(record: StageRecord) -> None:
+    stage, usage = record.stage, record.usage
+    _SECONDS.labels(stage).observe(record.seconds)
+    _TOKENS.labels(stage).inc(usage.tokens)
+    _DOLLARS.labels(stage).inc(usage.dollars)
+    for call in record.calls:
+        _CALLS.labels(stage, call.fault or "none").inc()
+    for repair in record.repairs:
+        _REPAIRS.labels(stage, repair.action, repair.fault).inc()
+
+
+def count_run(run: Run) -> None:
+    _RUNS.labels(run.status).inc()
+    if run.error:
+        _FAILURES.labels(run.error.stage or "none", run.error.kind).inc()
+
+
+async def read_metrics(service: Service, caller: Caller) -> bytes:
+    caller.require_operator()
+    counts = await count_unfinished(service.database)
+    for status in ("queued", "running", "awaiting_review"):
+        _UNFINISHED.labels(status).set(counts.get(status, 0))
+    return generate_latest(REGISTRY)
+
+
+def serve_metrics(host: str, port: int) -> None:
+    """From a thread, for a worker that has no API."""
+    try:
+        start_http_server(port, host, REGISTRY)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {error}.", remedy="Choose another port."
+        ) from error
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            "run_id": current_run.get(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(entry, default=str)
+
+
+def start_logging() -> None:
+    level = os.environ.get("COPYDESK_LOG_LEVEL", "").strip().upper() or "INFO"
+    if level not in logging.getLevelNamesMapping():
+        raise BadSettings("COPYDESK_LOG_LEVEL is no level.", remedy="Use info, warning or error.")
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    # Libraries stay at warnings: below that, some log addresses and whole requests.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("copydesk").setLevel(level)
+    logging.captureWarnings(True)

@@ -3,9 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from langgraph_app.service.cases import Case
 from langgraph_app.service.extensions import NO_EXTENSIONS, Extensions
-from langgraph_app.service.replaying import replay
+from langgraph_app.service.replay import Case, replay
 
 
 async def assert_replays(path: Path, extensions: Extensions = NO_EXTENSIONS) -> None:

@@ -8,12 +8,12 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from langgraph_app.api.auth import RateLimiter
 from langgraph_app.api.errors import status_of
-from langgraph_app.api.rates import Rates
 from langgraph_app.core.errors import CopydeskError
-from langgraph_app.service import sessions
+from langgraph_app.service import access
 from langgraph_app.service.access import Caller, Unauthenticated
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
 from langgraph_app.web import (
     comparing,
     editing,
@@ -42,13 +42,13 @@ def mount_desk(app: FastAPI, service: Service) -> None:
 
 
 async def sign_in_link(service: Service, caller: Caller, url: str) -> str:
-    return f"{url}{PATH}/enter?link={await sessions.make_link(service, caller)}"
+    return f"{url}{PATH}/enter?link={await access.make_link(service, caller)}"
 
 
 def create_desk(service: Service) -> FastAPI:
     desk = FastAPI(openapi_url=None)
     desk.state.service = service
-    desk.state.rates = Rates(service.settings.service)
+    desk.state.rates = RateLimiter(service.settings.service)
     desk.add_middleware(StrictHeaders)
     for module in (
         signing_in,

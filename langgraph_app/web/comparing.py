@@ -4,8 +4,8 @@ from fastapi import APIRouter, Response
 
 from langgraph_app.core.errors import NotFound
 from langgraph_app.pages import service as pages
-from langgraph_app.service import editing, versions
-from langgraph_app.storage.runs import Run
+from langgraph_app.service import versions
+from langgraph_app.service.runs import Run
 from langgraph_app.web.changes import Change, changes_between, page_changes
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.rendering import page
@@ -39,5 +39,7 @@ async def _between(visit: Visit, *both: Run) -> list[Change]:
         return page_changes(
             *[await pages.page_of(visit.service, visit.caller, r.run_id) for r in both]
         )
-    old, new = [await editing.current(visit.service, visit.caller, run.run_id) for run in both]
+    old, new = [
+        await versions.current_text(visit.service, visit.caller, run.run_id) for run in both
+    ]
     return changes_between(old.article, new.article, old.seo, new.seo)

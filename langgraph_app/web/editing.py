@@ -12,10 +12,10 @@ from langgraph_app.checks.manuscript import LISTING, body_of, with_front_matter
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
 from langgraph_app.pages import forms as page_forms
 from langgraph_app.pages import service as pages
-from langgraph_app.service import editing, runs, unsent
+from langgraph_app.service import forms, runs, versions
 from langgraph_app.service.access import Forbidden
-from langgraph_app.service.editing import Current
-from langgraph_app.storage.runs import Run
+from langgraph_app.service.runs import Run
+from langgraph_app.service.versions import CurrentText
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.proof import key_of
 from langgraph_app.web.rendering import go_to, page
@@ -36,15 +36,18 @@ async def editor(visit: TheVisit, run_id: str, at: str = "") -> Response:
 
 @router.post("/unsent", status_code=204)
 async def keep_edit(visit: TheVisit, run_id: str) -> None:
-    work = await unsent.edits(visit.service, visit.caller, run_id)
-    await unsent.keep(work, visit.fields(_PREFIX))
+    work = await forms.unsent_edits(visit.service, visit.caller, run_id)
+    await forms.keep_unsent(work, visit.fields(_PREFIX))
 
 
 @router.post("")
 async def save(visit: TheVisit, run_id: str) -> Response:
     service, caller, base = visit.service, visit.caller, visit.text("text_sha256")
-    work, fields = await unsent.edits(service, caller, run_id), visit.fields(f"{_PREFIX}{base}.")
-    await unsent.keep(work, fields)
+    work, fields = (
+        await forms.unsent_edits(service, caller, run_id),
+        visit.fields(f"{_PREFIX}{base}."),
+    )
+    await forms.keep_unsent(work, fields)
     typed = _by_text(fields)[base]
     try:
         run = await _send(visit, run_id, base, typed)
@@ -61,7 +64,7 @@ async def save(visit: TheVisit, run_id: str) -> Response:
 
 @router.post("/discard")
 async def discard(visit: TheVisit, run_id: str, text: str = "") -> Response:
-    work = await unsent.edits(visit.service, visit.caller, run_id)
+    work = await forms.unsent_edits(visit.service, visit.caller, run_id)
     await work.write({name: "" for name in await work.read() if name.startswith(_PREFIX + text)})
     return go_to(visit.request, f"/runs/{run_id}", done="discarded")
 
@@ -77,7 +80,7 @@ async def _send(visit: Visit, run_id: str, base: str, typed: Mapping[str, str]) 
             service, caller, run_id, changed, from_older=older, new_id=once, for_workers=True
         )
     listing = {name: typed[name] for name in LISTING if name in typed}
-    return await editing.save(
+    return await versions.edit(
         service,
         caller,
         run_id,
@@ -111,12 +114,15 @@ async def _editor(
         base, shown = landing.digest(), page_forms.texts_of(landing)
         own = {"landing": landing, "row_fields": page_forms.ROW_FIELDS, "visit": visit}
     else:
-        now = await editing.current(service, caller, run_id)
+        now = await versions.current_text(service, caller, run_id)
         listing = now.seo.model_dump(include={*LISTING}) if now.seo else {}
         base, shown = now.text_sha256, {"body": body_of(now.article), **listing}
         own = {"now": now, "wanted": _words_at(now, at)}
     # What was sent has the fields that were emptied, too.
-    edits = {**_by_text(await (await unsent.edits(service, caller, run_id)).read()), **(sent or {})}
+    edits = {
+        **_by_text(await (await forms.unsent_edits(service, caller, run_id)).read()),
+        **(sent or {}),
+    }
     typed = edits.pop(base, {})
     return page(
         visit.request,
@@ -127,13 +133,13 @@ async def _editor(
         values=shown | typed,
         resumed=bool(typed),
         overtaken=edits,
-        later=None if run.review else await runs.later_version(service, caller, run),
+        later=None if run.review else await versions.later_version(service, caller, run),
         error=error,
         **own,
     )
 
 
-def _words_at(now: Current, key: str) -> str:
+def _words_at(now: CurrentText, key: str) -> str:
     """What to put the cursor at, for a statement's or a section's key."""
     document = now.article.document
     for place, _, sentence in document.walk():

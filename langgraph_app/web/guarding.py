@@ -10,12 +10,12 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, MutableHeaders, UploadFile
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from langgraph_app.api.asking import TheService
+from langgraph_app.api.auth import TheService
 from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.types import clean_text, sha256
-from langgraph_app.service import sessions
+from langgraph_app.service import access
 from langgraph_app.service.access import Caller, Forbidden
-from langgraph_app.service.context import Service
+from langgraph_app.service.wiring import Service
 
 COOKIE = "copydesk_session"
 _MAX_FIELDS = 10_000
@@ -107,7 +107,7 @@ def local_path(request: Request, wanted: str) -> str:
 
 
 async def _visit(request: Request, service: TheService) -> AsyncIterator[Visit]:
-    caller = await sessions.caller_of(service, request.cookies.get(COOKIE, ""))
+    caller = await access.caller_of(service, request.cookies.get(COOKIE, ""))
     request.state.caller = caller
     WORKSPACE.set(caller.workspace)
     # The page saves as a person types, which must not use up their writes.

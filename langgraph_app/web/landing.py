@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
+from langgraph_app.briefs.forms import Form
 from langgraph_app.pages import forms as page_forms
 from langgraph_app.pages import service as pages
 from langgraph_app.pages.state import MAX_IMAGES, PageBrief
-from langgraph_app.service import overview, unsent
-from langgraph_app.service.forms import Form
-from langgraph_app.storage.reviews import Unsent
+from langgraph_app.service import forms, runs
+from langgraph_app.service.forms import Unsent
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.rendering import go_to, page
 
@@ -19,7 +19,7 @@ _TYPED = ("description", "name", "language", "custom", "domains")
 
 @router.get("/new-page")
 async def new_page(visit: TheVisit, like: str = "") -> Response:
-    brief = like and (await overview.asked(visit.service, visit.caller, like))[0]
+    brief = like and (await runs.inputs(visit.service, visit.caller, like))[0]
     if isinstance(brief, PageBrief):
         return _form(visit, page_forms.form_of(brief))
     typed = await _unsent(visit).read()
@@ -28,7 +28,7 @@ async def new_page(visit: TheVisit, like: str = "") -> Response:
 
 @router.post("/new-page/unsent", status_code=204)
 async def keep_brief(visit: TheVisit) -> None:
-    await unsent.keep(_unsent(visit), visit.fields(*_TYPED))
+    await forms.keep_unsent(_unsent(visit), visit.fields(*_TYPED))
 
 
 @router.post("/new-page/discard")
@@ -54,7 +54,7 @@ async def preview(visit: TheVisit, run_id: str) -> Response:
 
 
 def _unsent(visit: Visit) -> Unsent:
-    return unsent.of_form(visit.service, visit.caller, "page")
+    return forms.unsent(visit.service, visit.caller, "page")
 
 
 def _form(visit: Visit, form: Form, status: int = 200, resumed: bool = False) -> Response:

@@ -10,16 +10,7 @@ from langgraph_app.article.outputs import Article, Revision, Seo
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
 from langgraph_app.delivery.release.outside_edits import EditedAtTarget
 from langgraph_app.pages import service as pages
-from langgraph_app.service import (
-    downloads,
-    indexing,
-    releasing,
-    results,
-    runs,
-    sources,
-    unsent,
-    versions,
-)
+from langgraph_app.service import collections, forms, releasing, results, runs, versions
 from langgraph_app.web.changes import Change, changes_between, line_changes
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.notes import PREFIXES, WHOLE, Notes
@@ -35,9 +26,9 @@ async def published_page(
 ) -> Response:
     """`asked` names the form that met `error`."""
     service, caller = visit.service, visit.caller
-    run = await results.details(service, caller, run_id)
+    run = await runs.details(service, caller, run_id)
     record = (await results.publication(service, caller, run_id)).record
-    typed = await (await unsent.notes(service, caller, run_id)).read()
+    typed = await (await forms.unsent_notes(service, caller, run_id)).read()
     proof, notes, changes, headings = None, None, [], []
     if record.article:
         changes = await revision_changes(visit, record.revision, record.article, record.seo)
@@ -61,12 +52,12 @@ async def published_page(
         headings=headings,
         notes=notes,
         instruction=typed.get(WHOLE, ""),
-        editing=bool(await (await unsent.edits(service, caller, run_id)).read()),
+        editing=bool(await (await forms.unsent_edits(service, caller, run_id)).read()),
         versions=await versions.history(service, caller, run_id),
-        later=await runs.later_version(service, caller, run),
+        later=await versions.later_version(service, caller, run),
         held=await releasing.held(service, caller, run_id),
         targets=releasing.targets(service, caller),
-        originals=await sources.openable(service, caller, run_id),
+        originals=await results.openable_sources(service, caller, run_id),
         visit=visit,
         error=error,
         asked=asked,
@@ -78,9 +69,8 @@ async def published_page(
 
 async def uploaded(visit: Visit) -> list[str]:
     """The sources that came with some notes."""
-    database, settings = visit.service.database, visit.service.settings.research
     return [
-        await indexing.upload(database, name, data, settings, workspace=visit.caller.workspace)
+        await collections.upload(visit.service, visit.caller, name, data)
         for name, data in await visit.files("files")
     ]
 
@@ -103,14 +93,14 @@ async def record_page(visit: TheVisit, run_id: str) -> Response:
 
 @router.get("/assurance.json")
 async def record_file(visit: TheVisit, run_id: str) -> Response:
-    return attachment(await downloads.record(visit.service, visit.caller, run_id))
+    return attachment(await results.record_file(visit.service, visit.caller, run_id))
 
 
 @router.get("/sources/{source_id}")
 async def original(visit: TheVisit, run_id: str, source_id: str) -> Response:
-    file = await sources.original(visit.service, visit.caller, run_id, source_id)
-    response = attachment(file, inline=file.media_type in (sources.PDF, sources.TEXT))
-    if file.media_type == sources.PDF:
+    file = await results.source_file(visit.service, visit.caller, run_id, source_id)
+    response = attachment(file, inline=file.media_type in (results.PDF, results.TEXT))
+    if file.media_type == results.PDF:
         # A browser's own PDF viewer does not start in a sandbox.
         response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"
     return response
@@ -125,18 +115,18 @@ async def export(
     record: bool = False,
 ) -> Response:
     service, caller = visit.service, visit.caller
-    if format == "md" and await downloads.has_figures(service, caller, run_id):
+    if format == "md" and await results.has_figures(service, caller, run_id):
         format = "zip"
     return attachment(
-        await downloads.export(service, caller, run_id, format, quotes=quotes, record=record)
+        await results.export(service, caller, run_id, format, quotes=quotes, record=record)
     )
 
 
 @router.post("/revise")
 async def revise(visit: TheVisit, run_id: str) -> Response:
     service, caller = visit.service, visit.caller
-    work, typed = await unsent.notes(service, caller, run_id), visit.fields(*PREFIXES)
-    await unsent.keep(work, typed)
+    work, typed = await forms.unsent_notes(service, caller, run_id), visit.fields(*PREFIXES)
+    await forms.keep_unsent(work, typed)
     record, section = (
         (await results.publication(service, caller, run_id)).record,
         visit.number("section"),
@@ -144,7 +134,7 @@ async def revise(visit: TheVisit, run_id: str) -> Response:
     try:
         comments = Notes(record.article, record.seo, typed).comments() if record.article else []
         added = await uploaded(visit)
-        run = await runs.revise(
+        run = await versions.revise(
             service,
             caller,
             run_id,

@@ -16,7 +16,7 @@ from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.core.trail import Usage
 from langgraph_app.delivery.exports.edition import is_web_address
 from langgraph_app.delivery.exports.html import embedded, inline, marked
-from langgraph_app.storage.results import StageStatistics
+from langgraph_app.service.statistics import StageStatistics
 from langgraph_app.web.guarding import csrf_token
 
 _FOR_AN_OPERATOR = re.compile(

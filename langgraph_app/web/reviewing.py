@@ -7,9 +7,9 @@ from langgraph_app.article.evidence import Research
 from langgraph_app.article.lineage import coverage_of
 from langgraph_app.article.review import ReviewRequest
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.service import overview, reviews, runs, sources, unsent
-from langgraph_app.storage.reviews import Review
-from langgraph_app.storage.runs import Run
+from langgraph_app.service import forms, results, reviews, runs
+from langgraph_app.service.reviews import Review
+from langgraph_app.service.runs import Run
 from langgraph_app.web.changes import changes_between
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.notes import PREFIXES, Notes
@@ -22,16 +22,19 @@ router = APIRouter(prefix="/runs/{run_id}")
 
 @router.post("/unsent", status_code=204)
 async def keep_notes(visit: TheVisit, run_id: str) -> None:
-    work = await unsent.notes(visit.service, visit.caller, run_id)
-    await unsent.keep(work, visit.fields(*PREFIXES))
+    work = await forms.unsent_notes(visit.service, visit.caller, run_id)
+    await forms.keep_unsent(work, visit.fields(*PREFIXES))
 
 
 @router.post("/review")
 async def decide(visit: TheVisit, run_id: str) -> Response:
     visit.caller.require("reviewer")
-    shown = await overview.review(visit.service, visit.caller, run_id, visit.number("review") or 0)
-    work, typed = await unsent.notes(visit.service, visit.caller, run_id), visit.fields(*PREFIXES)
-    await unsent.keep(work, typed)
+    shown = await reviews.get(visit.service, visit.caller, run_id, visit.number("review") or 0)
+    work, typed = (
+        await forms.unsent_notes(visit.service, visit.caller, run_id),
+        visit.fields(*PREFIXES),
+    )
+    await forms.keep_unsent(work, typed)
     action = visit.text("action")
     try:
         await _send(visit, run_id, shown, Notes(shown.request.article, shown.request.seo, typed))
@@ -50,16 +53,16 @@ async def review_page(
     visit: Visit, run: Run, number: int, error: CopydeskError | None = None
 ) -> Response:
     service, caller = visit.service, visit.caller
-    review = await overview.review(service, caller, run.run_id, number)
+    review = await reviews.get(service, caller, run.run_id, number)
     request = review.request
-    brief, revision = await overview.asked(service, caller, run.run_id)
-    if last := await overview.round_before(service, caller, run.run_id, review):
+    brief, revision = await runs.inputs(service, caller, run.run_id)
+    if last := await reviews.round_before(service, caller, run.run_id, review):
         before = last.request
         changes = changes_between(before.article, request.article, before.seo, request.seo)
     else:
         changes = await revision_changes(visit, revision, request.article, request.seo)
     changed = {key for change in changes for key in change.keys}
-    typed = await (await unsent.notes(service, caller, run.run_id)).read()
+    typed = await (await forms.unsent_notes(service, caller, run.run_id)).read()
     return page(
         visit.request,
         "review",
@@ -73,8 +76,8 @@ async def review_page(
         last=last,
         changes=changes,
         notes=Notes(request.article, request.seo, typed),
-        editing=bool(await (await unsent.edits(service, caller, run.run_id)).read()),
-        originals=await sources.openable(service, caller, run.run_id),
+        editing=bool(await (await forms.unsent_edits(service, caller, run.run_id)).read()),
+        originals=await results.openable_sources(service, caller, run.run_id),
         visit=visit,
         error=error,
     )
@@ -119,5 +122,5 @@ async def _send(visit: Visit, run_id: str, shown: Review, notes: Notes) -> None:
 
 async def _too_late(visit: Visit, run_id: str, number: int) -> Response:
     run = await runs.get(visit.service, visit.caller, run_id)
-    review = await overview.review(visit.service, visit.caller, run_id, number)
+    review = await reviews.get(visit.service, visit.caller, run_id, number)
     return page(visit.request, "late", 409, run=run, review=review)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from langgraph_app.service.executor import graph_of
-from langgraph_app.storage.runs import Run
+from langgraph_app.service.runs import Run
 
 State = Literal["done", "current", "failed", "skipped", "ahead"]
 

@@ -9,8 +9,8 @@ from fastapi.responses import PlainTextResponse
 
 from langgraph_app.article.lineage import latest_body
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.service import deleting, overview, results, runs
-from langgraph_app.storage.runs import Run
+from langgraph_app.service import deleting, results, runs
+from langgraph_app.service.runs import Run
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.published import published_page
 from langgraph_app.web.rendering import go_to, page
@@ -67,7 +67,7 @@ async def resume(visit: TheVisit, run_id: str) -> Response:
 
 @router.get("/delete")
 async def confirm_deletion(visit: TheVisit, run_id: str) -> Response:
-    line = await deleting.doomed(visit.service, visit.caller, run_id)
+    line = await deleting.versions_to_delete(visit.service, visit.caller, run_id)
     return page(visit.request, "delete", line=line)
 
 
@@ -78,12 +78,12 @@ async def delete(visit: TheVisit, run_id: str, revisions: bool = False) -> Respo
 
 
 async def _progress(visit: Visit, run: Run) -> dict[str, Any]:
-    seen = await overview.glance(visit.service, visit.caller, run.run_id)
+    seen = await runs.progress(visit.service, visit.caller, run.run_id)
     return {"run": run, "seen": seen, "steps": steps_of(run, seen.stage)}
 
 
 async def _stopped_page(visit: Visit, run_id: str) -> Response:
-    run = await results.details(visit.service, visit.caller, run_id)
+    run = await runs.details(visit.service, visit.caller, run_id)
     state = await results.last_state(visit.service, visit.caller, run_id)
     draft = None
     # A cancelled run stores no state, so its events are the later word.

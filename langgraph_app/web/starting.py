@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.briefs.forms import LINES, BriefForm, file_name
 from langgraph_app.research.readers import READERS
-from langgraph_app.service import brief_forms, collections, overview, sources, unsent
-from langgraph_app.service.brief_forms import LINES, BriefForm, Reuse, file_name
-from langgraph_app.storage.documents import UPLOADS
-from langgraph_app.storage.reviews import Unsent
+from langgraph_app.service import collections, forms, runs
+from langgraph_app.service.collections import UPLOADS
+from langgraph_app.service.forms import Reuse, Unsent
 from langgraph_app.web.guarding import TheVisit, Visit
 from langgraph_app.web.rendering import go_to, page
 
@@ -26,7 +26,7 @@ _FIELDS = (*_TYPED, *_LISTS, "input.", "kept", "required", "collection")
 
 @router.get("/new")
 async def new_article(visit: TheVisit, like: str = "") -> Response:
-    brief = like and (await overview.asked(visit.service, visit.caller, like))[0]
+    brief = like and (await runs.inputs(visit.service, visit.caller, like))[0]
     if isinstance(brief, Brief):
         return await _page(visit, BriefForm.of(brief))
     typed = await _unsent(visit).read()
@@ -36,12 +36,12 @@ async def new_article(visit: TheVisit, like: str = "") -> Response:
 
 @router.post("/runs/{run_id}/reuse")
 async def reuse(visit: TheVisit, run_id: str, how: Reuse = "sources") -> Response:
-    return await _page(visit, await brief_forms.reusing(visit.service, visit.caller, run_id, how))
+    return await _page(visit, await forms.reusing(visit.service, visit.caller, run_id, how))
 
 
 @router.post("/new/unsent", status_code=204)
 async def keep_brief(visit: TheVisit) -> None:
-    await unsent.keep(_unsent(visit), visit.fields(*_FIELDS))
+    await forms.keep_unsent(_unsent(visit), visit.fields(*_FIELDS))
 
 
 @router.post("/new/discard")
@@ -54,16 +54,16 @@ async def discard_brief(visit: TheVisit) -> Response:
 async def start_article(visit: TheVisit) -> Response:
     typed = visit.fields(*_FIELDS)
     form, files = _form(typed), await visit.files("files")
-    run = await brief_forms.submit(visit.service, visit.caller, form, files, visit.text("nonce"))
+    run = await forms.submit(visit.service, visit.caller, form, files, visit.text("nonce"))
     if run is None:
-        await unsent.keep(_unsent(visit), typed | {"kept": "\n".join(form.kept)})
+        await forms.keep_unsent(_unsent(visit), typed | {"kept": "\n".join(form.kept)})
         return await _page(visit, form, 422)
     await _unsent(visit).clear()
     return go_to(visit.request, f"/runs/{run.run_id}")
 
 
 def _unsent(visit: Visit) -> Unsent:
-    return unsent.of_form(visit.service, visit.caller, "article")
+    return forms.unsent(visit.service, visit.caller, "article")
 
 
 def _form(typed: Mapping[str, str]) -> BriefForm:
@@ -85,15 +85,15 @@ async def _page(
     visit: Visit, form: BriefForm, status: int = 200, resumed: bool = False
 ) -> Response:
     service, chosen = visit.service, {*map(file_name, form.kept)}
-    held = await collections.list_collections(service.database, workspace=visit.caller.workspace)
-    earlier = await sources.recent_uploads(service, visit.caller)
+    held = await collections.list_collections(service, visit.caller)
+    earlier = await collections.recent_uploads(service, visit.caller)
     return page(
         visit.request,
         "new",
         status,
         form=form,
         resumed=resumed,
-        catalog=await asyncio.to_thread(lambda: service.toolkit.catalog.describe()),
+        catalog=await asyncio.to_thread(lambda: service.catalog.describe()),
         collections=[collection for collection in held if collection.name != UPLOADS],
         earlier=[source for source in earlier if file_name(source) not in chosen],
         file_name=file_name,

@@ -1,6 +1,5 @@
 """Walks every route that the OpenAPI page lists, so a new route is tested without being named."""
 
-import dataclasses
 import re
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from langgraph_app.api.app import create_app
 from langgraph_app.pages.page import Palette
 from langgraph_app.service.settings import ServiceSettings
+from langgraph_app.service.wiring import Service
 
 OPEN = {"/health", "/ready"}
 LEAST_ROLE = {
@@ -121,7 +121,7 @@ async def test_keys_are_stored_hashed_and_their_changes_audited(api_client, serv
 async def test_size_and_rate_are_limited_in_the_one_error_shape(api_client, service):
     tight = ServiceSettings(max_body_mb=0.001, writes_per_minute=2)
     settings = service.settings.model_copy(update={"service": tight})
-    app = create_app(dataclasses.replace(service, settings=settings))
+    app = create_app(Service(settings, service.database))
     client = await api_client(app=app)
 
     async def without_a_length():

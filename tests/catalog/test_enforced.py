@@ -9,7 +9,7 @@ from langgraph.types import Command
 from langgraph_app.article.brief import Brief
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.errors import RunFailure
-from langgraph_app.service.wiring import get_compiled_graph
+from langgraph_app.service.articles import get_compiled_graph
 from langgraph_app.testing.script import with_first_item, with_first_section
 
 TOPIC = "Beekeeping at Orla Honey"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from langgraph_app.service import releasing
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import Service, open_service
 from langgraph_app.service.settings import settings_file
+from langgraph_app.service.wiring import Service, open_service
 from tests.delivery import samples
 
 EDITOR = Caller(name="Editor", role="reviewer", workspace="default")

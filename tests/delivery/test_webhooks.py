@@ -6,7 +6,7 @@ from langgraph_app.core.types import sha256
 from langgraph_app.delivery.release.payload import ReleaseFailed, Unclear
 from langgraph_app.delivery.release.settings import NotifySettings
 from langgraph_app.service import runs
-from langgraph_app.service.notifying import notify
+from langgraph_app.service.executor import notify
 from tests.delivery import samples
 from tests.delivery.desk import EDITOR, kill_when_held, open_desk
 from tests.delivery.servers import WEBHOOK_SECRET, Receiver, Relay, serve

@@ -192,13 +192,13 @@ async def test_a_stage_cannot_be_skipped_or_its_findings_cleared(from_python, si
 
 async def test_the_service_says_so_when_a_stage_pauses(service, write_run, simulator):
     stage = desk.wrap(contract(), lambda state: interrupt("May I?"))
-    service.toolkit.extensions = desk.Extensions(stages=[stage])
+    service.extensions = desk.Extensions(stages=[stage])
     error = (await write_run(tier="quick")).error
     assert (error.stage, "only a review" in error.message) == ("work", True)
 
 
 async def test_the_desk_shows_a_stage_in_its_place(service, write_run, simulator):
-    service.toolkit.extensions = LEGAL
+    service.extensions = LEGAL
     steps = [(step.stage, step.state) for step in steps_of(await write_run(tier="quick"))]
     assert steps[steps.index(("quality_gate", "done")) - 1] == ("legal_review", "done")
 
@@ -237,7 +237,7 @@ async def test_a_retriever_object_is_searched_under_its_own_scope(from_python, s
     extensions = desk.Extensions(retrievers={"wiki": Wiki(metadata={"data_scope": "private"})})
     record = await from_python(extensions, sources=(), search=("wiki",))
     assert [(source.name, source.scope) for source in record.sources] == [("wiki", "private")]
-    service.toolkit.extensions = extensions
+    service.extensions = extensions
     assert (await write_run(sources=(), search=("wiki",))).status == "published"
 
 

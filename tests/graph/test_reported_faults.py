@@ -8,7 +8,7 @@ import pytest
 from langgraph_app.article.brief import Brief
 from langgraph_app.core.state import EnrichedContentState
 from langgraph_app.core.types import Tier
-from langgraph_app.service.states import state_json
+from langgraph_app.service.results import state_json
 from langgraph_app.storage.serializer import serializer_for
 from langgraph_app.testing.script import with_first_item, with_first_section
 

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -8,13 +9,13 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.cli.main import main
 from langgraph_app.core.errors import BadInput, NoEvidence, NotFound
 from langgraph_app.research import readers
-from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.service import collections, indexing
+from langgraph_app.research.corpus import corpus_loader
+from langgraph_app.service import collections, sources
 from langgraph_app.storage.documents import drop_snapshots
 from tests.research.samples import BEES, TAX
 from tests.research.stages import research, text_of
+from tests.service.callers import acting
 
-SETTINGS = ResearchSettings()
 TOPIC = "Keeping bees in the city"
 
 
@@ -28,21 +29,19 @@ def folder(tmp_path):
 
 
 def add(database, folder, workspace="a", **options):
-    return indexing.add_paths(
-        database, "town", [str(folder)], SETTINGS, workspace=workspace, **options
-    )
+    return collections.add_paths(*acting(database, workspace), "town", [str(folder)], **options)
 
 
 def snapshot(database, brief, workspace="a", local_files=False):
-    return collections.snapshot_sources(
-        database, brief, SETTINGS, workspace=workspace, local_files=local_files
-    )
+    return sources.snapshot_sources(*acting(database, workspace, local_files), brief)
 
 
 async def run(database, brief, taken=None, workspace="a"):
     taken = taken or await snapshot(database, brief, workspace)
     readers.forget()  # As on another machine.
-    return await research(brief, loader=collections.stored_loader(database, taken, brief, SETTINGS))
+    return await research(
+        brief, loader=corpus_loader(brief, load=partial(sources.load_snapshot, database, taken))
+    )
 
 
 async def stored(database):
@@ -62,7 +61,7 @@ async def test_only_changed_content_is_read_again_and_the_old_text_goes(
     update = await add(database, folder)
     assert (update.added, update.changed, update.unchanged) == (0, 1, 1)
     assert parsed == ["notes/bees.md", "notes/broken.pdf"] and "broken.pdf" in update.unread[0]
-    found = await collections.search(database, "town", "honey yield", workspace="a")
+    found = await collections.search(*acting(database, "a"), "town", "honey yield")
     assert "44 kilograms" in found.passages[0].text and await stored(database) == 2
 
 
@@ -71,18 +70,18 @@ async def test_a_file_is_removed_only_when_asked(database, folder):
     (folder / "tax.md").unlink()
     assert (await add(database, folder)).removed == 0
     assert (await add(database, folder, prune=True)).removed == 1
-    assert await collections.list_files(database, "town", workspace="a") == ["notes/bees.md"]
+    assert await collections.list_files(*acting(database, "a"), "town") == ["notes/bees.md"]
 
 
 async def test_a_private_collection_does_not_exist_for_another_workspace(database, folder):
     await add(database, folder)
-    assert await collections.list_collections(database, workspace="b") == []
+    assert await collections.list_collections(*acting(database, "b")) == []
     for attempt in (
         snapshot(database, Brief(topic=TOPIC, collections=("town",)), "b"),
         snapshot(database, Brief(topic=TOPIC, sources=("collection:town/notes/bees.md",)), "b"),
-        collections.search(database, "town", "bees", workspace="b"),
-        collections.list_files(database, "town", workspace="b"),
-        collections.remove(database, "town", workspace="b"),
+        collections.search(*acting(database, "b"), "town", "bees"),
+        collections.list_files(*acting(database, "b"), "town"),
+        collections.remove(*acting(database, "b"), "town"),
     ):
         with pytest.raises(NotFound):
             await attempt
@@ -95,7 +94,7 @@ async def test_a_shared_collection_is_read_by_all_and_not_removed_as_a_private_o
     found = await run(database, Brief(topic=TOPIC, collections=("town",)), workspace="b")
     assert [(source.name, source.scope) for source in found.sources] == [("bees.md", "shared")]
     with pytest.raises(NotFound):
-        await collections.remove(database, "town", workspace="b")
+        await collections.remove(*acting(database, "b"), "town")
 
 
 async def test_an_off_topic_collection_says_so(database, folder):
@@ -108,7 +107,7 @@ async def test_a_run_keeps_its_sources_after_the_files_are_gone(database, folder
     brief = Brief(topic=TOPIC, sources=(str(folder),))
     taken, direct = await snapshot(database, brief, local_files=True), await research(brief)
     await add(database, folder)
-    await collections.remove(database, "town", workspace="a")
+    await collections.remove(*acting(database, "a"), "town")
     folder.rename(folder.with_name("moved"))
     assert await run(database, brief, taken) == direct
     await drop_snapshots(database, [taken])
@@ -122,9 +121,7 @@ async def test_a_request_cannot_name_a_path(database, folder):
 
 async def test_uploads_of_one_name_stay_apart(database):
     async def upload(text):
-        return await indexing.upload(
-            database, "..\\x\0/bees.md", text.encode(), SETTINGS, workspace="a"
-        )
+        return await collections.upload(*acting(database, "a"), "..\\x\0/bees.md", text.encode())
 
     first, _ = await upload(BEES), await upload(BEES.replace("31", "44"))
     found = await run(database, Brief(topic=TOPIC, required_sources=(first,)))

@@ -18,7 +18,7 @@ from pathlib import Path
 from langgraph_app.article.brief import Brief
 from langgraph_app.service import executor, runs
 from langgraph_app.service.access import Caller
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage import embedded
 from langgraph_app.testing.simulator import Simulator
 from tests.fixtures.serving import HIVE_NOTES

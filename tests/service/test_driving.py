@@ -5,11 +5,12 @@ import pytest
 
 from langgraph_app.core.errors import BadInput, Conflict
 from langgraph_app.core.trail import Event
-from langgraph_app.service import results, runs
-from langgraph_app.service.executor import drive, finish
-from langgraph_app.service.progress import Progress
+from langgraph_app.service import deleting, results, runs, statistics, versions
+from langgraph_app.service.executor import Reporter, execute, finish
 from langgraph_app.storage.checkpoints import PostgresJournal
 from langgraph_app.storage.leases import claim
+from langgraph_app.storage.results import recorded_calls
+from langgraph_app.storage.results import troubled as troubled_visits
 
 STANDARD = "planner researcher call_writer writer editor formatter seo quality_gate publisher"
 
@@ -37,8 +38,8 @@ async def test_a_run_keeps_its_route_cost_events_and_stages(
     events = [event async for _, event in runs.events(service, operator, run.run_id)]
     assert [e.text for e in events if e.kind == "status"] == ["queued", "running", "published"]
     assert all(e.unverified for e in events if e.kind in ("draft_text", "section_finished"))
-    statistics = await results.stage_statistics(service, operator)
-    assert sum(stage.calls for stage in statistics) == run.cost.calls
+    stages = await statistics.by_stage(service, operator)
+    assert sum(stage.calls for stage in stages) == run.cost.calls
 
 
 async def test_a_retry_makes_only_the_faulty_calls_anew(service, operator, write_run, simulator):
@@ -47,7 +48,7 @@ async def test_a_retry_makes_only_the_faulty_calls_anew(service, operator, write
     failed = await write_run()
     assert (failed.status, failed.error.stage, failed.route[-1]) == ("failed", "writer", "writer")
     assert (await results.last_state(service, operator, failed.run_id)).plan
-    troubled = await results.troubled_stages(service, operator)
+    troubled = await troubled_visits(service.database, operator.workspace, 30)
     assert [(t.record.stage, t.failure) for t in troubled] == [
         ("planner", None),
         ("writer", failed.error.kind),
@@ -64,8 +65,8 @@ async def test_a_retry_makes_only_the_faulty_calls_anew(service, operator, write
     assert len(simulator.script.questions("planner")) == planned
     record = (await results.publication(service, operator, run.run_id)).record
     assert record.cost.calls == run.cost.calls == simulator.totals["calls"]
-    recording = await results.recording(service, operator, run.run_id)
-    assert [made.call.stage for made in recording.calls if made.call.fault] == ["planner"]
+    calls = await recorded_calls(service.database, run.run_id)
+    assert [made.call.stage for made in calls if made.call.fault] == ["planner"]
 
 
 async def test_cancel_stops_a_hung_run_and_its_lost_call_still_counts(
@@ -85,12 +86,12 @@ async def test_cancel_stops_a_hung_run_and_its_lost_call_still_counts(
 
 async def test_an_interrupted_run_is_handed_back_at_once(service, operator, hive_brief, simulator):
     run_id, task = await hung_at_the_editor(service, operator, hive_brief(), simulator)
-    assert await drive(service, run_id) is None
+    assert await execute(service, run_id) is None
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
     run = await runs.get(service, operator, run_id)
     assert (run.status, run.stalled, run.route[-1]) == ("queued", True, "writer")
-    assert (await drive(service, run_id)).status == "published"
+    assert (await execute(service, run_id)).status == "published"
 
 
 async def test_a_run_is_never_left_held_whenever_the_interruption_comes(
@@ -98,7 +99,7 @@ async def test_a_run_is_never_left_held_whenever_the_interruption_comes(
 ):
     run = await runs.create(service, operator, hive_brief())
     for turns in range(0, 60, 2):
-        task = asyncio.create_task(drive(service, run.run_id))
+        task = asyncio.create_task(execute(service, run.run_id))
         for _ in range(turns):
             await asyncio.sleep(0.0001)
         task.cancel()
@@ -116,17 +117,17 @@ async def test_two_processes_on_one_run_do_the_work_once(service, operator, hive
 
 async def test_a_revision_works_after_pruning_and_changes_one_section(service, operator, write_run):
     first = await write_run()
-    assert await results.prune(service, days=1) == 0
-    assert await results.prune(service, days=0) == 1
+    assert await deleting.prune(service, days=1) == 0
+    assert await deleting.prune(service, days=0) == 1
     for table in ("checkpoints", "checkpoint_blobs", "checkpoint_writes"):
         assert await service.database.rows(f"table {table}") == []
     for section, instruction in ((0, "Plainer"), (99, "Plainer"), (1, " \x00")):
         with pytest.raises(BadInput):
-            await runs.revise(service, operator, first.run_id, section, instruction)
+            await versions.revise(service, operator, first.run_id, section, instruction)
 
     queued = await asyncio.gather(
         *(
-            runs.revise(service, operator, first.run_id, 2, "Plainer", from_older=True)
+            versions.revise(service, operator, first.run_id, 2, "Plainer", from_older=True)
             for _ in range(3)
         )
     )
@@ -153,8 +154,8 @@ async def test_a_revision_works_after_pruning_and_changes_one_section(service, o
 async def test_pruning_spares_a_failed_run_unless_asked(service, operator, write_run, simulator):
     simulator.script.fault("quota", "editor")
     run = await write_run()
-    assert await results.prune(service, days=0) == 0
-    assert await results.prune(service, days=0, unfinished=True) == 1
+    assert await deleting.prune(service, days=0) == 0
+    assert await deleting.prune(service, days=0, unfinished=True) == 1
     with pytest.raises(Conflict, match="pruned"):
         await runs.resume(service, operator, run.run_id)
     assert (await results.last_state(service, operator, run.run_id)).draft
@@ -180,7 +181,7 @@ async def test_a_fault_in_our_own_code_ends_the_run(service, write_run, monkeypa
     def broken(*_):
         raise KeyError("secret detail")
 
-    monkeypatch.setattr(service.toolkit, "services", broken)
+    monkeypatch.setattr(service, "services", broken)
     run = await write_run()
     assert (run.status, run.error.kind) == ("failed", "internal_error")
     assert "secret" not in run.error.message
@@ -200,13 +201,13 @@ async def test_nul_and_lone_surrogates_break_nothing(service, operator, write_ru
     simulator.script.on("planner", change=soiled)
     run = await write_run(topic="Rooftop\x00 beekeeping \ud800", details="a\x00b\udfff")
     assert run.status == "published"
-    assert (await runs.library(service, operator, search="roof\x00\ud800")).runs == (run,)
+    assert (await runs.list_runs(service, operator, search="roof\x00\ud800")).runs == (run,)
 
 
 async def test_drafts_of_one_section_are_stored_once_a_batch(service, operator, hive_brief):
     run = await runs.create(service, operator, hive_brief())
     lease = await claim(service.database, run.run_id, seconds=10)
-    progress = Progress(lease, PostgresJournal(lease), None)
+    progress = Reporter(lease, PostgresJournal(lease), None)
     for section, text in ((0, "A"), (1, "B"), (0, "A\x00 b"), (0, "A b c")):
         progress.emit(Event(kind="draft_text", section=section, text=text))
     await lease.write(*progress.statements(), lease.finish_sql("cancelled"))

@@ -8,8 +8,8 @@ from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.core.errors import BadInput
 from langgraph_app.research import readers, uploads
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.service import collections, indexing, runs
-from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service import collections, runs, sources
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage import documents
 from langgraph_app.storage.database import run_async
 
@@ -20,7 +20,7 @@ async def test_a_retriever_does_not_exist_for_a_workspace_that_it_is_closed_to(
     wiki = {"kind": "langchain", "factory": "never:loaded"}
     named = {"wiki": wiki, "ours": wiki | {"workspaces": ["b"]}, "openalex": {"kind": "openalex"}}
     settings = service.settings.model_copy(update={"research": ResearchSettings(retrievers=named)})
-    service = dataclasses.replace(service, settings=settings, toolkit=Toolkit(settings))
+    service = Service(settings, service.database)
     other = dataclasses.replace(operator, workspace="b")
     await runs.create(service, operator, hive_brief(search=["wiki"]))
     await runs.create(service, other, hive_brief(search=["ours"]))
@@ -40,7 +40,9 @@ def test_one_workspaces_threads_and_uploads_keep_no_other_waiting(monkeypatch):
     async def work_for(workspace, name, count):
         WORKSPACE.set(workspace)
         waiting = [asyncio.to_thread(parser, name, None, None) for _ in range(count)]
-        await asyncio.gather(*waiting, *(indexing._parsed_apart(name, b"a") for _ in range(count)))
+        await asyncio.gather(
+            *waiting, *(collections._parsed_apart(name, b"a") for _ in range(count))
+        )
 
     async def main():
         heavy = asyncio.create_task(work_for("a", "large.md", 40))
@@ -74,5 +76,5 @@ async def test_runs_that_begin_together_load_a_document_once(
         documents, "load_readings", lambda d, ids: loaded.extend(ids) or load(d, ids)
     )
     readers.forget()
-    await asyncio.gather(*(collections.restore(service.database, snapshot) for _ in range(10)))
+    await asyncio.gather(*(sources.load_snapshot(service.database, snapshot) for _ in range(10)))
     assert len(loaded) == 1

@@ -6,9 +6,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from langgraph_app.service import editing, results, reviews, runs
-from langgraph_app.service.context import open_service
+from langgraph_app.service import results, reviews, runs, statistics, versions
 from langgraph_app.service.executor import finish
+from langgraph_app.service.wiring import open_service
 
 SAVED = sorted((Path(__file__).parent / "paused_runs").iterdir())
 
@@ -33,7 +33,7 @@ async def test_it_publishes_the_text_that_was_waiting(restored, operator, simula
     shown, run = await decide(restored, operator, action="approve")
     assert (run.status, run.error, simulator.totals["calls"]) == ("published", None, 0)
     assert (await results.files(restored, operator, "paused"))["article.md"] == shown.encode()
-    revision = await runs.revise(restored, operator, "paused", 1, "Plainer")
+    revision = await versions.revise(restored, operator, "paused", 1, "Plainer")
     assert (await finish(restored, operator, revision.run_id)).status == "awaiting_review"
 
 
@@ -46,13 +46,13 @@ async def test_it_goes_back_to_the_writer(restored, operator, simulator):
 async def test_it_can_be_edited_by_hand_and_its_calls_are_counted(restored, operator, simulator):
     spent = (await runs.get(restored, operator, "paused")).cost
     assert (
-        sum(each.tokens for each in await results.stage_statistics(restored, operator, 3650))
+        sum(each.tokens for each in await statistics.by_stage(restored, operator, 3650))
         == spent.tokens
         > 0
     )
     before = (await reviews.waiting(restored, operator, "paused")).request.article.document
-    text = (await editing.manuscript(restored, operator, "paused")).markdown
-    await editing.save(restored, operator, "paused", f"{text}\nAsk a keeper first.\n")
+    text = (await versions.manuscript(restored, operator, "paused")).markdown
+    await versions.edit(restored, operator, "paused", f"{text}\nAsk a keeper first.\n")
     assert (await finish(restored, operator, "paused")).review.number == 2
     after = (await reviews.waiting(restored, operator, "paused")).request
     assert after.article.document.sections[:-1] == before.sections[:-1]

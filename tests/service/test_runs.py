@@ -13,7 +13,7 @@ async def test_one_id_makes_one_run_however_many_ask(service, operator, hive_bri
         *(runs.create(service, operator, hive_brief(), run_id="same") for _ in range(5))
     )
     assert {run.run_id for run in made} == {"same"}
-    assert len((await runs.library(service, operator)).runs) == 1
+    assert len((await runs.list_runs(service, operator)).runs) == 1
     with pytest.raises(BadInput, match="something else"):
         await runs.create(service, operator, hive_brief(words=200), run_id="same")
 
@@ -39,7 +39,7 @@ async def test_paging_misses_nothing_while_runs_are_added(service, operator):
     for number in range(7):
         await runs.create(service, operator, Brief(topic=f"Topic {number}"))
     titles, before = [], None
-    while page := await runs.library(service, operator, limit=3, before=before):
+    while page := await runs.list_runs(service, operator, limit=3, before=before):
         titles += [run.title for run in page.runs]
         await runs.create(service, operator, Brief(topic="Later"))
         if not (before := page.next):
@@ -54,5 +54,5 @@ async def test_search_ignores_case_accents_and_query_syntax(service, operator):
     searches = {"brul creme": topics[:1], "ПЧЁЛ": topics[1:2], "養蜂": topics[2:3]}
     searches |= {"o'brien & !(": topics[3:], "%": [], "creme sons": []}
     for search, expected in searches.items():
-        found = await runs.library(service, operator, search=search)
+        found = await runs.list_runs(service, operator, search=search)
         assert [run.title for run in found.runs] == expected

@@ -2,7 +2,7 @@ import pytest
 
 from langgraph_app.core.errors import BadSettings
 from langgraph_app.service.settings import load_settings, settings_file
-from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service.wiring import Wiring
 
 
 def test_a_file_saved_by_notepad_is_read():
@@ -40,7 +40,7 @@ def test_the_catalog_is_found_beside_the_file_unless_the_environment_says(monkey
 def test_a_budget_for_a_misspelt_stage_is_refused_and_not_ignored(name, meant, simulator):
     def check(stages):
         settings_file().write_text("".join(f"[budgets.stages.{s}]\ncalls = 1\n" for s in stages))
-        Toolkit(load_settings()).check_models("standard")
+        Wiring(load_settings()).check_models("standard")
 
     check([meant, "judge", "image_helper", "design", "summarize"])
     with pytest.raises(BadSettings, match=f"Did you mean {meant}"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from langgraph_app.service import runs
 from langgraph_app.service.settings import AppSettings
-from langgraph_app.service.toolkit import Toolkit
+from langgraph_app.service.wiring import Wiring
 from langgraph_app.service.worker import concurrency_of
 from langgraph_app.storage import jobs
 from langgraph_app.storage.leases import claim
@@ -58,7 +58,7 @@ async def test_a_worker_does_not_take_a_run_from_itself(
 def test_an_embedded_model_is_given_few_runs_at_once():
     hosted = {"models": {"default": "openai:any"}}
     for given, runs_at_once in (({}, 2), (hosted, 100), ({"service": {"concurrency": 7}}, 7)):
-        assert concurrency_of(Toolkit(AppSettings(**given))) == runs_at_once
+        assert concurrency_of(Wiring(AppSettings(**given))) == runs_at_once
 
 
 async def test_sigterm_hands_a_run_back_and_logs_name_it(

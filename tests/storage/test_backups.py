@@ -6,11 +6,11 @@ from zipfile import ZipFile
 import pytest
 
 from langgraph_app.audit.keys import installation_key
-from langgraph_app.catalog.starting import start_catalog
+from langgraph_app.catalog.loader import start_catalog
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.review import Decision
 from langgraph_app.service import access, backups, executor, results, reviews, runs
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from langgraph_app.storage import database as schema
 from langgraph_app.storage import dumps
 from langgraph_app.storage.database import open_database
@@ -71,7 +71,7 @@ async def test_a_restore_under_a_working_service(service, operator, hive_brief, 
         for run in busy:
             told = [event async for _, event in runs.events(service, operator, run.run_id)]
             assert told[-1].text == "published"
-    assert len((await runs.library(service, operator)).runs) == 3
+    assert len((await runs.list_runs(service, operator)).runs) == 3
 
     await backups.restore(service.database, operator, restored.replaced)
     assert await runs.get(service, operator, later.run_id)

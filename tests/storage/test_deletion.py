@@ -1,5 +1,4 @@
 import asyncio
-import dataclasses
 import json
 
 import pytest
@@ -9,7 +8,17 @@ from langgraph_app.core.caches import clear_caches
 from langgraph_app.core.errors import Conflict, NotFound
 from langgraph_app.core.review import Decision
 from langgraph_app.research import readers
-from langgraph_app.service import access, deleting, executor, indexing, results, reviews, runs
+from langgraph_app.service import (
+    access,
+    collections,
+    deleting,
+    executor,
+    results,
+    reviews,
+    runs,
+    versions,
+)
+from langgraph_app.service.wiring import Service
 from langgraph_app.storage import deletion
 from langgraph_app.storage.leases import LeaseLost, claim
 from langgraph_app.storage.results import StoredChoice, save_choice
@@ -34,7 +43,7 @@ def hr_note(tmp_path):
 @pytest.fixture
 def revise(service, operator):
     async def revised(run):
-        made = await runs.revise(service, operator, run.run_id, 2, "Plainer")
+        made = await versions.revise(service, operator, run.run_id, 2, "Plainer")
         made = await executor.finish(service, operator, made.run_id)
         assert made.status == "published", made.error
         return made
@@ -150,18 +159,17 @@ async def test_retention_takes_only_what_is_old_and_waits_for_nobody(
     service, operator, write_run, revise, dump
 ):
     old, revised, waiting = await write_run(), await write_run(), await write_run(tier="premium")
-    research = service.settings.research
-    await indexing.upload(service.database, "a.md", HR_NOTE.encode(), research, workspace="b")
+    await collections.upload(service, operator.within("b"), "a.md", HR_NOTE.encode())
     await service.database.execute("update runs set updated_at = now() - interval '31 days'")
     await service.database.execute("update collection_files set added_at = '2020-01-01'")
-    await indexing.upload(service.database, "b.md", ORCHARD.encode(), research, workspace="b")
+    await collections.upload(service, operator.within("b"), "b.md", ORCHARD.encode())
     fresh = await revise(revised)
     assert await deleting.expire(service) == 0
 
     retaining = service.settings.service.model_copy(update={"retention_days": 30})
     settings = service.settings.model_copy(update={"service": retaining})
-    assert await deleting.expire(dataclasses.replace(service, settings=settings)) == 1
-    left = {run.run_id for run in (await runs.library(service, operator)).runs}
+    assert await deleting.expire(Service(settings, service.database)) == 1
+    left = {run.run_id for run in (await runs.list_runs(service, operator)).runs}
     assert left == {revised.run_id, waiting.run_id, fresh.run_id}
     assert "Morwenna" not in dump() and "Orchard Lane" in dump()
     entry = (await access.audit_log(service, operator))[0]
@@ -176,7 +184,7 @@ async def test_a_long_lived_process_forgets_what_another_deleted(
     run, key = await write_run(), readers.content_id("hives.md", hive_notes.read_bytes())
     await deletion.delete(service.database, [run.run_id], "default", "Ada")
     assert readers.recall(key) and read.cache_info().currsize
-    keeping = asyncio.create_task(deleting.keep_house(service))
+    keeping = asyncio.create_task(deleting.apply_retention(service))
     async with asyncio.timeout(30):
         while readers.recall(key):  # noqa: ASYNC110
             await asyncio.sleep(0.02)

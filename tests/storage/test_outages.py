@@ -47,7 +47,7 @@ async def test_a_run_that_outages_keep_stopping_loses_and_doubles_no_event(
     while run.active:
         writes = itertools.count()
         try:
-            run = await executor.drive(service, run.run_id)
+            run = await executor.execute(service, run.run_id)
         except DatabaseUnavailable:
             outages += 1
             await service.database.execute("update runs set lease_until = null")

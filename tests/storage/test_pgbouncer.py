@@ -13,8 +13,8 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from langgraph_app.core.review import Decision
-from langgraph_app.service import results, reviews, runs
-from langgraph_app.service.context import open_service
+from langgraph_app.service import deleting, reviews, runs
+from langgraph_app.service.wiring import open_service
 from langgraph_app.service.worker import work
 
 
@@ -70,6 +70,6 @@ async def test_migrating_working_and_reviewing(pooled_url, simulator, operator, 
     async with asyncio.timeout(120), open_service(pooled_url) as service:
         worker = asyncio.create_task(work(service))
         assert await asyncio.gather(*(publish() for _ in range(5))) == ["published"] * 5
-        assert await results.prune(service, days=0) == 5
+        assert await deleting.prune(service, days=0) == 5
         worker.cancel()
         await asyncio.gather(worker, return_exceptions=True)

@@ -4,8 +4,7 @@ import asyncio
 import shutil
 from contextlib import asynccontextmanager
 
-from langgraph_app.api import server
-from langgraph_app.api.app import create_app
+from langgraph_app.api.app import create_app, listen, serve, url_of
 from langgraph_app.service.worker import work
 from langgraph_app.web.app import mount_desk
 
@@ -21,11 +20,11 @@ def desk_app(service):
 
 @asynccontextmanager
 async def serving(service, *, worker=True):
-    with server.listen("127.0.0.1", 0) as listener:
-        jobs = [server.serve(desk_app(service), listener), *([work(service)] if worker else [])]
+    with listen("127.0.0.1", 0) as listener:
+        jobs = [serve(desk_app(service), listener), *([work(service)] if worker else [])]
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
-            yield server.url_of(listener)
+            yield url_of(listener)
         finally:
             for task in tasks:
                 task.cancel()

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from langgraph_app.service import access, runs, sessions
+from langgraph_app.service import access, runs
 from langgraph_app.web import (
     comparing,
     editing,
@@ -52,7 +52,7 @@ async def test_the_link_signs_in_once_and_leaves_the_address(service, operator, 
 
 
 async def test_a_link_is_no_cookie_and_no_secret_is_stored(service, operator, person):
-    link = await sessions.make_link(service, operator)
+    link = await access.make_link(service, operator)
     stranger, known = await person(None), await person()
     assert (await stranger.get("/", headers={"cookie": f"{COOKIE}={link}"})).status_code == 303
     stored = str(await service.database.rows("select * from desk_sessions"))
@@ -60,11 +60,11 @@ async def test_a_link_is_no_cookie_and_no_secret_is_stored(service, operator, pe
 
 
 async def test_links_and_sessions_expire(service, operator, person):
-    link, known = await sessions.make_link(service, operator), await person()
+    link, known = await access.make_link(service, operator), await person()
     await service.database.execute("update desk_sessions set expires_at = now()")
     assert (await known.get("/")).status_code == 303
     with pytest.raises(access.Unauthenticated):
-        await sessions.sign_in_by_link(service, link)
+        await access.sign_in_by_link(service, link)
 
 
 async def test_a_wrong_key_is_refused_and_not_echoed(person):

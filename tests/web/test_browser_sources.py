@@ -7,9 +7,10 @@ import zipfile
 
 import pytest
 
-from langgraph_app.service import indexing, runs
+from langgraph_app.service import collections, runs
 from tests.fixtures.serving import HIVE_NOTES
 from tests.research.samples import pdf
+from tests.service.callers import acting
 from tests.web import fernway
 from tests.web.browsing import (
     SHOWN,
@@ -117,14 +118,15 @@ async def test_a_claim_opens_its_pdf_at_the_page_and_marks_its_quote(
     lines = [line for line in HIVE_NOTES.splitlines() if line.endswith(".")][1:]
     pages = [[(20, 700 - 14 * n, 6, x) for n, x in enumerate(p)] for p in (lines[:3], lines[3:])]
     (file := tmp_path / "hives.pdf").write_bytes(pdf(*pages))
-    where = {"settings": service.settings.research, "workspace": "default"}
     if given == "upload":
-        upload = await indexing.upload(service.database, file.name, file.read_bytes(), **where)
+        upload = await collections.upload(
+            *acting(service.database, "default"), file.name, file.read_bytes()
+        )
         run = await write_run(sources=[upload])
     elif given == "path":
         run = await write_run(sources=[str(file)])
     else:
-        await indexing.add_paths(service.database, "Bees", [str(file)], **where)
+        await collections.add_paths(*acting(service.database, "default"), "Bees", [str(file)])
         run = await write_run(sources=[], collections=["Bees"])
     file.unlink()
 

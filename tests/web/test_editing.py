@@ -9,9 +9,9 @@ import pytest
 from langgraph_app.audit.verify import verify
 from langgraph_app.core.errors import BadInput, Conflict
 from langgraph_app.core.review import Note
-from langgraph_app.service import editing, executor, results, reviews, runs
+from langgraph_app.service import executor, results, reviews, runs, versions
 from langgraph_app.service.access import Forbidden
-from langgraph_app.service.context import open_service
+from langgraph_app.service.wiring import open_service
 from tests.web import fernway
 
 MINE = "Ask your drivers before you decide."
@@ -28,12 +28,12 @@ class Editor:
         return await self._settled(run)
 
     async def edit(self, *swaps):
-        text = (await editing.manuscript(self.service, self.caller, self.run.run_id)).markdown
+        text = (await versions.manuscript(self.service, self.caller, self.run.run_id)).markdown
         for old, new in zip(swaps[::2], swaps[1::2], strict=True):
             assert old in text
             text = text.replace(old, new)
         return await self._settled(
-            await editing.save(self.service, self.caller, self.run.run_id, text)
+            await versions.edit(self.service, self.caller, self.run.run_id, text)
         )
 
     async def decide(self, action, **fields):
@@ -46,7 +46,7 @@ class Editor:
         )
 
     async def revise(self, instruction="", **more):
-        run = await runs.revise(
+        run = await versions.revise(
             self.service, self.caller, self.run.run_id, None, instruction, **more
         )
         return await self._settled(run)
@@ -83,7 +83,7 @@ async def test_a_published_text_is_changed_by_hand_and_no_model_is_asked(editor,
 
 async def test_a_person_can_number_steps_and_cite_a_source_that_the_writer_did_not(editor):
     await editor.write(tier="standard")
-    opened = await editing.manuscript(editor.service, editor.caller, editor.run.run_id)
+    opened = await versions.manuscript(editor.service, editor.caller, editor.run.run_id)
     assert opened.references[3].endswith("(not cited yet)")
     fact = "Fernway surveyed the 30 drivers who used the electric vans during the pilot."
     published = await editor.edit(ADVICE, f"{fact} [3]\n\n1. {MINE}")
@@ -101,7 +101,7 @@ async def test_an_edit_needs_no_key_for_a_model(editor, database_url, monkeypatc
 
 async def test_sections_can_move_and_go_and_the_writer_then_finds_them(editor):
     await editor.write(tier="standard")
-    text = (await editing.manuscript(editor.service, editor.caller, editor.run.run_id)).markdown
+    text = (await versions.manuscript(editor.service, editor.caller, editor.run.run_id)).markdown
     _, cheaper, winter, power, _ = text.split("\n## ")
     moved = await editor.edit(f"{cheaper}\n## {winter}\n## {power}", f"{winter}\n## {cheaper}")
     headings = [section.heading for section in moved.record.article.document.sections]

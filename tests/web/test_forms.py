@@ -5,7 +5,8 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from langgraph_app.service import collections, overview, results, runs
+from langgraph_app.service import collections, results, runs
+from tests.service.callers import acting
 from tests.web import fernway
 
 GOOD = {"topic": "Rooftop beekeeping", "template": "blog-post", "tier": "standard"}
@@ -47,7 +48,7 @@ async def test_each_mistake_stands_beside_its_field(service, operator, person, f
     errors = errors_in(answer)
     assert (answer.status_code, list(errors)) == (422, [name])
     assert words in errors[name] and not re.search("--|copydesk|abcdef", errors[name])
-    assert not (await runs.library(service, operator)).runs
+    assert not (await runs.list_runs(service, operator)).runs
 
 
 async def test_a_bad_file_is_named_and_the_good_ones_are_kept(
@@ -61,7 +62,7 @@ async def test_a_bad_file_is_named_and_the_good_ones_are_kept(
 
     (kept,) = re.findall(r'name="kept" value="([^"]+)" checked', refused.text)
     started = await writer.send_form("/new", "/new", **GOOD, kept=kept, words="1,200 words")
-    brief, _ = await overview.asked(service, operator, run_id_of(started))
+    brief, _ = await runs.inputs(service, operator, run_id_of(started))
     assert (brief.sources, brief.words) == ((kept,), 1200)
 
 
@@ -73,9 +74,9 @@ async def test_a_file_sent_again_replaces_the_old_one_and_can_be_kept_and_reused
     (first,) = re.findall(r'name="kept" value="([^"]+)" checked', (await writer.get("/new")).text)
     files = [("files", ("hives.md", old.replace(b"310", b"320")))]
     started = await writer.send_form("/new", "/new", files, **GOOD, kept=first, collection="Bees")
-    (second,) = (await overview.asked(service, operator, run_id_of(started)))[0].sources
+    (second,) = (await runs.inputs(service, operator, run_id_of(started)))[0].sources
     assert second != first
-    assert await collections.list_files(service.database, "Bees", workspace="default") == [
+    assert await collections.list_files(*acting(service.database, "default"), "Bees") == [
         "hives.md"
     ]
     assert re.findall(r'name="kept" value="([^"]+)">', (await writer.get("/new")).text) == [second]
@@ -111,7 +112,7 @@ async def test_only_the_chosen_templates_inputs_are_taken(service, operator, per
     typed = {"input.press-release.organization": "Alder Street", "input.case-study.customer": "X"}
     fields = GOOD | typed | {"template": "press-release", "details": "It opens a roof."}
     started = await (await person()).send_form("/new", "/new", **fields, disclosures="A, b.\r\nC.")
-    brief, _ = await overview.asked(service, operator, run_id_of(started))
+    brief, _ = await runs.inputs(service, operator, run_id_of(started))
     assert (brief.inputs, brief.disclosures) == ({"organization": "Alder Street"}, ("A, b.", "C."))
 
 
@@ -140,6 +141,6 @@ async def test_a_landing_pages_mistakes_stand_beside_their_fields(service, opera
     assert "a.png is not an image" in errors["images"]
 
     started = await writer.send_form("/new-page", "/new-page", [good], description=fernway.BUSINESS)
-    brief, _ = await overview.asked(service, operator, run_id_of(started))
+    brief, _ = await runs.inputs(service, operator, run_id_of(started))
     assert [image.alt for image in brief.images] == ["Green van"]
     assert "weekly vegetable box" in (await writer.get(f"/new-page?like={run_id_of(started)}")).text

@@ -10,8 +10,8 @@ from html import unescape
 import pytest
 
 from langgraph_app.core.types import sha256
-from langgraph_app.service import editing, executor, overview, results, reviews, runs
-from langgraph_app.service.context import open_service
+from langgraph_app.service import executor, results, reviews, runs, statistics, versions
+from langgraph_app.service.wiring import open_service
 from tests.fixtures.serving import HIVE_NOTES
 from tests.research.samples import pdf
 from tests.web import fernway
@@ -76,9 +76,9 @@ async def test_an_unsent_note_follows_its_section(service, operator, person, wai
     reviewer, page = await person(), f"/runs/{waiting}"
     note = {note_on(await reviewer.get(page), "Note on section 2"): "Tighten it."}
     await reviewer.send_form(page, f"{page}/unsent", **note)
-    text = (await editing.manuscript(service, operator, waiting)).markdown
+    text = (await versions.manuscript(service, operator, waiting)).markdown
     added = "## First\n\nAsk your drivers.\n\n## Cheaper to run"
-    await editing.save(service, operator, waiting, text.replace("## Cheaper by the mile", added))
+    await versions.edit(service, operator, waiting, text.replace("## Cheaper by the mile", added))
     await finish(waiting)
     await reviewer.send_form(page, f"{page}/review", action="reject", **note)
     (comment,) = (await reviews.history(service, operator, waiting))[-1].decision.comments
@@ -112,12 +112,12 @@ async def test_a_figure_is_downloaded_with_the_markdown_and_stays_where_a_person
     chart = {"sql": "select * from t1", "kind": "bar", "title": "Kilograms by hive", "section": 1}
     simulator.script.on("planner", change=lambda reply: {"plan": reply["plan"] | {"chart": chart}})
     run, reader = await write_run(sources=(str(hive_notes), str(table))), await person("writer")
-    text = (await editing.manuscript(service, operator, run.run_id)).markdown
+    text = (await versions.manuscript(service, operator, run.run_id)).markdown
     figure = re.search(r"!\[.*\n\n", text)[0]
     moved = text.replace(figure, "").replace(
         "\n# Rooftop beekeeping\n\n", f"\n# Rooftop beekeeping\n\n{figure}"
     )
-    run = await finish((await editing.save(service, operator, run.run_id, moved)).run_id)
+    run = await finish((await versions.edit(service, operator, run.run_id, moved)).run_id)
 
     answer = await reader.get(f"/runs/{run.run_id}/export?format=md")
     assert "rooftop-beekeeping-v2.zip" in answer.headers["content-disposition"]
@@ -186,14 +186,14 @@ async def test_a_stopped_run_shows_what_it_spent_and_stages_counts_it(
     simulator.script.fault("stall", "writer")
     async with open_service(database_url) as service:
         run = await runs.create(service, operator, hive_brief())
-        driver = asyncio.create_task(executor.drive(service, run.run_id))
+        driver = asyncio.create_task(executor.execute(service, run.run_id))
         async for _, event in runs.events(service, operator, run.run_id):
             if event.kind == "draft_text":
                 await runs.cancel(service, operator, run.run_id)
         await driver
         cost = (await runs.get(service, operator, run.run_id)).cost
-        stages = {each.stage: each for each in await results.stage_statistics(service, operator)}
-        outcomes = await overview.outcomes(service, operator, 1)
+        stages = {each.stage: each for each in await statistics.by_stage(service, operator)}
+        outcomes = await statistics.outcomes(service, operator, 1)
     assert cost.calls == 2 == sum(stage.calls for stage in stages.values())
     assert cost.dollars == pytest.approx(sum(stage.dollars for stage in stages.values()))
     assert stages["planner"].visits == 1 and stages["writer"].tokens > 0
@@ -205,13 +205,13 @@ async def test_stages_counts_no_refused_call_as_spent_and_no_failed_retry_as_rep
     service, operator, simulator, person, write_run
 ):
     await write_run()
-    before = await results.stage_statistics(service, operator)
+    before = await statistics.by_stage(service, operator)
     simulator.script.fault("broken_json", "planner")
     simulator.script.fault("quota", "planner", times=None)
     assert (await write_run()).error.kind == "quota_spent"
     simulator.script.rules[0].times = 0
     refused = await write_run()
-    after = await results.stage_statistics(service, operator)
+    after = await statistics.by_stage(service, operator)
     assert (refused.cost.calls, refused.cost.tokens) == (1, 0)
     assert (after[0].repairs, after[0].failures) == (before[0].repairs, 2)
     shown = (await (await person()).get("/stages")).text

@@ -13,7 +13,7 @@ from langgraph_app.cli.output import Command, json_option, print_json
 if TYPE_CHECKING:
     from langgraph_app.audit.checker import Checker, Judge
     from langgraph_app.audit.reports import DraftReport
-    from langgraph_app.service.toolkit import Toolkit
+    from langgraph_app.service.wiring import Wiring
 
 _SECONDS_BETWEEN_REPORTS = 2
 _WORTH_SAYING = ("source", "claim_wording", "outside_links")
@@ -76,18 +76,18 @@ def command(
     from langgraph_app.audit.drafts import drafts_in
     from langgraph_app.audit.sources import sources_on_disk
     from langgraph_app.service.settings import load_settings
-    from langgraph_app.service.toolkit import Toolkit
+    from langgraph_app.service.wiring import Wiring
 
-    toolkit, progress = Toolkit(load_settings()), _Progress()
+    wiring, progress = Wiring(load_settings()), _Progress()
     drafts, alone = drafts_in(paths, sources), len(paths) == 1 and not paths[0].is_dir()
-    with _judge(toolkit, judge) as ruling:
+    with _judge(wiring, judge) as ruling:
         if sys.stderr.isatty():
             click.echo("Reading the sources.", err=True)
-        found = sources_on_disk(sources, toolkit.settings.research)
+        found = sources_on_disk(sources, wiring.settings.research)
         names = {document.source.name for document in found.documents}
         for draft in (draft for draft in drafts if draft.name in names):
             found = found.without(draft.name, _read(draft))
-        checker = Checker(found, toolkit.catalog, CheckOptions(**options), ruling, progress)
+        checker = Checker(found, wiring.catalog, CheckOptions(**options), ruling, progress)
         if alone:
             reports = [checker.check(str(drafts[0]), _read(drafts[0]), drafts[0].parent)]
         else:
@@ -119,16 +119,16 @@ def _read(draft: Path) -> bytes:
 
 
 @contextmanager
-def _judge(toolkit: "Toolkit", wanted: bool) -> "Iterator[Judge | None]":
+def _judge(wiring: "Wiring", wanted: bool) -> "Iterator[Judge | None]":
     if not wanted:
         yield None
         return
     from langgraph_app.audit.judge import judge_draft, require_a_judge
     from langgraph_app.core.types import Tier
 
-    services = toolkit.services("check", Tier.STANDARD, {})
+    services = wiring.services("check", Tier.STANDARD, {})
     require_a_judge(services)
-    toolkit.check_models(Tier.STANDARD)
+    wiring.check_models(Tier.STANDARD)
     # One loop for all drafts, since the models' connections belong to it.
     with asyncio.Runner() as runner:
         yield lambda document, grounds: runner.run(judge_draft(document, grounds, services))

@@ -10,9 +10,8 @@ from langgraph_app.cli.session import in_service
 if TYPE_CHECKING:
     from langgraph_app.article.evidence import Research
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
-    from langgraph_app.service.indexing import Update
-    from langgraph_app.storage.documents import CollectionInfo
+    from langgraph_app.service.collections import CollectionInfo, Update
+    from langgraph_app.service.wiring import Service
 
 _shared = click.option("--shared", is_flag=True, help="The collection that all workspaces read.")
 _workspace = click.option("--workspace", help="Act in this workspace, not the default one.")
@@ -39,19 +38,18 @@ def add(
     as_json: bool,
 ) -> None:
     """Add files and folders. Run it again to take in what has changed."""
-    from langgraph_app.service import indexing
+    from langgraph_app.service import collections
 
     def progress(done: int, total: int) -> None:
         if done < total:
             click.echo(f"{done:,} of {total:,} files", err=True)
 
     async def work(service: "Service", caller: "Caller") -> "Update":
-        return await indexing.add_paths(
-            service.database,
+        return await collections.add_paths(
+            service,
+            caller.within(workspace),
             name,
             paths,
-            service.settings.research,
-            workspace=workspace or caller.workspace,
             shared=shared,
             prune=prune,
             progress=progress,
@@ -77,12 +75,15 @@ def list_(name: str | None, workspace: str | None, as_json: bool) -> None:
 
     async def every(service: "Service", caller: "Caller") -> "list[CollectionInfo]":
         return await collections.list_collections(
-            service.database, workspace=workspace or caller.workspace
+            service,
+            caller.within(workspace),
         )
 
     async def one(service: "Service", caller: "Caller") -> list[str]:
         return await collections.list_files(
-            service.database, name or "", workspace=workspace or caller.workspace
+            service,
+            caller.within(workspace),
+            name or "",
         )
 
     data: dict[str, object]
@@ -110,7 +111,10 @@ def search(name: str, question: str, workspace: str | None, as_json: bool) -> No
 
     async def work(service: "Service", caller: "Caller") -> "Research":
         return await collections.search(
-            service.database, name, question, workspace=workspace or caller.workspace
+            service,
+            caller.within(workspace),
+            name,
+            question,
         )
 
     research = in_service(work)
@@ -136,7 +140,7 @@ def remove(name: str, file: str | None, shared: bool, workspace: str | None) -> 
 
     async def work(service: "Service", caller: "Caller") -> int:
         return await collections.remove(
-            service.database, name, file, workspace=workspace or caller.workspace, shared=shared
+            service, caller.within(workspace), name, file, shared=shared
         )
 
     click.echo(f"Removed {in_service(work)} file(s) from {name}.")

@@ -10,7 +10,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("delete", cls=Command)
@@ -26,7 +26,9 @@ def command(run_id: str, revisions: bool, yes: bool, as_json: bool) -> None:
     from langgraph_app.service import deleting
 
     if not yes:
-        line = in_service(lambda service, caller: deleting.doomed(service, caller, run_id))
+        line = in_service(
+            lambda service, caller: deleting.versions_to_delete(service, caller, run_id)
+        )
         for run in line:
             click.echo(f"{run.run_id}  version {run.version}, {run.status}: {run.title}", err=True)
         confirm(f"This deletes {'them all' if line[1:] else 'it'} for good.")

@@ -20,7 +20,7 @@ def command(no_calls: bool, as_json: bool) -> None:
     Each model and retriever gets one small call. The embedded model is downloaded if need be.
     """
     from langgraph_app.service.doctor import examine
-    from langgraph_app.storage.database import run_async
+    from langgraph_app.service.wiring import run_async
 
     async def work() -> list["Diagnosis"]:
         found = []

@@ -11,7 +11,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("edit", cls=Command)
@@ -31,9 +31,9 @@ def command(
     """
 
     async def show(service: "Service", caller: "Caller") -> int:
-        from langgraph_app.service import editing
+        from langgraph_app.service import versions
 
-        manuscript = await editing.manuscript(service, caller, edited_id)
+        manuscript = await versions.manuscript(service, caller, edited_id)
         if output.as_json:
             print_json(manuscript)
             return 0
@@ -45,10 +45,10 @@ def command(
     async def save(service: "Service", caller: "Caller") -> int:
         from langgraph_app.cli.steering import carry_through
         from langgraph_app.research.cleaning import decode
-        from langgraph_app.service import editing
+        from langgraph_app.service import versions
 
         assert file
-        run = await editing.save(
+        run = await versions.edit(
             service, caller, edited_id, decode(file.read()), from_older=from_older, new_id=run_id
         )
         return await carry_through(service, caller, run, output)

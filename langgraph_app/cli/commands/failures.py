@@ -11,9 +11,9 @@ from langgraph_app.cli.session import in_service
 @json_option
 def command(days: float, as_json: bool) -> None:
     """Count failures and repairs by kind, stage, model and prompt version."""
-    from langgraph_app.service.failures import count_troubles
+    from langgraph_app.service.statistics import count_faults
 
-    troubles = in_service(lambda service, caller: count_troubles(service, caller, days))
+    troubles = in_service(lambda service, caller: count_faults(service, caller, days))
     if as_json:
         print_json({"days": days, "failures": troubles})
         return

@@ -12,8 +12,8 @@ def command(folder: Path | None) -> None:
     """
     import shlex
 
-    from langgraph_app.catalog.starting import start_catalog
-    from langgraph_app.service.voice import team_folder
+    from langgraph_app.catalog.loader import start_catalog
+    from langgraph_app.service.settings import team_folder
 
     folder = (folder or team_folder()).absolute()
     for path, new in start_catalog(folder).items():

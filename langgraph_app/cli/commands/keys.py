@@ -9,9 +9,8 @@ from langgraph_app.cli.output import Command, json_option, print_json
 from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
-    from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
-    from langgraph_app.storage.auth import AccessRole
+    from langgraph_app.service.access import AccessRole, Caller
+    from langgraph_app.service.wiring import Service
 
 _workspace_option = click.option(
     "--workspace", metavar="NAME", help="[default: COPYDESK_WORKSPACE, or default]"

@@ -9,7 +9,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("prune", cls=Command)
@@ -34,8 +34,7 @@ def command(days: int, unfinished: bool, as_json: bool) -> None:
     """
 
     async def work(service: "Service", caller: "Caller") -> tuple[int, int]:
-        from langgraph_app.service.deleting import expire
-        from langgraph_app.service.results import prune
+        from langgraph_app.service.deleting import expire, prune
 
         return await expire(service), await prune(service, days=days, unfinished=unfinished)
 

@@ -9,8 +9,8 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
     from langgraph_app.service.releasing import Outcome
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("release", cls=Command)

@@ -11,8 +11,8 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.cases import Case, Outcome
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.replay import Case, Ending
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("replay", cls=Command)
@@ -29,12 +29,11 @@ def command(run_id: str, save: Path | None, as_json: bool) -> None:
     Exits with 1 if it does not end as it did.
     """
 
-    async def work(service: "Service", caller: "Caller") -> tuple["Case", "Outcome"]:
-        from langgraph_app.service.cases import case_of
-        from langgraph_app.service.replaying import replay
+    async def work(service: "Service", caller: "Caller") -> tuple["Case", "Ending"]:
+        from langgraph_app.service.replay import case_of, replay
 
         case = await case_of(service, caller, run_id)
-        return case, await replay(case, service.toolkit.extensions)
+        return case, await replay(case, service.extensions)
 
     case, outcome = in_service(work, drives=True)
     if save:
@@ -52,6 +51,6 @@ def command(run_id: str, save: Path | None, as_json: bool) -> None:
     sys.exit(0 if same else 1)
 
 
-def _told(outcome: "Outcome") -> str:
+def _told(outcome: "Ending") -> str:
     ending = f"{outcome.error} in {outcome.stage}" if outcome.error else outcome.text_sha256 or ""
     return f"{outcome.status} {ending} after {' → '.join(outcome.route) or 'no stage'}"

@@ -18,7 +18,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("revise", cls=Command)
@@ -51,9 +51,9 @@ def command(
 
     async def work(service: "Service", caller: "Caller") -> int:
         from langgraph_app.cli.steering import carry_through
-        from langgraph_app.service import runs
+        from langgraph_app.service import runs, versions
 
-        run = await runs.revise(
+        run = await versions.revise(
             service,
             caller,
             parent_id,

@@ -9,8 +9,8 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
-    from langgraph_app.storage.runs import Page
+    from langgraph_app.service.runs import Page
+    from langgraph_app.service.wiring import Service
 
 _STATUSES = ["queued", "running", "awaiting_review", "published", "failed", "cancelled"]
 
@@ -25,9 +25,9 @@ def command(as_json: bool, **filters: Any) -> None:
     """List runs, newest first."""
 
     async def work(service: "Service", caller: "Caller") -> "Page":
-        from langgraph_app.service.runs import library
+        from langgraph_app.service.runs import list_runs
 
-        return await library(service, caller, **filters)
+        return await list_runs(service, caller, **filters)
 
     page = in_service(work)
     if as_json:

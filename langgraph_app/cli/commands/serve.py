@@ -9,7 +9,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("serve")
@@ -22,26 +22,25 @@ def command(port: int, host: str, no_worker: bool) -> None:
     async def work(service: "Service", caller: "Caller") -> None:
         import asyncio
 
-        from langgraph_app.api import server
-        from langgraph_app.api.app import create_app
+        from langgraph_app.api.app import create_app, listen, serve, url_of, work_in_thread
         from langgraph_app.service import deleting, worker
-        from langgraph_app.service.logs import start_logging
+        from langgraph_app.service.worker import start_logging
         from langgraph_app.web.app import mount_desk, sign_in_link
 
         start_logging()
         worker.prepare(service)
         app = create_app(service)
         mount_desk(app, service)
-        with server.listen(host, port) as listener:
-            url = server.url_of(listener)
+        with listen(host, port) as listener:
+            url = url_of(listener)
             click.echo(f"Serving at {url} (the API's page is {url}/docs)")
             link = await sign_in_link(service, caller, url)
             click.echo(f"Open the desk (the link works once, for 30 minutes): {link}")
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(server.serve(app, listener))
-                tasks.create_task(deleting.keep_house(service))
+                tasks.create_task(serve(app, listener))
+                tasks.create_task(deleting.apply_retention(service))
                 if not no_worker:
-                    tasks.create_task(server.work_in_thread(service))
+                    tasks.create_task(work_in_thread(service))
 
     with suppress(KeyboardInterrupt):
         in_service(work, drives=True)

@@ -11,8 +11,8 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
-    from langgraph_app.service.results import RunDetails
+    from langgraph_app.service.runs import RunDetails
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("show", cls=Command)
@@ -23,9 +23,9 @@ def command(run_id: str, as_json: bool) -> None:
 
     async def work(service: "Service", caller: "Caller") -> None:
         from langgraph_app.cli.steering import describe
-        from langgraph_app.service import results
+        from langgraph_app.service import results, runs
 
-        run = await results.details(service, caller, run_id)
+        run = await runs.details(service, caller, run_id)
         state = await results.last_state(service, caller, run_id)
         text = await _waiting_text(service, caller, run)
         if as_json:

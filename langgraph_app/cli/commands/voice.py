@@ -13,11 +13,11 @@ import click
 )
 def command(samples: tuple[str, ...], name: str, out: Path | None) -> None:
     """Draw an editable style from SAMPLES of your writing: files or folders."""
-    from langgraph_app.catalog.starting import add_file
+    from langgraph_app.catalog.loader import add_file
     from langgraph_app.checks.seo import slugify
     from langgraph_app.core.errors import BadInput
-    from langgraph_app.service.settings import load_settings
-    from langgraph_app.service.voice import draw_voice, team_folder
+    from langgraph_app.service.settings import load_settings, team_folder
+    from langgraph_app.service.voice import draw_voice
 
     voice = draw_voice(samples, load_settings())
     path = out or team_folder() / "styles" / f"{slugify(name)}.yaml"

@@ -9,7 +9,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 @click.command("worker")
@@ -27,16 +27,16 @@ def command(metrics_port: int | None, metrics_host: str) -> None:
     async def work(service: "Service", caller: "Caller") -> None:
         import asyncio
 
-        from langgraph_app.service import deleting, metrics, worker
-        from langgraph_app.service.logs import start_logging
+        from langgraph_app.service import deleting, worker
+        from langgraph_app.service.worker import start_logging
 
         start_logging()
         worker.prepare(service)
         if metrics_port:
-            metrics.serve(metrics_host, metrics_port)
+            worker.serve_metrics(metrics_host, metrics_port)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(worker.work(service))
-            tasks.create_task(deleting.keep_house(service))
+            tasks.create_task(deleting.apply_retention(service))
 
     with suppress(KeyboardInterrupt):
         in_service(work, drives=True)

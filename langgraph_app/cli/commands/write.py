@@ -12,7 +12,7 @@ from langgraph_app.cli.session import in_service
 
 if TYPE_CHECKING:
     from langgraph_app.service.access import Caller
-    from langgraph_app.service.context import Service
+    from langgraph_app.service.wiring import Service
 
 
 def _named_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, str]:

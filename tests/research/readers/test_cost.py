@@ -7,8 +7,9 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.research import readers, uploads
 from langgraph_app.research.readers import UnreadableFile, read_bytes
 from langgraph_app.research.settings import ResearchSettings
-from langgraph_app.service import collections, indexing
+from langgraph_app.service import collections, sources
 from tests.research.samples import BEES, pdf, xlsx
+from tests.service.callers import acting
 
 SETTINGS = ResearchSettings()
 
@@ -64,18 +65,18 @@ async def test_a_stored_file_is_not_parsed_again_by_another_process(
 ):
     (tmp_path / "bees.md").write_text(BEES)
     brief = Brief(topic="Bees", sources=(str(tmp_path / "bees.md"),))
-    await collections.snapshot_sources(database, brief, SETTINGS, workspace="a", local_files=True)
+    await sources.snapshot_sources(*acting(database, "a"), brief)
     readers.forget()
     forbid_parsing(monkeypatch)
-    monkeypatch.setattr(indexing, "parse_upload", lambda *_: pytest.fail("It was parsed apart."))
-    [document] = (await indexing.read_sources(database, brief, SETTINGS)).documents
+    monkeypatch.setattr(collections, "parse_upload", lambda *_: pytest.fail("It was parsed apart."))
+    [document] = (await sources.read_sources(database, brief, SETTINGS)).documents
     assert document.source.title == "Keeping bees on city roofs"
-    assert await indexing.upload(database, "copy.md", BEES.encode(), SETTINGS, workspace="b")
+    assert await collections.upload(*acting(database, "b"), "copy.md", BEES.encode())
 
 
 async def test_a_refused_upload_goes_by_the_name_that_its_sender_gave(database):
     with pytest.raises(UnreadableFile, match=r"^notes\.pdf is broken"):
-        await indexing.upload(database, "notes.pdf", b"%PDF", SETTINGS, workspace="a")
+        await collections.upload(*acting(database, "a"), "notes.pdf", b"%PDF")
 
 
 def test_the_files_of_one_request_share_a_limit(monkeypatch):
