@@ -21,7 +21,7 @@ from langgraph_app.service import executor, reviews, runs, worker
 from langgraph_app.service.access import Caller
 from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
-from langgraph_app.testing.prose import filler
+from langgraph_app.testing.question import filler
 from langgraph_app.testing.simulator import Simulator
 from langgraph_app.web.app import sign_in_link
 from tests.web.rig import serving

@@ -14,8 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from langgraph_app.testing.limits import Limits
-from langgraph_app.testing.simulator import Latency, Simulator
+from langgraph_app.testing.simulator import Latency, Limits, Simulator
 from tests.fixtures.simulator import provider_environment
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from research_questions import OFF_TOPIC, ON_TOPIC, QUESTIONS
 
-from langgraph_app.agents.writing.ranking import relevant
+from langgraph_app.agents.writing.stepwise.ranking import relevant
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Found
 from langgraph_app.article.evidence import Research

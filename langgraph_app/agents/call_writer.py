@@ -26,11 +26,11 @@ _SPARE_PASSAGES = 4
 async def call_writer(state: EnrichedContentState, ports: Ports) -> None:
     assert state.plan and state.research
     ranked = bool(state.research.ranked)
-    shares = _dealt(state.plan, state.research) if ranked else assignments_of(state.plan)
+    shares = _shared_out(state.plan, state.research) if ranked else assignments_of(state.plan)
     write_stage_output(state, "assignments", shares)
 
 
-def _dealt(plan: Plan, research: Research) -> tuple[Assignment, ...]:
+def _shared_out(plan: Plan, research: Research) -> tuple[Assignment, ...]:
     sections = plan.sections
     by_topic = [passage.id for passage in research.passages]
     sizes = {passage.id: count_words(passage.text) for passage in research.passages}
@@ -46,19 +46,19 @@ def _dealt(plan: Plan, research: Research) -> tuple[Assignment, ...]:
     def is_short(s: int) -> bool:
         return sum(sizes[n] for n in shares[s]) < _EVIDENCE_PER_WORD * sections[s].words
 
-    def deal_a_round(to: Iterable[int]) -> bool:
-        return sum(_deal(wishes[s], shares[s], taken) for s in to if is_short(s)) > 0
+    def give_each_one(to: Iterable[int]) -> bool:
+        return sum(_give_best(wishes[s], shares[s], taken) for s in to if is_short(s)) > 0
 
     # The opening could use any passage, so after its first it waits for the body.
-    deal_a_round(wishes)
+    give_each_one(wishes)
     for group in ([s for s in wishes if sections[s].role == "body"], list(wishes)):
-        while deal_a_round(group):
+        while give_each_one(group):
             pass
     spares: dict[int, list[int]] = {s: [] for s in range(len(sections))}
     for _ in range(_SPARE_PASSAGES):
         for s in wishes:
             if sections[s].role == "body":
-                _deal(wishes[s], spares[s], taken)
+                _give_best(wishes[s], spares[s], taken)
     for s in wishes:
         # With fewer passages than sections, some have to be shared.
         shares[s] = shares[s] or list(wishes[s][:2])
@@ -72,7 +72,7 @@ def _dealt(plan: Plan, research: Research) -> tuple[Assignment, ...]:
     )
 
 
-def _deal(wishes: Sequence[int], share: list[int], taken: set[int]) -> bool:
+def _give_best(wishes: Sequence[int], share: list[int], taken: set[int]) -> bool:
     """Give a section the best passage that no other has."""
     passage = next((n for n in wishes if n not in taken), None)
     if passage is not None:

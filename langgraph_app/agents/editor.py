@@ -1,6 +1,6 @@
 """The editor: rules on every line, mends or cuts what is wrong, or asks the writer for more."""
 
-from langgraph_app.agents.writing.context import CONTEXT_MAY_READ, CONTEXT_REQUIRES, Context
+from langgraph_app.agents.writing.context import CONTEXT_MAY_READ, CONTEXT_REQUIRES, WritingContext
 from langgraph_app.agents.writing.editing import Edited, edit_with_judge, edit_without_judge
 from langgraph_app.article.document import Section
 from langgraph_app.article.findings import Finding
@@ -34,7 +34,7 @@ _FAR_SHORT = 0.75
 @stage(CONTRACT)
 async def editor(state: EnrichedContentState, ports: Ports) -> None:
     assert state.draft
-    context, judged = Context.of(state, ports), ports.profile.judges
+    context, judged = WritingContext.of(state, ports), ports.profile.judges
     edited = await (
         edit_with_judge(context, state.draft.document, every_line=True)
         if judged
@@ -59,7 +59,7 @@ async def editor(state: EnrichedContentState, ports: Ports) -> None:
         verdict="NEEDS_EXPANSION" if expand else "ACCEPTED",
         requests=tuple(requests) if expand else (),
         unresolved=(*unmet, *edited.unresolved),
-        judgements=tuple(edited.context.grounds.judgements),
+        judgements=tuple(edited.context.checks.judgements),
         judged=judged,
     )
     write_stage_output(state, "edit", edit)

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Iterator
 
+from langgraph_app.agents.writing.capable.revision import resized
 from langgraph_app.agents.writing.context import assignments_of
-from langgraph_app.agents.writing.revising import resized
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Document
 from langgraph_app.article.evidence import Research

@@ -2,15 +2,12 @@
 
 import asyncio
 
-from langgraph_app.agents.writing.obligation import needs_evidence, no_evidence
-from langgraph_app.agents.writing.planning import Reader, plan_of
-from langgraph_app.agents.writing.stepwise.planning import plan_in_steps
+from langgraph_app.agents.writing.strategy import strategy_for
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.corpus import RESEARCH_TOOLS, open_corpus
+from langgraph_app.article.corpus import RESEARCH_TOOLS
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.outputs import Plan
 from langgraph_app.article.rules import CATALOG, Rules
-from langgraph_app.checks.withholding import kept_out
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.scope import Ports, write_stage_output
@@ -38,22 +35,9 @@ CONTRACT = Contract(
 async def planner(state: EnrichedContentState, ports: Ports) -> None:
     brief = state.brief
     rules = await asyncio.to_thread(ports.tool(CATALOG), brief)
-    if ports.small_model:
-        plan = await plan_in_steps(ports, brief, rules)
-    else:
-        plan, research = await _read_and_plan(ports, brief, rules)
+    plan, research = await strategy_for(ports).make_plan(ports, brief, rules)
+    if research is not None:
         write_stage_output(state, "research", research)
     ports.emit(Event(kind="plan", text=plan.title or brief.topic, unverified=True))
     write_stage_output(state, "rules", rules)
     write_stage_output(state, "plan", plan)
-
-
-async def _read_and_plan(ports: Ports, brief: Brief, rules: Rules) -> tuple[Plan, Research]:
-    corpus, obliged = await open_corpus(ports), needs_evidence(brief, rules)
-    if obliged and not corpus.sources:
-        raise no_evidence(brief, corpus)
-    known = Research(withheld=kept_out(brief.keep_out))
-    outline, research = await Reader(ports, brief, rules, corpus, known).plan()
-    if not outline.on_topic or (obliged and not research.passages):
-        raise no_evidence(brief, corpus, research.coverage.gaps)
-    return plan_of(outline, brief, rules, research, corpus), research

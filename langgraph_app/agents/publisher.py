@@ -1,6 +1,6 @@
 """The publisher: finalizes only the text that passed, and writes its assurance record."""
 
-from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.agents.writing.context import CHECKS_MAY_READ, CHECKS_REQUIRE, check_context_of
 from langgraph_app.article.evidence import Research
 from langgraph_app.article.findings import Report
 from langgraph_app.article.lineage import check_receipts, coverage_of, final_text, last_visit
@@ -19,13 +19,13 @@ CONTRACT = Contract(
     owner="standards",
     purpose="Finalize the text that passed the gate and any review, with its record.",
     requires={
-        **GROUNDS_REQUIRE,
+        **CHECKS_REQUIRE,
         "draft": Draft,
         "article": Article,
         "gate": Report,
         "trail": tuple[StageRecord, ...],
     },
-    may_read={**GROUNDS_MAY_READ, "seo": Seo, "illustration": Illustration, "revision": Revision},
+    may_read={**CHECKS_MAY_READ, "seo": Seo, "illustration": Illustration, "revision": Revision},
     writes={"publication": Publication},
     tools=(SIGNER.name,),
 )
@@ -36,7 +36,7 @@ _VERDICT = ("gate", "rules", "research", "draft", "edit", "article", "seo", "ear
 @stage(CONTRACT)
 async def publisher(state: EnrichedContentState, ports: Ports) -> None:
     assert state.draft and state.article and state.gate
-    text, grounds = final_text(state.draft, state.article, state.seo), grounds_of(state)
+    text, checks = final_text(state.draft, state.article, state.seo), check_context_of(state)
     approver = _approver(state, text)
     _hold_to_receipts(state)
     research = state.research or Research()
@@ -48,9 +48,9 @@ async def publisher(state: EnrichedContentState, ports: Ports) -> None:
         if state.illustration and state.illustration.figure.image
         else ()
     )
-    passages = grounds.cited(sorted(ids))
+    passages = checks.cited(sorted(ids))
     said = {sentence.text for sentence in sentences}
-    report = with_vouches(state.gate, grounds.vouches)
+    report = with_vouches(state.gate, checks.vouches)
     claimed = {claim.text for claim in report.claims}
     publication = await finalize(
         text,
@@ -61,7 +61,7 @@ async def publisher(state: EnrichedContentState, ports: Ports) -> None:
         tier=state.brief.tier,
         sources=tuple(s for s in research.sources if any(p.source == s.id for p in passages)),
         passages=tuple(passages),
-        stated=tuple(grounds.stated),
+        stated=tuple(checks.stated),
         queries=research.queries,
         research="partial" if research.partial else "complete" if research.queries else "none",
         computations=tuple(c for c in research.computations if c.passage in ids),
@@ -69,8 +69,8 @@ async def publisher(state: EnrichedContentState, ports: Ports) -> None:
         links=research.links,
         approver=approver,
         decisions=state.decisions,
-        vouches=tuple(vouch for vouch in grounds.vouches if vouch.text in claimed),
-        judgements=tuple(j for j in grounds.judgements if j.text in said),
+        vouches=tuple(vouch for vouch in checks.vouches if vouch.text in claimed),
+        judgements=tuple(j for j in checks.judgements if j.text in said),
         revision=state.revision,
         rules=state.rules,
         article=state.article,

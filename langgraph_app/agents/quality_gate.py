@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
+from langgraph_app.agents.writing.context import CHECKS_MAY_READ, CHECKS_REQUIRE, check_context_of
 from langgraph_app.article.document import count_words
 from langgraph_app.article.findings import Finding, NotChecked, Report
 from langgraph_app.article.lineage import check_receipts, edit_of, final_text, last_visit
@@ -25,13 +25,13 @@ CONTRACT = Contract(
     owner="standards",
     purpose="Run every check on the exact text that would be published.",
     requires={
-        **GROUNDS_REQUIRE,
+        **CHECKS_REQUIRE,
         "draft": Draft,
         "article": Article,
         "quality_revision_attempts": int,
     },
     may_read={
-        **GROUNDS_MAY_READ,
+        **CHECKS_MAY_READ,
         "plan": Plan,
         "seo": Seo,
         "code_findings": tuple[Finding, ...],
@@ -47,29 +47,29 @@ CONTRACT = Contract(
 _FINDINGS_SHOWN = 3
 
 
-def gate_with(stages: Sequence[str], checks: Mapping[str, Find]) -> Stage:
+def gate_with(stages: Sequence[str], extra: Mapping[str, Find]) -> Stage:
     """A gate that also takes the findings of a team's own stages, and runs its own checks."""
-    return Stage(CONTRACT, partial(_judge, stages, checks))
+    return Stage(CONTRACT, partial(_judge, stages, extra))
 
 
 async def _judge(
-    stages: Sequence[str], checks: Mapping[str, Find], state: EnrichedContentState, ports: Ports
+    stages: Sequence[str], extra: Mapping[str, Find], state: EnrichedContentState, ports: Ports
 ) -> None:
     assert state.draft and state.article
-    text, grounds = final_text(state.draft, state.article, state.seo), grounds_of(state, ports)
+    text, checks = final_text(state.draft, state.article, state.seo), check_context_of(state, ports)
     edit = edit_of(state.draft, state.edit)
     others = [*state.code_findings, *(edit.unresolved if edit else ())]
     if state.plan and state.plan.declined and state.draft.author == "writer":
         others.append(
             Finding(check="revision", message=state.plan.declined, part="whole", blocking=False)
         )
-    finders = {**{name: _found_by(name, state) for name in stages}, **checks}
+    finders = {**{name: _found_by(name, state) for name in stages}, **extra}
     report = await asyncio.to_thread(
         run_gate,
         text,
         state.article,
         state.seo,
-        grounds,
+        checks,
         others,
         extra=[
             ArticleCheck(("model_review",), lambda _: _unreviewed(edit)),
@@ -84,7 +84,7 @@ async def _judge(
     if report.passed or referred:
         return
     if spent:
-        raise _refusal(report, grounds, attempts)
+        raise _refusal(report, checks, attempts)
     ports.emit(
         Event(kind="note", text=f"Sent back to the writer. {_listed(report)}", unverified=True)
     )
@@ -126,10 +126,10 @@ def _listed(report: Report) -> str:
     return " ".join(lines[:_FINDINGS_SHOWN]) + (f" And {more} more." if more > 0 else "")
 
 
-def _refusal(report: Report, grounds: CheckContext, attempts: int) -> GateRefused:
+def _refusal(report: Report, checks: CheckContext, attempts: int) -> GateRefused:
     remedy = "Write it again with a stronger model, or a brief and sources that can meet the rule."
-    if grounds.passages and report.words < grounds.rules.min_words:
-        evidence = sum(count_words(passage.text) for passage in grounds.passages.values())
+    if checks.passages and report.words < checks.rules.min_words:
+        evidence = sum(count_words(passage.text) for passage in checks.passages.values())
         remedy = (
             f"The {evidence} words of evidence on this topic filled {report.words}, and Copydesk "
             "does not pad. Ask for fewer with --words, or add sources."

@@ -1,7 +1,7 @@
 """The researcher: settles the evidence with no model, and says what could not be had."""
 
-from langgraph_app.agents.writing.obligation import failures, needs_evidence, no_evidence
-from langgraph_app.agents.writing.ranking import ranked_research
+from langgraph_app.agents.writing.evidence import failures, needs_evidence, no_evidence
+from langgraph_app.agents.writing.stepwise.ranking import ranked_research
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import RESEARCH_TOOLS, open_corpus
 from langgraph_app.article.evidence import Research

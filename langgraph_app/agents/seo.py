@@ -5,8 +5,12 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from langgraph_app.agents.writing.context import GROUNDS_MAY_READ, GROUNDS_REQUIRE, grounds_of
-from langgraph_app.agents.writing.instructions import wording_rules
+from langgraph_app.agents.writing.context import (
+    CHECKS_MAY_READ,
+    CHECKS_REQUIRE,
+    check_context_of,
+    wording_rules,
+)
 from langgraph_app.agents.writing.stepwise.filtering import stands_alone
 from langgraph_app.article.lineage import final_text
 from langgraph_app.article.outputs import Article, Draft, Plan, Revision, Seo
@@ -28,8 +32,8 @@ CONTRACT = Contract(
     purpose="Write a search title, description and slug that claim no more than the article.",
     kind="model",
     role="seo",
-    requires={**GROUNDS_REQUIRE, "draft": Draft, "article": Article},
-    may_read={**GROUNDS_MAY_READ, "plan": Plan, "seo": Seo, "revision": Revision},
+    requires={**CHECKS_REQUIRE, "draft": Draft, "article": Article},
+    may_read={**CHECKS_MAY_READ, "plan": Plan, "seo": Seo, "revision": Revision},
     writes={"seo": Seo},
     next_steps=("quality_gate",),
     tools=(MEANING.name,),
@@ -46,7 +50,7 @@ class SeoReply(BaseModel):
 @stage(CONTRACT)
 async def seo(state: EnrichedContentState, ports: Ports) -> None:
     assert state.draft and state.article
-    article, grounds = state.article, grounds_of(state, ports)
+    article, checks = state.article, check_context_of(state, ports)
     final_text(state.draft, article, None)
     blank = Seo(
         made_from=article.digest(),
@@ -54,8 +58,8 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
         description="",
         slug="",
         keywords=state.brief.keywords,
-        schema_type=grounds.rules.schema_type,
-        date=grounds.rules.date,
+        schema_type=checks.rules.schema_type,
+        date=checks.rules.date,
     )
 
     kept = _kept(state)
@@ -64,7 +68,7 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
         return blank.model_copy(update={**reply.model_dump(), "slug": slugify(reply.title), **kept})
 
     def audit(reply: SeoReply) -> Iterator[Fault]:
-        for finding in inspect_seo(metadata(reply), article, grounds).blocking:
+        for finding in inspect_seo(metadata(reply), article, checks).blocking:
             field = "title" if finding.text == reply.title else "description"
             # The gate takes a fault in a person's own line back to them.
             if finding.text not in kept.values():
@@ -73,7 +77,7 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
     if state.draft.author == "reviewer":
         write_stage_output(state, "seo", blank.model_copy(update=kept))
         return
-    for ready in _at_hand(state):
+    for ready in _existing_lines(state):
         if not await asyncio.to_thread(list, audit(ready)):
             write_stage_output(state, "seo", metadata(ready))
             return
@@ -81,7 +85,7 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
         # There is nothing to describe, and the gate says so better.
         write_stage_output(state, "seo", blank)
         return
-    choices = await asyncio.to_thread(_choices, article, grounds)
+    choices = await asyncio.to_thread(_choices, article, checks)
 
     def audit_choice(reply: SeoReply) -> Iterator[Fault]:
         for field, lines in choices.items():
@@ -92,13 +96,13 @@ async def seo(state: EnrichedContentState, ports: Ports) -> None:
     prompt = render_prompt(
         "seo",
         "metadata",
-        rules=wording_rules(grounds.rules),
+        rules=wording_rules(checks.rules),
         audience=state.brief.audience,
         keywords=state.brief.keywords,
         title=article.document.title or state.brief.topic,
-        sections=_gist(article)[: 1 if ports.small_model else None],
-        title_limit=grounds.rules.seo_title_limit,
-        description_limit=grounds.rules.seo_description_limit,
+        sections=_summary(article)[: 1 if ports.small_model else None],
+        title_limit=checks.rules.seo_title_limit,
+        description_limit=checks.rules.seo_description_limit,
         choices=choices,
     )
     # A hosted provider compiles each new schema, and limits how often.
@@ -120,7 +124,7 @@ def _kept(state: EnrichedContentState) -> dict[str, str]:
     }
 
 
-def _at_hand(state: EnrichedContentState) -> list[SeoReply]:
+def _existing_lines(state: EnrichedContentState) -> list[SeoReply]:
     """The plan's lines come first: the editor has ruled on them, and they cost no call."""
     offered = [(state.plan.search_title, state.plan.description)] if state.plan else []
     if state.seo and state.revision:
@@ -128,7 +132,7 @@ def _at_hand(state: EnrichedContentState) -> list[SeoReply]:
     return [SeoReply(title=title, description=text) for title, text in filter(all, offered)]
 
 
-def _gist(article: Article) -> list[str]:
+def _summary(article: Article) -> list[str]:
     """The opening, and each later section's heading and first sentence."""
     return [
         " ".join([section.heading, *(s.text for s in section.sentences[: 1 if n else 3])]).strip()
@@ -136,12 +140,12 @@ def _gist(article: Article) -> list[str]:
     ]
 
 
-def _choices(article: Article, grounds: CheckContext) -> dict[str, list[str]]:
+def _choices(article: Article, checks: CheckContext) -> dict[str, list[str]]:
     """No editor reads after this stage, so the model chooses among lines that were checked."""
-    document, rules = article.document, grounds.rules
-    titles = [document.title, *document.title.split(": "), *grounds.stated[:1]]
+    document, rules = article.document, checks.rules
+    titles = [document.title, *document.title.split(": "), *checks.stated[:1]]
     titles += [section.heading for section in document.sections]
-    found = inspect_text(document, grounds)
+    found = inspect_text(document, checks)
     refused = {finding.text for finding in found.blocking}
     fitting = [t for t in titles if 12 <= len(t) <= rules.seo_title_limit and t not in refused]
     lines = [

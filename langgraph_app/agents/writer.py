@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from langgraph_app.agents.writing import drafting, own_words
-from langgraph_app.agents.writing.context import CONTEXT_MAY_READ, CONTEXT_REQUIRES, Context
+from langgraph_app.agents.writing import hand_edits
+from langgraph_app.agents.writing.context import CONTEXT_MAY_READ, CONTEXT_REQUIRES, WritingContext
 from langgraph_app.agents.writing.editing import edit_with_judge, edit_without_judge
-from langgraph_app.agents.writing.revising import revise
 from langgraph_app.agents.writing.rewriting import is_narrow, rewrite
-from langgraph_app.agents.writing.stepwise.drafting import write_in_turn
-from langgraph_app.agents.writing.stepwise.regrouping import regroup
+from langgraph_app.agents.writing.strategy import strategy_for
 from langgraph_app.article.corpus import RESEARCH_TOOLS
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.evidence import Research
@@ -21,7 +19,6 @@ from langgraph_app.article.review import lines_in
 from langgraph_app.article.rules import CATALOG, Rules
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.gate import is_general
-from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.review import MAX_NOTE, Note
@@ -54,17 +51,16 @@ CONTRACT = Contract(
     budget=Budget(seconds=900, calls=1000, tokens=4_000_000),
     max_visits=70,
 )
-_SMALL_MODEL_LIMIT = "A small model writes the text again from the same evidence, and no more."
 
 
 @stage(CONTRACT)
 async def writer(state: EnrichedContentState, ports: Ports) -> None:
-    before = Context.of(state, ports)
+    before = WritingContext.of(state, ports)
     if state.draft is None:
         context, document = await _first_draft(before)
     else:
         old = _without_figures(latest_body(state.draft, state.edit))
-        context, document = _keeping_their_words(
+        context, document = _with_hand_edits(
             before, old, *await _next_draft(before, old, state), state.hand_deleted
         )
     if context.brief.tier == Tier.QUICK:
@@ -81,23 +77,20 @@ async def writer(state: EnrichedContentState, ports: Ports) -> None:
     draft = Draft(
         number=state.draft.number + 1 if state.draft else 1,
         document=document,
-        judgements=tuple(context.grounds.judgements) if context.brief.tier == Tier.QUICK else (),
+        judgements=tuple(context.checks.judgements) if context.brief.tier == Tier.QUICK else (),
     )
     write_stage_output(state, "draft", draft)
 
 
-async def _first_draft(context: Context) -> tuple[Context, Document]:
+async def _first_draft(context: WritingContext) -> tuple[WritingContext, Document]:
     sections = tuple(Section(heading=one.heading, blocks=()) for one in context.plan.sections)
     blank = Document(title=context.plan.title, sections=sections)
-    if context.ports.small_model:
-        written = await write_in_turn(context, blank, dict.fromkeys(context.open_sections, ()))
-        return await regroup(context, written)
-    return await drafting.first_draft(context, blank)
+    return await strategy_for(context.ports).first_draft(context, blank)
 
 
 async def _next_draft(
-    context: Context, document: Document, state: EnrichedContentState
-) -> tuple[Context, Document]:
+    context: WritingContext, document: Document, state: EnrichedContentState
+) -> tuple[WritingContext, Document]:
     """Does what was last asked for: by the editor's verdict, the gate's report or a person."""
     assert state.draft
     edit, gate = edit_of(state.draft, state.edit), state.gate
@@ -112,11 +105,7 @@ async def _next_draft(
         # They take the place of a person's notes, and reach the same sections.
         asked = [Note(text=general[:MAX_NOTE], section=s) for s in context.only]
         context = replace(context, notes=asked or [Note(text=general[:MAX_NOTE])])
-    if not context.ports.small_model:
-        return await revise(context, document)
-    plan = context.plan.model_copy(update={"declined": _SMALL_MODEL_LIMIT})
-    notes = {s: context.told(s) for s in context.open_sections}
-    return replace(context, plan=plan), await write_in_turn(context, document, notes)
+    return await strategy_for(context.ports).revise(context, document)
 
 
 def _without_figures(document: Document) -> Document:
@@ -129,60 +118,35 @@ def _without_figures(document: Document) -> Document:
     )
 
 
-def _keeping_their_words(
-    before: Context, old: Document, after: Context, new: Document, deleted: Sequence[str]
-) -> tuple[Context, Document]:
+def _with_hand_edits(
+    before: WritingContext,
+    old: Document,
+    after: WritingContext,
+    new: Document,
+    deleted: Sequence[str],
+) -> tuple[WritingContext, Document]:
     # Restoring comes first: a sentence that they corrected marks the place for their correction.
-    document = own_words.without(own_words.restored(old, new, before.hand_written), deleted)
-    plan = own_words.restored_plan(before.plan, after.plan, before.hand_written)
+    document = hand_edits.without(hand_edits.restored(old, new, before.hand_written), deleted)
+    plan = hand_edits.restored_plan(before.plan, after.plan, before.hand_written)
     if (lines_in(document), plan) != (lines_in(new), after.plan):
-        declined = f"{plan.declined.removesuffix(own_words.KEPT).strip()} {own_words.KEPT}"
+        declined = f"{plan.declined.removesuffix(hand_edits.KEPT).strip()} {hand_edits.KEPT}"
         plan = plan.model_copy(update={"declined": declined.strip()})
     return replace(after, plan=plan), document
 
 
 async def _mend(
-    context: Context, document: Document, findings: Sequence[Finding]
-) -> tuple[Context, Document]:
+    context: WritingContext, document: Document, findings: Sequence[Finding]
+) -> tuple[WritingContext, Document]:
     notes = _notes_on_sections(context, document, findings)
     narrow = [
         f for f in findings if f.part != "body" or not f.place or f.place.section not in notes
     ]
     document = await rewrite(context, document, narrow)
-    if context.ports.small_model:
-        return context, await write_in_turn(context, document, notes)
-    lengths = {s: max(context.plan.sections[s].words, document.sections[s].words) for s in notes}
-    growth = sum(words - document.sections[s].words for s, words in lengths.items())
-    room = max(0, context.rules.words - document.words - growth) // (len(notes) or 1)
-    lengths = {s: words + room for s, words in lengths.items()}
-    for s, words in _fitting(context, document).items():
-        lengths[s] = words
-        verb = (
-            "Cut it" if words < document.sections[s].words else "If its evidence has more, take it"
-        )
-        notes[s].append(f"{verb} to about {words} words.")
-    for s in lengths:
-        notes[s] += own_words.reminder(document.sections[s], context.hand_written)
-    return await drafting.write(context, document, lengths, notes)
-
-
-def _fitting(context: Context, document: Document) -> dict[int, int]:
-    """For a piece that is too long or short, the length of each section that has to change."""
-    rules, planned = context.rules, context.plan.sections
-    sizes = {s: document.sections[s].words for s in context.open_sections}
-    if not too_long(document, rules):
-        short = document.words < rules.min_words
-        return {s: planned[s].words for s in sizes if short and sizes[s] < 0.8 * planned[s].words}
-    target = rules.words
-    if rules.max_characters:
-        fits = 0.95 * document.words * rules.max_characters / characters(document, rules)
-        target = min(target, int(fits))
-    scale = 1 - (document.words - target) / (sum(sizes.values()) or 1)
-    return {s: max(10, int(words * scale)) for s, words in sizes.items()}
+    return await strategy_for(context.ports).rewrite_sections(context, document, notes)
 
 
 def _notes_on_sections(
-    context: Context, document: Document, findings: Iterable[Finding]
+    context: WritingContext, document: Document, findings: Iterable[Finding]
 ) -> dict[int, list[str]]:
     """For the sections that have to be written again as a whole, all that is wrong with them."""
     notes: dict[int, list[str]] = defaultdict(list)
@@ -197,11 +161,11 @@ def _notes_on_sections(
     return notes
 
 
-def _holder(context: Context, finding: Finding) -> int | None:
+def _holder(context: WritingContext, finding: Finding) -> int | None:
     """The section that should cite a required source which went uncited."""
     if finding.check != "required_sources":
         return None
     for assignment in context.assignments:
-        if any(p.source == finding.text for p in context.grounds.cited(assignment.passages)):
+        if any(p.source == finding.text for p in context.checks.cited(assignment.passages)):
             return assignment.section
     return context.open_sections[len(context.open_sections) // 2]

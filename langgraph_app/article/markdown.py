@@ -153,6 +153,10 @@ def _code(block: Block) -> str:
     return f"{fence}{language}\n{block.code.rstrip()}\n{fence}"
 
 
+def _is_italic(sentence: Sentence) -> bool:
+    return sentence.marks == (Mark(kind="emphasis", start=0, end=len(sentence.text)),)
+
+
 def render_block(block: Block, markers: list[list[int]]) -> str:
     """`markers` has the reference numbers for each sentence."""
     if block.kind == "table":
@@ -167,6 +171,8 @@ def render_block(block: Block, markers: list[list[int]]) -> str:
         return "\n".join(f"- {_at_line_start(line)}" for line in lines)
     if block.kind == "steps":
         return "\n".join(f"{n}. {_at_line_start(line)}" for n, line in enumerate(lines, 1))
+    if len(lines) > 1 and all(map(_is_italic, block.sentences)) and not any(markers[:-1]):
+        lines = [f"*{' '.join(escape(s.text) for s in block.sentences)}*{_markers(markers[-1])}"]
     paragraph = _at_line_start(" ".join(lines))
     if block.image:
         return f"![{escape(block.image.alt)}]({quote(block.image.filename)})\n\n{paragraph}".strip()

@@ -12,8 +12,7 @@ from langgraph_app.article.markdown import as_paragraph
 from langgraph_app.checks.claims.check_worthiness import makes_no_claim
 from langgraph_app.checks.text import locate, terms
 from langgraph_app.testing.page_answers import PAGE_ANSWERS
-from langgraph_app.testing.prose import filler, framed
-from langgraph_app.testing.question import Question
+from langgraph_app.testing.question import Question, filler, framed
 
 _ANGLES = """
     background basics purpose process details practice results context limits outlook choices

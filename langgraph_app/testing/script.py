@@ -42,7 +42,9 @@ def with_first_item(reply: Any, **changes: Any) -> Outcome:
         line, newline, rest = markdown.partition("\n")
         text, cited = re.findall(r"^(.*?)(?: (\[[\d, ]+\]))?$", line)[0]
         item = changed({"text": text, "src": json.loads(cited or "[]")})
-        return f"{item['text']} {item['src'] or ''}".rstrip() + newline + rest
+        if item["src"]:
+            return f"{item['text']} {item['src']}{newline}{rest}"
+        return f"{item['text']}\n\n{rest}"  # Apart, or the next citation would cover it.
 
     waiting = [reply := copy.deepcopy(reply)]
     while waiting:

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.agents.writing.own_words import restored
+from langgraph_app.agents.writing.hand_edits import restored
 from langgraph_app.article.document import Block, Document, Section, Sentence
 
 TEXTS = """

@@ -34,10 +34,10 @@ def test_markup_comes_off_a_reply_and_no_word_with_it(kind, text, expected):
     [
         (
             "paragraph",
-            "It **rose [1] fast** and fell [2, 3]. Take care. See `a [4]`.[5][6]",
+            "It **rose [1] fast** and fell [2, 3]. Ask your drivers. See `a [4]`.[5][6]",
             [
                 ("It **rose fast** and fell.", (1, 2, 3)),
-                ("Take care.", ()),
+                ("Ask your drivers.", ()),
                 ("See `a [4]`.", (5, 6)),
             ],
         ),
@@ -53,16 +53,22 @@ def test_a_citation_belongs_to_the_sentence_that_it_stands_in_or_after(kind, tex
 
 def test_each_sentence_has_its_own_passages_and_arithmetic():
     text = (
-        "Costs fell **36%**. [3, 7; calc: (640 - 410) / 640 * 100] Ask why. "
+        "Costs fell **36%**. [3, 7; calc: (640 - 410) / 640 * 100] Ask your drivers. "
         "That is 6 a week [2; calc: 2 * 3; calc: 1 * 6]. *So it went.*[4]"
     )
     (block,), _ = read(text)
     assert [(s.text, s.passages, s.workings) for s in block.sentences] == [
         ("Costs fell 36%.", (3, 7), ("(640 - 410) / 640 * 100",)),
-        ("Ask why.", (), ()),
+        ("Ask your drivers.", (), ()),
         ("That is 6 a week.", (2,), ("2 * 3", "1 * 6")),
         ("So it went.", (4,), ()),
     ]
+
+
+def test_a_citation_covers_the_statements_before_it_in_its_paragraph():
+    text = "It has 12 vans. Ask your drivers. They cost $9. [1] It grew 4%. [2] It has 3 depots."
+    (block,), _ = read(text)
+    assert [s.passages for s in block.sentences] == [(1,), (), (1,), (2,), ()]
 
 
 def test_a_supposed_value_holds_for_its_paragraph_alone():

@@ -3,8 +3,8 @@ import base64
 import pytest
 
 from langgraph_app import write_stage_output
-from langgraph_app.agents.writing.outline import lay_out
-from langgraph_app.agents.writing.stepwise.tables import table_of
+from langgraph_app.agents.writing.stepwise.paragraphs import table_of
+from langgraph_app.agents.writing.stepwise.planning import lay_out
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.evidence import Passage
 from langgraph_app.catalog.loader import load_catalog

@@ -15,9 +15,8 @@ from langgraph_app.models import provider
 from langgraph_app.models.gateway import Gateway
 from langgraph_app.models.provider import prompt_was_cut
 from langgraph_app.models.settings import ModelSettings
-from langgraph_app.testing.limits import Limits
 from langgraph_app.testing.script import Outcome
-from langgraph_app.testing.simulator import Latency
+from langgraph_app.testing.simulator import Latency, Limits
 from tests.fixtures.simulator import provider_environment
 from tests.models.asking import ask
 from tests.models.test_hosted import GOOD, Reply, play, services

@@ -1,12 +1,12 @@
-"""The material that a stage has in front of it, gathered from the state."""
+"""What a writing stage works from: the plan, the evidence, the rules and a person's notes."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from langgraph_app.agents.writing.evidence import shown
-from langgraph_app.agents.writing.instructions import house_rules
 from langgraph_app.agents.writing.lines import Line, lines_of
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Document
@@ -14,16 +14,20 @@ from langgraph_app.article.evidence import Research
 from langgraph_app.article.findings import Finding, Judgement, Vouch
 from langgraph_app.article.outputs import Article, Assignment, Draft, Edit, Plan, Revision
 from langgraph_app.article.review import locate_notes, vouches_after
-from langgraph_app.article.rules import Rules
+from langgraph_app.article.rules import Rules, Slot
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.context import CheckContext, Results
 from langgraph_app.checks.gate import inspect_document
+from langgraph_app.checks.language import name_of
 from langgraph_app.core.review import Decision, Note
 from langgraph_app.core.scope import Ports
 from langgraph_app.core.state import EnrichedContentState
+from langgraph_app.core.trail import Event
 
-GROUNDS_REQUIRE = {"brief": Brief, "rules": Rules}
-GROUNDS_MAY_READ = {
+_FEWEST_WORDS_A_SECTION = 40
+_STOCK_PHRASES_NAMED = 8
+CHECKS_REQUIRE = {"brief": Brief, "rules": Rules}
+CHECKS_MAY_READ = {
     "research": Research,
     "draft": Draft,
     "edit": Edit,
@@ -31,19 +35,19 @@ GROUNDS_MAY_READ = {
     "earlier_vouches": tuple[Vouch, ...],
     "hand_written": tuple[str, ...],
 }
-CONTEXT_REQUIRES = {**GROUNDS_REQUIRE, "plan": Plan}
+CONTEXT_REQUIRES = {**CHECKS_REQUIRE, "plan": Plan}
 CONTEXT_MAY_READ = {
-    **GROUNDS_MAY_READ,
+    **CHECKS_MAY_READ,
     "assignments": tuple[Assignment, ...],
     "revision": Revision,
     "article": Article,
 }
 
 
-def grounds_of(state: EnrichedContentState, ports: Ports | None = None) -> CheckContext:
+def check_context_of(state: EnrichedContentState, ports: Ports | None = None) -> CheckContext:
     """With `ports`, the local model reads what no judge has."""
     assert state.rules
-    grounds = CheckContext(
+    checks = CheckContext(
         rules=state.rules,
         meaning=ports.tool(MEANING) if ports and ports.has_tool(MEANING) else None,
         stated=state.brief.as_evidence(),
@@ -51,12 +55,12 @@ def grounds_of(state: EnrichedContentState, ports: Ports | None = None) -> Check
         judgements=[j for text in (state.draft, state.edit) if text for j in text.judgements],
         vouches=vouches_after(state.earlier_vouches, state.decisions),
     )
-    return with_research(grounds, state.research or Research())
+    return with_research(checks, state.research or Research())
 
 
-def with_research(grounds: CheckContext, research: Research) -> CheckContext:
+def with_research(checks: CheckContext, research: Research) -> CheckContext:
     return replace(
-        grounds,
+        checks,
         passages=research.passages_by_id(),
         sources=research.sources_by_id(),
         links=research.links,
@@ -76,13 +80,13 @@ def _last_request(state: EnrichedContentState) -> Decision | Revision | None:
 
 
 @dataclass(frozen=True)
-class Context:
+class WritingContext:
     ports: Ports
     brief: Brief
     plan: Plan
     research: Research
     assignments: Sequence[Assignment]
-    grounds: CheckContext
+    checks: CheckContext
     notes: Sequence[Note] = ()
     """What a person last asked for."""
     added: Sequence[str] = ()
@@ -92,7 +96,7 @@ class Context:
     """Passages that a small model has written from in this visit. It would only say the same."""
 
     @classmethod
-    def of(cls, state: EnrichedContentState, ports: Ports) -> "Context":
+    def of(cls, state: EnrichedContentState, ports: Ports) -> "WritingContext":
         assert state.plan
         asked = _last_request(state)
         return cls(
@@ -102,7 +106,7 @@ class Context:
             state.research or Research(),
             # The route without research passes no call writer.
             state.assignments or assignments_of(state.plan),
-            grounds_of(state, ports),
+            check_context_of(state, ports),
             locate_notes(asked.all_notes, state.article.document)
             if asked and state.article
             else (),
@@ -112,7 +116,7 @@ class Context:
 
     @property
     def rules(self) -> Rules:
-        return self.grounds.rules
+        return self.checks.rules
 
     @property
     def fixed_headings(self) -> list[str]:
@@ -144,15 +148,15 @@ class Context:
     def house_rules(self) -> list[str]:
         return house_rules(self.rules)
 
-    def with_judgements(self, more: Iterable[Judgement]) -> "Context":
-        judgements = (*self.grounds.judgements, *more)
-        return replace(self, grounds=replace(self.grounds, judgements=judgements))
+    def with_judgements(self, more: Iterable[Judgement]) -> "WritingContext":
+        judgements = (*self.checks.judgements, *more)
+        return replace(self, checks=replace(self.checks, judgements=judgements))
 
     def shown(self, ids: Iterable[int]) -> str:
-        return shown(self.grounds.cited(dict.fromkeys(ids)), self.grounds.sources)
+        return shown(self.checks.cited(dict.fromkeys(ids)), self.checks.sources)
 
     async def inspect(self, document: Document) -> Results:
-        found = await asyncio.to_thread(inspect_document, document, self.grounds)
+        found = await asyncio.to_thread(inspect_document, document, self.checks)
         return Results(self.within_reach(found.findings, document), found.claims)
 
     def within_reach(self, findings: Iterable[Finding], document: Document) -> list[Finding]:
@@ -167,3 +171,45 @@ class Context:
             else f
             for f in findings
         ]
+
+
+def wording_rules(rules: Rules) -> list[str]:
+    """What holds for every word, in a title or a description too."""
+    told = [f"Write in {name_of(rules.language)}."]
+    if rules.banned_terms:
+        told.append(f"Never use: {', '.join(rules.banned_terms)}.")
+    told += [f'Write "{t.use}", not {" or ".join(t.instead_of)}.' for t in rules.preferred_terms]
+    return told + [claim.reason for claim in rules.forbidden_claims]
+
+
+def house_rules(rules: Rules) -> list[str]:
+    """Every rule that the gate will check is told to the writer first."""
+    told = [rules.voice, *wording_rules(rules)]
+    if rules.reading_grade:
+        told.append(f"Aim at US school grade {rules.reading_grade:g}.")
+    if rules.max_characters:
+        room = rules.max_characters - sum(len(text) + 2 for text in rules.disclosures)
+        told.append(f"The whole piece must fit in {room} characters.")
+    if rules.stock_phrases:
+        # A team's own additions come last, and naming all of them would cost more than it saves.
+        named = ", ".join(rules.stock_phrases[-_STOCK_PHRASES_NAMED:])
+        told.append(f"Avoid stock phrases such as: {named}.")
+    if rules.disclosures:
+        told.append("Write no disclaimer: one is added for you.")
+    return [rule for rule in told if rule]
+
+
+def slots_of(rules: Rules) -> list[Slot]:
+    """A short piece drops body slots from the end, and then a headless opening or ending."""
+    slots = list(rules.outline)
+    while len(slots) > max(1, rules.words // _FEWEST_WORDS_A_SECTION):
+        body = [n for n, slot in enumerate(slots) if slot.role == "body"]
+        optional = [n for n, slot in enumerate(slots) if slot.role != "body" and not slot.heading]
+        if not (spare := body[1:] or optional):
+            break
+        del slots[spare[-1]]
+    return slots
+
+
+def announce(context: WritingContext, kind: Any, section: int, text: str) -> None:
+    context.ports.emit(Event(kind=kind, section=section, text=text, unverified=True))

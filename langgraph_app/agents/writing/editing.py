@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from langgraph_app.agents.writing.context import Context
+from langgraph_app.agents.writing.context import WritingContext
 from langgraph_app.agents.writing.lines import Line, changed, changed_plan, lines_of
-from langgraph_app.agents.writing.review import Request, Review, review
+from langgraph_app.agents.writing.review import ReviewResult, ReviewTask, review
 from langgraph_app.agents.writing.rewriting import is_narrow, rewrite
 from langgraph_app.agents.writing.stepwise.filtering import stands_alone
 from langgraph_app.article.document import Document, Place, Sentence
@@ -26,7 +26,7 @@ _TRIES_AT_A_LINE = 2
 
 @dataclass
 class Edited:
-    context: Context
+    context: WritingContext
     """With the new judgements, and any change to the plan's search lines and chart."""
     document: Document
     lacks: list[Finding] = field(default_factory=list)
@@ -34,7 +34,9 @@ class Edited:
     repairs: int = 0
 
 
-async def edit_with_judge(context: Context, document: Document, *, every_line: bool) -> Edited:
+async def edit_with_judge(
+    context: WritingContext, document: Document, *, every_line: bool
+) -> Edited:
     """With `every_line` false, the model sees to only the lines that the checks refuse."""
     result, unconfirmed = Edited(context, document), set[str]()
     # None stands for all. Later readings keep to the sections in which something changed.
@@ -47,13 +49,13 @@ async def edit_with_judge(context: Context, document: Document, *, every_line: b
         request = _request(result, turn, touched, refused, doubts, unconfirmed, every_line)
         if not (request.asked or request.open):
             break
-        found = await review(context.ports, result.context.grounds, request)
+        found = await review(context.ports, result.context.checks, request)
         unconfirmed = found.unconfirmed
         touched = _take(result, found, refused, last=turn == READINGS)
     return result
 
 
-async def edit_without_judge(context: Context, document: Document) -> Edited:
+async def edit_without_judge(context: WritingContext, document: Document) -> Edited:
     """What the checks refuse is rewritten once, if the model is up to that, and otherwise cut."""
     result = Edited(context, document)
     findings = [*filter(is_narrow, (await context.inspect(document)).blocking)]
@@ -78,12 +80,12 @@ async def _inspect(
     context, document, plan = result.context, result.document, result.context.plan
     if every_line:
         # The local model would spend seconds on what the judge is about to read.
-        context = replace(context, grounds=replace(context.grounds, meaning=None))
+        context = replace(context, checks=replace(context.checks, meaning=None))
     found = await context.inspect(document)
     if every_line and plan.description:
         seo = Seo(made_from="", title=plan.search_title, description=plan.description, slug="a")
         article = Article(made_from="", document=document, language=context.rules.language)
-        listing = await asyncio.to_thread(inspect_seo, seo, article, context.grounds)
+        listing = await asyncio.to_thread(inspect_seo, seo, article, context.checks)
         found.findings += listing.findings
         found.claims += listing.claims
     # What a judge has not said, a judge may overturn.
@@ -111,13 +113,13 @@ def _request(
     doubts: Mapping[Line, str],
     unconfirmed: set[str],
     every_line: bool,
-) -> Request:
-    context, document, grounds = result.context, result.document, result.context.grounds
+) -> ReviewTask:
+    context, document, checks = result.context, result.document, result.context.checks
     lines = list(lines_of(document, context.plan if every_line else None))
-    theirs = {*grounds.vouched, *context.hand_written, *context.fixed_headings}
+    theirs = {*checks.vouched, *context.hand_written, *context.fixed_headings}
     # A person answers for what they typed or vouched for, and a template for its own headings.
     ours = [x for x in lines if x.sentence.text not in theirs]
-    unjudged = [x for x in ours if x.key not in grounds.judged and (every_line or x in doubts)]
+    unjudged = [x for x in ours if x.key not in checks.judged and (every_line or x in doubts)]
     asked = [*unjudged, *(line for line in refused if context.may_change(line))]
     reread = [x for x in ours if touched is None or x.section in touched]
     notes = {line: f"Code wonders: {doubt}" for line, doubt in doubts.items() if doubt}
@@ -126,25 +128,25 @@ def _request(
     }
     notes |= {x: f"Must change: {' '.join(f.message for f in refused[x])}" for x in refused}
     remarks = []
-    if grounds.judgements:
+    if checks.judgements:
         remarks.append("You have read this before. Object now only to what a change has broken.")
     if excess := too_long(document, context.rules):
         remarks.append(f"{excess} Cut or tighten the lines that it can best spare, under flow.")
-    return Request(
+    return ReviewTask(
         label=f"reading {turn}",
         lines=lines,
         asked=asked,
         open=[line for line in (*asked, *reread) if context.may_change(line)],
         notes={line: note for line, note in notes.items() if line in asked},
         remarks=remarks,
-        evidence=grounds.passages if refused or not grounds.judgements else (),
+        evidence=checks.passages if refused or not checks.judgements else (),
         plan=context.plan,
         gaps=context.research.coverage.gaps,
     )
 
 
 def _take(
-    result: Edited, found: Review, refused: Mapping[Line, Sequence[Finding]], *, last: bool
+    result: Edited, found: ReviewResult, refused: Mapping[Line, Sequence[Finding]], *, last: bool
 ) -> set[int | None]:
     """Returns the sections whose words changed."""
     mends = {line: m for line, m in found.mends.items() if m.sentences != [line.sentence]}

@@ -1,9 +1,13 @@
-"""Evidence as a model reads it: each source's card, then its passages under their headings."""
+"""Shows evidence to a model, under each source's card, and reports when a run has none."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from langgraph_app.article.evidence import Passage, Source
+from langgraph_app.article.brief import Brief
+from langgraph_app.article.corpus import Corpus
+from langgraph_app.article.evidence import Passage, Query, Source
+from langgraph_app.article.rules import Rules
+from langgraph_app.core.errors import NoEvidence
 
 
 def tokens_in(passages: Iterable[Passage]) -> int:
@@ -44,3 +48,31 @@ def _source(label: str, source: Source, remark: str, passages: list[Passage]) ->
         # Indented, so that no source's own text can pass for a card or another passage.
         lines.append(f"[{passage.id}] " + passage.text.replace("\n", "\n  "))
     return "\n".join(lines)
+
+
+_FAILURES_SHOWN = 5
+
+
+def needs_evidence(brief: Brief, rules: Rules) -> bool:
+    return brief.obliges_research or rules.research == "required"
+
+
+def failures(queries: Sequence[Query]) -> list[str]:
+    details = [query.detail for query in queries if query.status == "failed"]
+    if (more := len(details) - _FAILURES_SHOWN) > 0:
+        return [*details[:_FAILURES_SHOWN], f"{more} more could not be read."]
+    return details
+
+
+def no_evidence(brief: Brief, corpus: Corpus, reasons: Sequence[str] = ()) -> NoEvidence:
+    if not (corpus.sources or corpus.queries):
+        return NoEvidence(
+            "This article needs research, and the brief gives nothing to search.",
+            remedy="Add files with --source, name a collection, or turn on a search.",
+        )
+    told = [f'Research found nothing relevant to "{brief.topic}".', *reasons]
+    told += [f"It looked in {len(corpus.sources)} document(s)."] if corpus.sources else []
+    told += [query.detail for query in corpus.queries if query.status == "empty"]
+    return NoEvidence(
+        " ".join([*told, *failures(corpus.queries)]), remedy="Give sources on this topic."
+    )

@@ -17,6 +17,7 @@ from langgraph_app.article.document import (
     read_inline,
 )
 from langgraph_app.article.markdown import render_section
+from langgraph_app.checks.claims.check_worthiness import makes_no_claim
 from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.markdown import nodes_of
 from langgraph_app.checks.text import split_sentences
@@ -99,7 +100,8 @@ def sentences_of(
 ) -> list[Sentence]:
     """One paragraph, item, row or heading. `passages` and `workings` hold for all of it.
 
-    Markup that only repeats what `kind` says is taken off. No word is changed.
+    A citation also covers the statements since the one before it. Markup that only repeats what
+    `kind` says is taken off. No word is changed.
     """
     text = one_line(text)
     if kind == "table":
@@ -119,10 +121,12 @@ def sentences_of(
     for start, end in spans:
         one = part_of(whole, start, end)
         own = [citation for citation in citations if start < citation.offset <= end]
-        ids = {*passages, *(n for citation in own for n in citation.passages)}
+        later = [citation for citation in citations if end < citation.offset]
+        cites = own or ([] if makes_no_claim(one.text) else later[:1])
+        ids = {*passages, *(n for citation in cites for n in citation.passages)}
         # What the paragraph shares is nothing to a sentence with no citation and no figure.
         shared = (*supposed, *workings) if ids or re.search(r"\d", one.text) else ()
-        worked = dict.fromkeys((*shared, *(w for citation in own for w in citation.workings)))
+        worked = dict.fromkeys((*shared, *(w for citation in cites for w in citation.workings)))
         sentences.append(
             one.model_copy(update={"passages": (*sorted(ids),), "workings": (*worked,)})
         )
@@ -196,20 +200,20 @@ def cited_text(document: Document, indexes: Iterable[int]) -> str:
 
 
 def audit_section(
-    written: WrittenSection, ids: Collection[int], grounds: CheckContext
+    written: WrittenSection, ids: Collection[int], checks: CheckContext
 ) -> Iterator[tuple[str, str]]:
     """The kind and message of each fault of form. Claims are for the editor and the gate."""
-    blocks, _ = blocks_of(written, grounds.rules.language)
+    blocks, _ = blocks_of(written, checks.rules.language)
     if not blocks:
         yield "empty_reply", "The section has no text."
     for block in blocks:
-        if block.kind not in grounds.rules.blocks:
+        if block.kind not in checks.rules.blocks:
             yield "wrong_shape", f"A {block.kind} block is not allowed here."
         for sentence in block.sentences:
             if unknown := [n for n in sentence.passages if n not in ids]:
                 yield "unretrieved_source", f"It cites passage {unknown[0]}, which was not given."
                 continue
-            for kind, message in sentence_faults(block, sentence, grounds):
+            for kind, message in sentence_faults(block, sentence, checks):
                 # A repeated disclosure can only be left out, which is the editor's to do.
                 if kind != "disclosures":
                     yield kind, f'"{sentence.text}": {message}'

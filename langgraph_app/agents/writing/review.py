@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
+from langgraph_app.agents.writing.context import house_rules
 from langgraph_app.agents.writing.evidence import shown
-from langgraph_app.agents.writing.instructions import house_rules
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
 from langgraph_app.agents.writing.replies import sentences_of
 from langgraph_app.article.document import Document, Sentence
@@ -41,7 +41,7 @@ class Objection(BaseModel):
     text: str = ""
 
 
-class Lack(BaseModel):
+class Omission(BaseModel):
     n: int
     what: OneLine
 
@@ -51,7 +51,7 @@ class ReviewReply(BaseModel):
     no_claim: list[int]
     unsupported: list[Objection]
     flow: list[Objection]
-    expand: list[Lack] = []
+    expand: list[Omission] = []
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Mend:
 
 
 @dataclass
-class Review:
+class ReviewResult:
     judgements: list[Judgement] = field(default_factory=list)
     cited: dict[Line, list[Sentence]] = field(default_factory=dict)
     """Lines whose support was found in a passage that they did not cite, now citing it."""
@@ -73,7 +73,7 @@ class Review:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReviewTask:
     """One reading of a piece."""
 
     label: str
@@ -92,44 +92,44 @@ class Request:
 
 
 async def rule_on(
-    ports: Ports, document: Document, grounds: CheckContext
+    ports: Ports, document: Document, checks: CheckContext
 ) -> tuple[Document, tuple[Judgement, ...]]:
     """Rulings on every line of someone's text. Only citations are added to it."""
     lines = list(lines_of(document))
-    found = await review(ports, grounds, Request("ruling", lines, lines, lines, mends=False))
+    found = await review(ports, checks, ReviewTask("ruling", lines, lines, lines, mends=False))
     return changed(document, found.cited), tuple(found.judgements)
 
 
-async def review(ports: Ports, grounds: CheckContext, request: Request) -> Review:
+async def review(ports: Ports, checks: CheckContext, request: ReviewTask) -> ReviewResult:
     """A usual article is read in one call. A longer one is read in parts, at once."""
     asked, opened = {*request.asked}, {*request.open}
     own = [n for n, line in enumerate(request.lines) if line in asked or line in opened]
     words = sum(len(request.lines[n].shown.split()) for n in own)
     parts = 1 if words <= _ONE_CALL_WORDS else min(_MOST_CALLS, -(-len(own) // _LINES_A_CALL))
     batches = [own[len(own) * n // parts : len(own) * (n + 1) // parts] for n in range(parts)]
-    request, found = replace(request, asked=asked, open=opened), Review()
-    results = await all_of(_ask(ports, grounds, request, b, parts > 1) for b in batches if b)
+    request, found = replace(request, asked=asked, open=opened), ReviewResult()
+    results = await all_of(_ask(ports, checks, request, b, parts > 1) for b in batches if b)
     for mine, evidence, reply in results:
-        _take(found, reply, mine, evidence, grounds, request)
+        _take(found, reply, mine, evidence, checks, request)
     return found
 
 
 async def _ask(
-    ports: Ports, grounds: CheckContext, request: Request, batch: list[int], partial: bool
+    ports: Ports, checks: CheckContext, request: ReviewTask, batch: list[int], partial: bool
 ) -> tuple[dict[int, Line], list[Passage], ReviewReply]:
     mine = {n + 1: request.lines[n] for n in batch}
     asked = [n for n, line in mine.items() if line in request.asked]
-    evidence = grounds.cited(_evidence(request, [mine[n] for n in asked], partial))
+    evidence = checks.cited(_evidence(request, [mine[n] for n in asked], partial))
     near = range(batch[0] - _LINES_AROUND, batch[-1] + _LINES_AROUND)
     prompt = render_prompt(
         "editor",
         "review",
-        rules=grounds.rules,
-        house_rules=house_rules(grounds.rules) if request.mends else [],
+        rules=checks.rules,
+        house_rules=house_rules(checks.rules) if request.mends else [],
         mends=request.mends,
-        stated=grounds.stated,
-        sources=shown(evidence, grounds.sources),
-        sourced=bool(grounds.passages),
+        stated=checks.stated,
+        sources=shown(evidence, checks.sources),
+        sourced=bool(checks.passages),
         plan=request.plan,
         gaps=request.gaps,
         draft="\n".join(_numbered(request, near, mine)),
@@ -144,7 +144,7 @@ async def _ask(
         ruled = {*reply.no_claim, *(s.n for s in reply.supported), *(o.n for o in objections)}
         if missing := [n for n in asked if n not in ruled]:
             yield Fault("missing_verdict", f"These lines still need a ruling: {missing}.")
-        if unknown := [n for one in objections for n in one.src if n not in grounds.passages]:
+        if unknown := [n for one in objections for n in one.src if n not in checks.passages]:
             yield Fault("unretrieved_source", f"There is no passage {unknown[0]}.")
 
     narrow = {} if request.mends else dict.fromkeys(("src", "calc", "text", "expand"))
@@ -153,7 +153,7 @@ async def _ask(
     return mine, evidence, reply
 
 
-def _evidence(request: Request, asked: Sequence[Line], partial: bool) -> list[int]:
+def _evidence(request: ReviewTask, asked: Sequence[Line], partial: bool) -> list[int]:
     """A line that cites nothing sums up its section, or else the whole."""
     bare = {line.section for line in asked if not line.sentence.passages}
     sections: dict[int | None, list[int]] = {}
@@ -168,7 +168,7 @@ def _evidence(request: Request, asked: Sequence[Line], partial: bool) -> list[in
     return sorted({*ids, *(() if partial else request.evidence)})
 
 
-def _numbered(request: Request, near: range, mine: Mapping[int, Line]) -> Iterator[str]:
+def _numbered(request: ReviewTask, near: range, mine: Mapping[int, Line]) -> Iterator[str]:
     for n, line in enumerate(request.lines, 1):
         if n in near or not line.in_body:
             opens = line.place is None or not line.place.sentence
@@ -181,12 +181,12 @@ def _numbered(request: Request, near: range, mine: Mapping[int, Line]) -> Iterat
 
 
 def _take(
-    found: Review,
+    found: ReviewResult,
     reply: ReviewReply,
     mine: Mapping[int, Line],
     evidence: Sequence[Passage],
-    grounds: CheckContext,
-    request: Request,
+    checks: CheckContext,
+    request: ReviewTask,
 ) -> None:
     quotes = {support.n: support.quotes for support in reply.supported}
     faults = {o.n: ("editor", o) for o in reply.flow} | {
@@ -198,7 +198,7 @@ def _take(
         if objection and request.mends and line in request.open:
             kind = line.kind if line.in_body else "heading"
             new = sentences_of(
-                objection.text, kind, grounds.rules.language, objection.src, objection.calc
+                objection.text, kind, checks.rules.language, objection.src, objection.calc
             )
             found.mends[line] = Mend(fault, objection.why, new)
         # Where the model both passes and objects, its objection stands.
@@ -208,7 +208,7 @@ def _take(
                 Judgement(text=text, passages=passages, supported=False, reason=reason)
             )
         elif n in quotes and line in request.asked:
-            _confirm(found, line, quotes[n], evidence, grounds)
+            _confirm(found, line, quotes[n], evidence, checks)
         elif n in reply.no_claim and line in request.asked:
             found.judgements.append(
                 Judgement(text=text, passages=passages, supported=True, factual=False)
@@ -217,13 +217,17 @@ def _take(
 
 
 def _confirm(
-    found: Review, line: Line, quotes: list[str], evidence: Sequence[Passage], grounds: CheckContext
+    found: ReviewResult,
+    line: Line,
+    quotes: list[str],
+    evidence: Sequence[Passage],
+    checks: CheckContext,
 ) -> None:
     def text_of(passage: Passage) -> str:
-        return grounds.evidence_of(passage).whole
+        return checks.evidence_of(passage).whole
 
     quotes = [quote for quote in quotes if terms(quote)]  # "It was" shows nothing.
-    own = [*map(text_of, grounds.cited(line.sentence.passages)), *grounds.stated]
+    own = [*map(text_of, checks.cited(line.sentence.passages)), *checks.stated]
     ids = set(line.sentence.passages)
     for quote in (q for q in quotes if not any(locate(q, text) for text in own)):
         holders = [passage.id for passage in evidence if locate(quote, text_of(passage))]

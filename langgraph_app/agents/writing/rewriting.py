@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import BaseModel
 
-from langgraph_app.agents.writing.context import Context
+from langgraph_app.agents.writing.context import WritingContext
 from langgraph_app.agents.writing.lines import Line, changed, lines_of
 from langgraph_app.agents.writing.replies import plain_text, sentences_of
 from langgraph_app.article.document import Document, Sentence, count_words
@@ -36,7 +36,9 @@ def is_narrow(finding: Finding) -> bool:
     return on_a_sentence or finding.part in ("title", "heading")
 
 
-async def rewrite(context: Context, document: Document, findings: Iterable[Finding]) -> Document:
+async def rewrite(
+    context: WritingContext, document: Document, findings: Iterable[Finding]
+) -> Document:
     """One call for each section that has narrow findings. All else stays byte for byte."""
     narrow, by_section = [*filter(is_narrow, findings)], defaultdict[int, Targets](dict)
     for line in lines_of(document) if narrow else ():
@@ -63,15 +65,17 @@ async def rewrite(context: Context, document: Document, findings: Iterable[Findi
     return changed(document, changes)
 
 
-async def _ask(context: Context, document: Document, index: int, targets: Targets) -> FixesReply:
+async def _ask(
+    context: WritingContext, document: Document, index: int, targets: Targets
+) -> FixesReply:
     cited = [n for line in targets for n in line.sentence.passages]
     others = context.assignments[index].passages[: 2 if context.ports.small_model else None]
-    ids = [passage.id for passage in context.grounds.cited((*cited, *others))]
+    ids = [passage.id for passage in context.checks.cited((*cited, *others))]
     prompt = render_prompt(
         "rewrite",
         "sentences",
         rules=context.house_rules,
-        stated=context.grounds.stated,
+        stated=context.checks.stated,
         sources=context.shown(ids),
         section=plain_text(document.sections[index]),
         targets=[

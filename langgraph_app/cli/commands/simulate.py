@@ -30,9 +30,8 @@ def command(
 ) -> None:
     """Serve a stand-in model on loopback, for tests and benchmarks."""
     from langgraph_app.core.errors import BadInput
-    from langgraph_app.testing.limits import Limits
     from langgraph_app.testing.script import Script
-    from langgraph_app.testing.simulator import HOSTED, Latency, Simulator
+    from langgraph_app.testing.simulator import HOSTED, Latency, Limits, Simulator
 
     script = Script(remember=False)
     for fault in faults:

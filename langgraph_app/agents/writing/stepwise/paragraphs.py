@@ -11,12 +11,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from langgraph_app.agents.writing.context import Context
-from langgraph_app.agents.writing.drafting import announce
+from langgraph_app.agents.writing.context import WritingContext, announce
 from langgraph_app.agents.writing.replies import plain_text, sentences_of, text_so_far
-from langgraph_app.agents.writing.stepwise.filtering import sift, with_paragraph
-from langgraph_app.agents.writing.stepwise.tables import table_of
-from langgraph_app.article.document import Document, Section, Sentence, count_words
+from langgraph_app.agents.writing.stepwise.filtering import sound_sentences, with_paragraph
+from langgraph_app.article.document import (
+    CELL_SEPARATOR,
+    Block,
+    Document,
+    Section,
+    Sentence,
+    count_words,
+)
 from langgraph_app.article.evidence import Passage
 from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.text import split_sentences, terms
@@ -55,7 +60,7 @@ class ParagraphReply(BaseModel):
 
 
 async def grow_section(
-    context: Context, document: Document, index: int, words: int, notes: Sequence[str] = ()
+    context: WritingContext, document: Document, index: int, words: int, notes: Sequence[str] = ()
 ) -> Document:
     """Add paragraphs until the section has about `words` words, or its evidence runs out."""
     for number, passage in enumerate(_steps(context, document, index, words), 1):
@@ -83,7 +88,7 @@ async def grow_section(
             # On some passages it loops until it is cut off. There are others.
             context.ports.repaired(Repair(action="cut", fault=failure.kind, detail=failure.cause))
             continue
-        kept = await asyncio.to_thread(sift, context, document, index, written, missing)
+        kept = await asyncio.to_thread(sound_sentences, context, document, index, written, missing)
         document = with_paragraph(document, index, kept)
         if not (kept or passage):
             break  # The brief would only bring the same reply again.
@@ -91,7 +96,7 @@ async def grow_section(
 
 
 def _with_table(
-    context: Context, document: Document, index: int, passage: Passage, room: int
+    context: WritingContext, document: Document, index: int, passage: Passage, room: int
 ) -> Document:
     section, table = document.sections[index], table_of(passage)
     if table is None or not section.blocks or Section(blocks=(table,)).words > room + _SLACK:
@@ -99,23 +104,23 @@ def _with_table(
     grown = document.with_sections(
         {index: Section(heading=section.heading, blocks=(*section.blocks, table))}
     )
-    found = inspect_text(grown, context.grounds).blocking
+    found = inspect_text(grown, context.checks).blocking
     return document if any(f.place and f.place.section == index for f in found) else grown
 
 
 def _steps(
-    context: Context, document: Document, index: int, words: int
+    context: WritingContext, document: Document, index: int, words: int
 ) -> Sequence[Passage | None]:
     """What each paragraph is written from. None is the brief."""
-    if context.grounds.passages:
+    if context.checks.passages:
         return _unused(context, document, index)
     return [None] * (_TRIES_WITHOUT_EVIDENCE + words // (2 * WORDS_A_SENTENCE))
 
 
-def _unused(context: Context, document: Document, index: int) -> list[Passage]:
+def _unused(context: WritingContext, document: Document, index: int) -> list[Passage]:
     """The section's share, its spares, then what no section waits for."""
-    assignment, grounds = context.assignments[index], context.grounds
-    own, planned = grounds.cited(assignment.passages), context.plan.sections
+    assignment, checks = context.assignments[index], context.checks
+    own, planned = checks.cited(assignment.passages), context.plan.sections
     if planned[index].role == "opening" and any(section.heading for section in planned):
         # An article with sections opens where its best source does, and not in its middle.
         own = [*_introduction(context), *own]
@@ -125,9 +130,9 @@ def _unused(context: Context, document: Document, index: int) -> list[Passage]:
         if not document.sections[a.section].blocks
         for n in a.passages
     }
-    others = [passage for passage in grounds.passages.values() if passage.id not in waiting]
+    others = [passage for passage in checks.passages.values() if passage.id not in waiting]
     used = {n for _, _, sentence in document.walk() for n in sentence.passages} | context.tried
-    offered = dict.fromkeys((*own, *grounds.cited(assignment.spare), *others))
+    offered = dict.fromkeys((*own, *checks.cited(assignment.spare), *others))
     said = set(terms(" ".join(map(plain_text, document.sections)), context.rules.language))
 
     def is_last_resort(passage: Passage) -> bool:
@@ -135,14 +140,14 @@ def _unused(context: Context, document: Document, index: int) -> list[Passage]:
         return passage.tabular or len(own - said) < _LEAST_NEW * len(own)
 
     # It cannot tell that a passage is beside the point, so it keeps to the best sources first.
-    best = {passage.source for passage in list(grounds.passages.values())[:_BEST_PASSAGES]}
-    best |= {source.id for source in grounds.sources.values() if source.required}
+    best = {passage.source for passage in list(checks.passages.values())[:_BEST_PASSAGES]}
+    best |= {source.id for source in checks.sources.values() if source.required}
     usable = [p for p in offered if p.id not in used and _is_usable(context, p)]
     return sorted(usable, key=lambda p: (is_last_resort(p), p.source not in best))[:_MOST_STEPS]
 
 
-def _is_usable(context: Context, passage: Passage) -> bool:
-    """From a scrap it invents, and of a glossary it makes fragments."""
+def _is_usable(context: WritingContext, passage: Passage) -> bool:
+    """Not a very short passage, which the model pads with inventions, nor a list of definitions."""
     if passage.tabular:
         return "table" in context.rules.blocks and table_of(passage) is not None
     sentences = split_sentences(passage.text, context.rules.language)
@@ -150,11 +155,11 @@ def _is_usable(context: Context, passage: Passage) -> bool:
     return count_words(passage.text) >= _SCRAP_WORDS and labelled <= max(1, len(sentences) / 2)
 
 
-def _introduction(context: Context) -> list[Passage]:
+def _introduction(context: WritingContext) -> list[Passage]:
     """The first passage of the best source, if research found it."""
     leading, passages = (
-        context.grounds.cited(context.assignments[0].passages[:1]),
-        context.grounds.passages,
+        context.checks.cited(context.assignments[0].passages[:1]),
+        context.checks.passages,
     )
     return [
         p
@@ -165,7 +170,7 @@ def _introduction(context: Context) -> list[Passage]:
 
 
 async def _paragraph(
-    context: Context,
+    context: WritingContext,
     section: Section,
     index: int,
     passage: Passage | None,
@@ -182,11 +187,11 @@ async def _paragraph(
         "paragraph",
         piece=context.rules.purpose,
         rules=context.house_rules,
-        stated=context.grounds.stated,
+        stated=context.checks.stated,
         plan=context.plan,
         section=context.plan.sections[index],
         passage=passage,
-        card=context.grounds.sources[passage.source].card if passage else "",
+        card=context.checks.sources[passage.source].card if passage else "",
         sentences=count,
         so_far=so_far,
         notes=notes,
@@ -212,3 +217,24 @@ async def _paragraph(
     return [
         s for text in reply.sentences for s in sentences_of(text, "paragraph", language, reply.src)
     ]
+
+
+_ROWS = range(2, 9)
+_WORDS_A_CELL = 6
+
+
+def table_of(passage: Passage) -> Block | None:
+    """A source's table as it is, since this model garbles one that it rewrites as prose.
+
+    None unless its rows are few, short and all under the same headers.
+    """
+    rows = [
+        [cell.partition(": ") for cell in line.split("; ")] for line in passage.text.split("\n")
+    ]
+    headers = {tuple(name for name, _, _ in row) for row in rows}
+    values = [[value for _, _, value in row] for row in rows]
+    short = all(0 < count_words(value) <= _WORDS_A_CELL for row in values for value in row)
+    if len(rows) not in _ROWS or len(headers) > 1 or not short or "|" in passage.text:
+        return None
+    sentences = (Sentence(text=CELL_SEPARATOR.join(row), passages=(passage.id,)) for row in values)
+    return Block(kind="table", header=headers.pop(), sentences=tuple(sentences))

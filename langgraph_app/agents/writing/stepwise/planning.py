@@ -8,15 +8,14 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from langgraph_app.agents.writing.instructions import wording_rules
-from langgraph_app.agents.writing.outline import Layout, lay_out
-from langgraph_app.agents.writing.ranking import relevant
+from langgraph_app.agents.writing.context import slots_of, wording_rules
 from langgraph_app.agents.writing.stepwise.paragraphs import one_sentence
+from langgraph_app.agents.writing.stepwise.ranking import relevant
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import open_corpus
-from langgraph_app.article.evidence import Passage
+from langgraph_app.article.evidence import Passage, Research
 from langgraph_app.article.outputs import Plan, PlannedSection
-from langgraph_app.article.rules import Rules
+from langgraph_app.article.rules import Rules, Slot
 from langgraph_app.checks.text import terms
 from langgraph_app.core.ports import Ask
 from langgraph_app.core.scope import Ports
@@ -28,6 +27,41 @@ _HEADING_WORDS = 8
 _NEW_TITLE_WORDS = 1
 _LONGEST_TITLE = 100
 _PASSAGES_FOR_THE_TITLE = 2
+
+
+Layout = list[tuple[Slot, PlannedSection]]
+
+
+def _section_size(words: int) -> int:
+    """About a paragraph or two, unless that would make very many sections."""
+    return max(100, min(190, words // 5), words // 40)
+
+
+def lay_out(rules: Rules) -> Layout:
+    """For a small model: each section with its slot, still without a heading or query."""
+    # It runs facts together in a summary, so it writes no ending that the template can spare.
+    fitting = slots_of(rules)
+    slots = [slot for slot in fitting if slot.role != "ending" or slot.heading] or fitting
+    size, whole = _section_size(rules.words), sum(slot.share for slot in slots)
+    shares = [rules.words * slot.share / whole for slot in slots]
+    if repeating := [n for n, slot in enumerate(slots) if slot.repeats]:
+        # An opening does not grow with the piece. What it has too much goes to the body.
+        for n, slot in enumerate(slots):
+            if slot.role != "body" and not slot.repeats and shares[n] > size:
+                shares[repeating[0]] += shares[n] - size
+                shares[n] = size
+    sections = []
+    for slot, words in zip(slots, shares, strict=True):
+        count = max(1, round(words / size)) if slot.repeats else 1
+        blank = PlannedSection(
+            heading=slot.heading or "",
+            purpose=slot.purpose,
+            role=slot.role,
+            words=round(words / count),
+            query="",
+        )
+        sections += [(slot, blank)] * count
+    return sections
 
 
 class TitleReply(BaseModel):
@@ -48,13 +82,13 @@ def _phrase(rules: Rules, taken: Sequence[str] = ()) -> dict[str, str]:
     return {"pattern": rf'^{first}[^"\\<>\n]{{4,}}$'} if rules.language.startswith("en") else {}
 
 
-async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules) -> Plan:
+async def make_plan(ports: Ports, brief: Brief, rules: Rules) -> tuple[Plan, Research | None]:
     layout, corpus = lay_out(rules), await open_corpus(ports, searching=False)
     best = await relevant(corpus, brief, rules.words)
     best = best[: max(len(layout), rules.words // _WORDS_A_PASSAGE)]
     reply = await _title(ports, brief, rules, [p.text for p in best[:_PASSAGES_FOR_THE_TITLE]])
     sections: list[PlannedSection] = []
-    for n, ((slot, section), own) in enumerate(zip(layout, _dealt(best, layout), strict=True)):
+    for n, ((slot, section), own) in enumerate(zip(layout, _shared_out(best, layout), strict=True)):
         heading = section.heading
         # A slot that repeats carries its fixed heading only the first time.
         if slot.heading is None or (slot.heading and n and layout[n - 1][0] is slot):
@@ -64,12 +98,13 @@ async def plan_in_steps(ports: Ports, brief: Brief, rules: Rules) -> Plan:
             )
         query = " ".join(passage.text for passage in own if layout[1:]) or brief.topic
         sections.append(section.model_copy(update={"heading": heading, "query": query}))
-    return Plan(
+    plan = Plan(
         title=reply.title if rules.titled else "",
         audience=brief.audience or reply.audience,
         key_messages=tuple(reply.messages),
         sections=tuple(sections),
     )
+    return plan, None
 
 
 def _known_heading(passages: list[Passage], earlier: list[str]) -> str:
@@ -77,7 +112,7 @@ def _known_heading(passages: list[Passage], earlier: list[str]) -> str:
     return next((h for h in headings if len(h.split()) <= _HEADING_WORDS and h not in earlier), "")
 
 
-def _dealt(best: list[Passage], layout: Layout) -> list[list[Passage]]:
+def _shared_out(best: list[Passage], layout: Layout) -> list[list[Passage]]:
     """The opening takes the best passage, and the body shares the rest in runs."""
     shares: list[list[Passage]] = [[] for _ in layout]
     if layout[0][1].role == "opening":

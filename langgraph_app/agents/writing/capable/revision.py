@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from langgraph_app.agents.writing.context import Context, assignments_of, with_research
-from langgraph_app.agents.writing.drafting import write
-from langgraph_app.agents.writing.own_words import reminder
-from langgraph_app.agents.writing.plan_reply import Outline
-from langgraph_app.agents.writing.planning import Change, Reader, plan_of
+from langgraph_app.agents.writing.capable.drafting import write
+from langgraph_app.agents.writing.capable.plan_reply import Outline
+from langgraph_app.agents.writing.capable.planning import ChangeRequest, PlanningSession, plan_of
+from langgraph_app.agents.writing.context import WritingContext, assignments_of, with_research
+from langgraph_app.agents.writing.hand_edits import reminder
 from langgraph_app.agents.writing.replies import cited_text
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import CORPUS, Corpus, open_corpus
@@ -21,18 +21,18 @@ from langgraph_app.core.errors import BadInput, NoEvidence
 from langgraph_app.core.scope import Ports
 
 
-async def revise(context: Context, document: Document) -> tuple[Context, Document]:
+async def revise(context: WritingContext, document: Document) -> tuple[WritingContext, Document]:
     """The context that comes back has the new plan, research and length."""
     ports, brief, old, only = context.ports, context.brief, context.plan, context.only
     corpus, unopened = await _reopen(context)
     listing = f"Search title: {old.search_title}\nDescription: {old.description}\n"
     text = cited_text(document, range(len(document.sections)))
-    change = Change(
+    change = ChangeRequest(
         _asked(context), listing + text if old.description else text, len(document.sections), only
     )
     replaced = _replaced(context, corpus)
     known, outdated = _without(replaced if not only else (), context.research)
-    reader = Reader(ports, brief, context.rules, corpus, known, change)
+    reader = PlanningSession(ports, brief, context.rules, corpus, known, change)
     outline, research = await reader.plan()
     rules, refused = await asyncio.to_thread(resized, ports, brief, context.rules, outline.length)
     for s, section in enumerate(outline.sections):
@@ -53,9 +53,9 @@ async def revise(context: Context, document: Document) -> tuple[Context, Documen
     plan = plan.model_copy(
         update={"declined": " ".join(filter(None, (unopened, refused, both, plan.declined)))}
     )
-    grounds = replace(with_research(context.grounds, research), rules=rules)
+    checks = replace(with_research(context.checks, research), rules=rules)
     context = replace(
-        context, plan=plan, research=research, assignments=assignments_of(plan), grounds=grounds
+        context, plan=plan, research=research, assignments=assignments_of(plan), checks=checks
     )
     sections = tuple(
         Section(
@@ -71,7 +71,7 @@ async def revise(context: Context, document: Document) -> tuple[Context, Documen
     return await write(context, Document(title=plan.title, sections=sections), lengths, told)
 
 
-def _asked(context: Context) -> str:
+def _asked(context: WritingContext) -> str:
     """The notes as the planner reads them."""
     lines = context.told(None)
     for s in sorted({note.section for note in context.notes if note.section is not None}):
@@ -81,7 +81,7 @@ def _asked(context: Context) -> str:
     return "\n".join(lines)
 
 
-def _replaced(context: Context, corpus: Corpus) -> list[Source]:
+def _replaced(context: WritingContext, corpus: Corpus) -> list[Source]:
     """The files that came again with the notes, under the same name and with other content."""
     known, sent = context.research.sources_by_id(), {PurePath(s).name for s in context.added}
     newer = {source.name for source in corpus.sources.values() if source.id not in known} & sent
@@ -102,7 +102,7 @@ def _cites(section: Section, passages: set[int]) -> bool:
     return any(passages.intersection(sentence.passages) for sentence in section.sentences)
 
 
-async def _reopen(context: Context) -> tuple[Corpus, str]:
+async def _reopen(context: WritingContext) -> tuple[Corpus, str]:
     """If the sources have gone since, the evidence that the run kept has to do."""
     try:
         return await open_corpus(context.ports, context.research), ""
@@ -125,7 +125,7 @@ def resized(ports: Ports, brief: Brief, rules: Rules, words: int) -> tuple[Rules
 
 
 def _merged(
-    plan: Plan, outline: Outline, context: Context, document: Document, only: list[int]
+    plan: Plan, outline: Outline, context: WritingContext, document: Document, only: list[int]
 ) -> Plan:
     """The new plan, with what the old one said of all that is kept."""
     old, sections = context.plan, list(plan.sections)

@@ -5,23 +5,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from langgraph_app.agents.writing.evidence import labels_of, shown, tokens_in
-from langgraph_app.agents.writing.instructions import wording_rules
-from langgraph_app.agents.writing.outline import slots_of
-from langgraph_app.agents.writing.plan_reply import (
+from langgraph_app.agents.writing.capable.plan_reply import (
     Outline,
     PlanReply,
     audit_evidence,
     audit_sections,
 )
-from langgraph_app.agents.writing.selecting import select
+from langgraph_app.agents.writing.capable.selection import select
+from langgraph_app.agents.writing.context import slots_of, wording_rules
+from langgraph_app.agents.writing.evidence import (
+    labels_of,
+    needs_evidence,
+    no_evidence,
+    shown,
+    tokens_in,
+)
 from langgraph_app.article.brief import Brief
-from langgraph_app.article.corpus import BadQuery, Corpus
+from langgraph_app.article.corpus import BadQuery, Corpus, open_corpus
 from langgraph_app.article.evidence import Computation, Passage, Research
 from langgraph_app.article.lineage import wants_seo
 from langgraph_app.article.outputs import Chart, Plan, PlannedSection
 from langgraph_app.article.rules import Rules
-from langgraph_app.checks.withholding import redacted, redacted_card, without
+from langgraph_app.checks.withholding import kept_out, redacted, redacted_card, without
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports
@@ -39,7 +44,7 @@ _NEARLY_FULL = 0.85
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangeRequest:
     """What a person asks of a text that exists."""
 
     notes: str
@@ -54,7 +59,7 @@ class Change:
 
 
 @dataclass
-class Reader:
+class PlanningSession:
     """What one model has been shown of a corpus, over its rounds."""
 
     ports: Ports
@@ -62,7 +67,7 @@ class Reader:
     rules: Rules
     corpus: Corpus
     known: Research
-    change: Change | None = None
+    change: ChangeRequest | None = None
     read: dict[int, Passage] = field(default_factory=dict)
     listed: list[str] = field(default_factory=list)
     """The sources whose cards it sees."""
@@ -209,7 +214,7 @@ class Reader:
         )
 
 
-def _audit_change(outline: Outline, change: Change | None) -> Iterator[Fault]:
+def _audit_change(outline: Outline, change: ChangeRequest | None) -> Iterator[Fault]:
     if change is None:
         return
     earlier = [section.was for section in outline.sections if section.was]
@@ -275,3 +280,14 @@ def _budgets(planned: Sequence[int], words: int) -> list[int]:
     shares = [max(share, 1) for share in planned]
     scale = words / sum(shares) if sum(shares) >= _NEARLY_FULL * words else 1
     return [max(10, round(share * scale)) for share in shares]
+
+
+async def make_plan(ports: Ports, brief: Brief, rules: Rules) -> tuple[Plan, Research | None]:
+    corpus, obliged = await open_corpus(ports), needs_evidence(brief, rules)
+    if obliged and not corpus.sources:
+        raise no_evidence(brief, corpus)
+    known = Research(withheld=kept_out(brief.keep_out))
+    outline, research = await PlanningSession(ports, brief, rules, corpus, known).plan()
+    if not outline.on_topic or (obliged and not research.passages):
+        raise no_evidence(brief, corpus, research.coverage.gaps)
+    return plan_of(outline, brief, rules, research, corpus), research

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from langgraph_app.agents.writing.context import Context, assignments_of
-from langgraph_app.agents.writing.outline import slots_of
+from langgraph_app.agents.writing.context import WritingContext, announce, assignments_of, slots_of
+from langgraph_app.agents.writing.hand_edits import reminder
 from langgraph_app.agents.writing.replies import (
     SectionsReply,
     audit_section,
@@ -19,11 +19,12 @@ from langgraph_app.agents.writing.replies import (
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.outputs import PlannedSection
 from langgraph_app.article.rules import Rules, Slot
+from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.checks.text import links_in
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.ports import Ask, Fault
-from langgraph_app.core.trail import Event, Repair
+from langgraph_app.core.trail import Repair
 from langgraph_app.core.types import Tier, one_line
 from langgraph_app.prompts.loader import render_prompt
 
@@ -43,7 +44,7 @@ _MARKDOWN = {
 Notes = Mapping[int, Sequence[str]]
 
 
-async def first_draft(context: Context, blank: Document) -> tuple[Context, Document]:
+async def first_draft(context: WritingContext, blank: Document) -> tuple[WritingContext, Document]:
     planned = context.plan.sections
     lengths = {s: section.words for s, section in enumerate(planned)}
     if sum(lengths.values()) <= ONE_CALL_WORDS and _leaves_sections_open(context.rules):
@@ -61,8 +62,8 @@ def _leaves_sections_open(rules: Rules) -> bool:
 
 
 async def _write_freely(
-    context: Context, blank: Document, lengths: dict[int, int]
-) -> tuple[Context, Document]:
+    context: WritingContext, blank: Document, lengths: dict[int, int]
+) -> tuple[WritingContext, Document]:
     """One writer sees all the evidence, and finds a better shape than an outline would impose.
 
     The plan is then rewritten to describe the sections that were written.
@@ -106,8 +107,11 @@ def _slots_for(count: int, slots: Sequence[Slot]) -> list[Slot]:
 
 
 async def write(
-    context: Context, document: Document, lengths: Mapping[int, int], notes: Notes | None = None
-) -> tuple[Context, Document]:
+    context: WritingContext,
+    document: Document,
+    lengths: Mapping[int, int],
+    notes: Notes | None = None,
+) -> tuple[WritingContext, Document]:
     """Write those sections, or write them again, to those lengths. The chart may move."""
     whole = sum(lengths.values()) <= ONE_CALL_WORDS
     groups = [dict(sorted(lengths.items()))] if whole else [{s: n} for s, n in lengths.items()]
@@ -127,7 +131,7 @@ async def write(
     return context, document.with_sections(sections).model_copy(update={"title": title})
 
 
-def _named(context: Context, old: str, new: str) -> str:
+def _named(context: WritingContext, old: str, new: str) -> str:
     """A title or heading is the writer's to change, until a person has had a say in the piece."""
     fixed = context.notes or context.hand_written or old in context.fixed_headings
     return _plain(new) if old and new and not fixed else old
@@ -138,7 +142,11 @@ def _plain(heading: str) -> str:
 
 
 async def _reply(
-    context: Context, document: Document, lengths: dict[int, int], notes: Notes, free: bool = False
+    context: WritingContext,
+    document: Document,
+    lengths: dict[int, int],
+    notes: Notes,
+    free: bool = False,
 ) -> SectionsReply:
     for s in lengths:
         announce(context, "section_started", s, context.plan.sections[s].heading)
@@ -153,7 +161,7 @@ async def _reply(
         return await _ask(context, document, lengths, notes, ids[: (len(ids) + 1) // 2], free)
 
 
-def _evidence(context: Context, document: Document, lengths: Mapping[int, int]) -> list[int]:
+def _evidence(context: WritingContext, document: Document, lengths: Mapping[int, int]) -> list[int]:
     """The sections' own share first. In a short piece, the rest of the research follows."""
     own = [n for s in lengths for n in context.assignments[s].passages]
     own += [n for s in lengths for one in document.sections[s].sentences for n in one.passages]
@@ -162,14 +170,14 @@ def _evidence(context: Context, document: Document, lengths: Mapping[int, int]) 
     short = context.rules.words <= ONE_CALL_WORDS
     rest = [
         n
-        for n, passage in context.grounds.passages.items()
-        if short or (n not in dealt and context.grounds.sources[passage.source].required)
+        for n, passage in context.checks.passages.items()
+        if short or (n not in dealt and context.checks.sources[passage.source].required)
     ]
     return list(dict.fromkeys((*own, *rest)))
 
 
 async def _ask(
-    context: Context,
+    context: WritingContext,
     document: Document,
     lengths: dict[int, int],
     notes: Notes,
@@ -188,12 +196,12 @@ async def _ask(
         fixed=context.fixed_headings,
         slots=slots_of(rules) if free else [],
         chart=chart if chart and (free or chart.section in lengths) else None,
-        stated=context.grounds.stated,
+        stated=context.checks.stated,
         plan=context.plan,
         gaps=context.research.coverage.gaps,
         sources=context.shown(ids),
         draft=cited_text(document, in_view) if document.words else "",
-        notes=_told(notes, lengths),
+        notes=_notes_for_prompt(notes, lengths),
         lengths=[(s + 1, length) for s, length in lengths.items()],
         fewest=words * 95 // 100,
         most=min(words * 105 // 100, words * rules.max_words // rules.words),
@@ -208,7 +216,7 @@ async def _ask(
             )
         else:
             for s, written in enumerate(reply.sections):
-                for kind, message in audit_section(written, ids, context.grounds):
+                for kind, message in audit_section(written, ids, context.checks):
                     yield Fault(kind, message, ("sections", s))
 
     return await context.ports.ask(
@@ -223,7 +231,7 @@ async def _ask(
     )
 
 
-def _told(notes: Notes, sections: Iterable[int]) -> list[str]:
+def _notes_for_prompt(notes: Notes, sections: Iterable[int]) -> list[str]:
     """Each note once, with the sections that it is about."""
     about = defaultdict(list)
     for s in sections:
@@ -232,13 +240,13 @@ def _told(notes: Notes, sections: Iterable[int]) -> list[str]:
     return [f"Section {', '.join(numbers)}: {note}" for note, numbers in about.items()]
 
 
-def _links(context: Context) -> list[str]:
+def _links(context: WritingContext) -> list[str]:
     """Not the sources' own addresses: code puts those in the references."""
-    own = links_in("\n".join(context.grounds.stated))
-    return [*dict.fromkeys((*own, *context.grounds.links))]
+    own = links_in("\n".join(context.checks.stated))
+    return [*dict.fromkeys((*own, *context.checks.links))]
 
 
-def _progress(context: Context, indexes: Sequence[int]) -> Callable[[Any], None]:
+def _progress(context: WritingContext, indexes: Sequence[int]) -> Callable[[Any], None]:
     shown: dict[int, str] = {}
 
     def show(data: Any) -> None:
@@ -251,5 +259,36 @@ def _progress(context: Context, indexes: Sequence[int]) -> Callable[[Any], None]
     return show
 
 
-def announce(context: Context, kind: Any, section: int, text: str) -> None:
-    context.ports.emit(Event(kind=kind, section=section, text=text, unverified=True))
+async def rewrite_sections(
+    context: WritingContext, document: Document, asked: Notes
+) -> tuple[WritingContext, Document]:
+    """Also those that must change for the piece to reach its length."""
+    notes = defaultdict(list, {s: [*own] for s, own in asked.items()})
+    lengths = {s: max(context.plan.sections[s].words, document.sections[s].words) for s in notes}
+    growth = sum(words - document.sections[s].words for s, words in lengths.items())
+    room = max(0, context.rules.words - document.words - growth) // (len(notes) or 1)
+    lengths = {s: words + room for s, words in lengths.items()}
+    for s, words in _fitting(context, document).items():
+        lengths[s] = words
+        verb = (
+            "Cut it" if words < document.sections[s].words else "If its evidence has more, take it"
+        )
+        notes[s].append(f"{verb} to about {words} words.")
+    for s in lengths:
+        notes[s] += reminder(document.sections[s], context.hand_written)
+    return await write(context, document, lengths, notes)
+
+
+def _fitting(context: WritingContext, document: Document) -> dict[int, int]:
+    """For a piece that is too long or short, the length of each section that has to change."""
+    rules, planned = context.rules, context.plan.sections
+    sizes = {s: document.sections[s].words for s in context.open_sections}
+    if not too_long(document, rules):
+        short = document.words < rules.min_words
+        return {s: planned[s].words for s in sizes if short and sizes[s] < 0.8 * planned[s].words}
+    target = rules.words
+    if rules.max_characters:
+        fits = 0.95 * document.words * rules.max_characters / characters(document, rules)
+        target = min(target, int(fits))
+    scale = 1 - (document.words - target) / (sum(sizes.values()) or 1)
+    return {s: max(10, int(words * scale)) for s, words in sizes.items()}

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
+from langgraph_app.agents.writing.capable.plan_reply import CardReply, Outline
 from langgraph_app.agents.writing.evidence import labels_of, tokens_in
-from langgraph_app.agents.writing.plan_reply import Card, Outline
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Corpus
 from langgraph_app.article.evidence import (
@@ -60,7 +60,7 @@ def select(
         passages=tuple(passages),
         queries=tuple(corpus.queries),
         computations=tuple(c for c in (*known.computations, *computations) if c.passage in kept),
-        withheld=tuple(dict.fromkeys(_telling(one, passages) for one in withheld)),
+        withheld=tuple(dict.fromkeys(_with_unique_telltales(one, passages) for one in withheld)),
         links=tuple(dict.fromkeys((*known.links, *_links(outline, brief, passages, corpus)))),
         coverage=Coverage(
             gaps=tuple(without(gap, withheld) for gap in outline.gaps),
@@ -90,7 +90,7 @@ def _withheld(
             )
 
 
-def _telling(withheld: Withheld, evidence: Sequence[Passage]) -> Withheld:
+def _with_unique_telltales(withheld: Withheld, evidence: Sequence[Passage]) -> Withheld:
     """A name or figure that the evidence has too gives nothing away."""
     text = "\n".join(passage.as_evidence() for passage in evidence)
     telltales = tuple(t for t in withheld.telltales if withheld.secret or not locate(t, text))
@@ -105,7 +105,7 @@ def _of_required_sources(
     return [n for id in sorted(left) for n in [p.id for p in read.values() if p.source == id][:5]]
 
 
-def _completed(source: Source, card: Card | None, corpus: Corpus) -> Source:
+def _completed(source: Source, card: CardReply | None, corpus: Corpus) -> Source:
     """The card with what the model read in the source and the file's metadata did not say."""
     if card is None:
         return source

@@ -23,7 +23,7 @@ class Exclusion(BaseModel):
     reason: Line
 
 
-class Card(BaseModel):
+class CardReply(BaseModel):
     source: Line
     listed: bool = True
     title: Line = ""
@@ -62,7 +62,7 @@ class Outline(BaseModel):
     sections: list[SectionPlan]
     chart: ChartRequest | None = None
     links: list[Line] = []
-    cards: list[Card] = []
+    cards: list[CardReply] = []
     search_title: Line = ""
     description: Line = ""
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from langgraph_app.agents.writing.selecting import source_uses
+from langgraph_app.agents.writing.capable.selection import source_uses
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.corpus import Corpus
 from langgraph_app.article.document import count_words
