@@ -23,7 +23,7 @@ from langgraph_app.core.errors import BadInput, explain
 from langgraph_app.core.trail import route_of
 from langgraph_app.core.types import Tier, Value, one_line
 from langgraph_app.delivery.exports import RECORD_FILE, export
-from langgraph_app.delivery.exports.edition import Altered, images_of
+from langgraph_app.delivery.exports.published import Altered, images_of
 
 SCHEMA_FILE = Path(__file__).parents[1] / "schemas" / "assurance-v2.json"
 MAX_BYTES = 100_000_000

@@ -10,7 +10,7 @@ from langgraph_app.briefs.forms import BriefForm
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value
-from langgraph_app.delivery.exports.edition import edition_of
+from langgraph_app.delivery.exports.published import checked_article
 from langgraph_app.research.files import is_url
 from langgraph_app.service import collections, results, runs
 from langgraph_app.service.access import Caller
@@ -68,7 +68,7 @@ async def reusing(service: Service, caller: Caller, run_id: str, how: Reuse) -> 
         form = BriefForm.of(Brief(topic=brief.topic, **fields))
         form.values["topic"] = ""
         return form
-    edition = edition_of(await results.publication(service, caller, run_id))
+    edition = checked_article(await results.publication(service, caller, run_id))
     bare = {"references": (), "disclosures": (), "contents": False}
     text = render_body(edition.article.model_copy(update=bare)).encode()
     source = await collections.upload(service, caller, f"{slugify(edition.title)}.md", text)

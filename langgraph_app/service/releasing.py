@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 from langgraph_app.core.errors import Conflict, CopydeskError, NotFound
 from langgraph_app.core.types import Value
-from langgraph_app.delivery.exports.edition import Edition, edition_of
-from langgraph_app.delivery.release.outside_edits import EditedAtTarget
-from langgraph_app.delivery.release.payload import Parcel, PostIsLive, Unclear
+from langgraph_app.delivery.exports.published import PublishedArticle, checked_article
+from langgraph_app.delivery.release.payload import EditedAtTarget, Payload, PostIsLive, Unclear
 from langgraph_app.delivery.release.settings import Kind, TargetSettings
 from langgraph_app.service import results, runs
 from langgraph_app.service.access import Caller, audit
@@ -58,12 +57,12 @@ async def release(
 
     With `overwrite`, replace even changes that this version does not have.
     """
-    from langgraph_app.delivery.release.dispatch import destination_of
+    from langgraph_app.delivery.release.targets import destination_of
 
     caller.require("reviewer")
     run = await runs.get(service, caller, run_id)
     target = _target(service, caller, to)
-    edition = edition_of(await results.publication(service, caller, run_id))
+    published = checked_article(await results.publication(service, caller, run_id))
     live = live and target.kind != "folder"
     destination, seconds = destination_of(target, home()), service.settings.service.lease_seconds
 
@@ -76,12 +75,12 @@ async def release(
         if not overwrite:
             _refuse_dropping(earlier, run, await runs.versions(service, caller, run_id))
         intent = await lease.intend(
-            run_id, to, target.kind, edition.record.text_sha256, live=live, by=caller.name
+            run_id, to, target.kind, published.record.text_sha256, live=live, by=caller.name
         )
         in_doubt = any(each.status == "unclear" and each.live == live for each in own)
         sending = _Sending(service, caller, lease, intent, earlier)
-        parcel = await sending.parcel(edition, overwrite)
-        sent = await sending.send(target, parcel, in_doubt)
+        payload = await sending.payload(published, overwrite)
+        sent = await sending.send(target, payload, in_doubt)
         return Outcome(**dict(sent), sent=True)
 
 
@@ -93,26 +92,26 @@ class _Sending:
     intent: Release
     earlier: list[Release]
 
-    async def parcel(self, edition: Edition, overwrite: bool) -> Parcel:
+    async def payload(self, published: PublishedArticle, overwrite: bool) -> Payload:
         intent, key = self.intent, await self.lease.key()
-        parcel = Parcel(
-            edition, key, intent.version, intent.live, intent.release_id, intent.created_at
+        payload = Payload(
+            published, key, intent.version, intent.live, intent.release_id, intent.created_at
         )
         before = []
         # Even a refusal can leave a post behind, so failed releases count.
         others = {(each.version, each.run_id) for each in self.earlier}
         for version, run_id in sorted(others - {(intent.version, intent.run_id)}):
-            sent = edition_of(await results.publication(self.service, self.caller, run_id))
-            before.append(replace(parcel, edition=sent, version=version))
-        return replace(parcel, earlier=tuple(before), overwrite=overwrite)
+            sent = checked_article(await results.publication(self.service, self.caller, run_id))
+            before.append(replace(payload, published=sent, version=version))
+        return replace(payload, earlier=tuple(before), overwrite=overwrite)
 
-    async def send(self, target: TargetSettings, parcel: Parcel, in_doubt: bool) -> Release:
-        from langgraph_app.delivery.release.dispatch import deliver
+    async def send(self, target: TargetSettings, payload: Payload, in_doubt: bool) -> Release:
+        from langgraph_app.delivery.release.targets import deliver
 
         lease, intent = self.lease, self.intent
         await self._audit("release.requested", intent)
         try:
-            post = await deliver(target, home(), parcel, await lease.progress(), lease.save)
+            post = await deliver(target, home(), payload, await lease.progress(), lease.save)
         except (EditedAtTarget, PostIsLive) as refusal:
             before = (each for each in self.earlier if each.release_id == intent.release_id)
             await lease.withdraw(intent, next(before, None))

@@ -135,7 +135,7 @@ async def record_file(service: Service, caller: Caller, run_id: str) -> Download
 
 
 async def has_figures(service: Service, caller: Caller, run_id: str) -> bool:
-    from langgraph_app.delivery.exports.edition import images_of
+    from langgraph_app.delivery.exports.published import images_of
 
     article = (await publication(service, caller, run_id)).record.article
     return bool(article and images_of(article))

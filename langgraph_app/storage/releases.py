@@ -10,7 +10,7 @@ from typing import Literal
 
 from langgraph_app.core.errors import Conflict
 from langgraph_app.core.types import Value, sha256
-from langgraph_app.delivery.release.payload import Post, Progress, State
+from langgraph_app.delivery.release.payload import Post, ReleaseProgress, State
 from langgraph_app.delivery.release.settings import Kind
 from langgraph_app.storage.database import Database, DatabaseUnavailable, Row
 
@@ -90,12 +90,12 @@ class SenderLease:
         where = "where p.root_id = %(root)s and p.destination = %(destination)s"
         return [Release(**row) for row in await self._rows(f"{_RELEASES} {where}")]
 
-    async def progress(self) -> Progress:
-        return Progress(
+    async def progress(self) -> ReleaseProgress:
+        return ReleaseProgress(
             **(await self._row(f"select progress from posts where {_HELD}"))["progress"]
         )
 
-    async def save(self, progress: Progress) -> None:
+    async def save(self, progress: ReleaseProgress) -> None:
         await self._row(
             f"""update posts set progress = %(progress)s, lease_until = {_LEASE}
                 where {_HELD} returning 1""",

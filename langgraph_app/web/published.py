@@ -8,7 +8,7 @@ from langgraph_app.api.errors import status_of
 from langgraph_app.api.results import attachment
 from langgraph_app.article.outputs import Article, Revision, Seo
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
-from langgraph_app.delivery.release.outside_edits import EditedAtTarget
+from langgraph_app.delivery.release.payload import EditedAtTarget
 from langgraph_app.pages import service as pages
 from langgraph_app.service import collections, forms, releasing, results, runs, versions
 from langgraph_app.web.changes import Change, changes_between, line_changes

@@ -14,8 +14,8 @@ from markupsafe import Markup
 from langgraph_app.article.findings import count_standings
 from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.core.trail import Usage
-from langgraph_app.delivery.exports.edition import is_web_address
 from langgraph_app.delivery.exports.html import embedded, inline, marked
+from langgraph_app.delivery.exports.published import is_web_address
 from langgraph_app.service.statistics import StageStatistics
 from langgraph_app.web.guarding import csrf_token
 

@@ -57,7 +57,7 @@ class Desk:
 async def open_desk(monkeypatch, kind, url, secret="", more=""):
     """A service with one target, `site`, and one published run, `first`."""
     monkeypatch.setenv("SITE_SECRET", secret)
-    monkeypatch.setattr("langgraph_app.delivery.release.remote.PAUSES", (0, 0))
+    monkeypatch.setattr("langgraph_app.delivery.release.client.PAUSES", (0, 0))
     settle = "" if "settle" in more else "settle = 0"
     settings_file().write_text(
         "[service]\nlease_seconds = 1\n"

@@ -9,8 +9,7 @@ import pytest
 
 from langgraph_app.article.document import Section
 from langgraph_app.core.errors import Conflict, CopydeskError
-from langgraph_app.delivery.release.outside_edits import EditedAtTarget
-from langgraph_app.delivery.release.payload import PostIsLive, ReleaseFailed
+from langgraph_app.delivery.release.payload import EditedAtTarget, PostIsLive, ReleaseFailed
 from langgraph_app.service import deleting
 from langgraph_app.service.access import Caller
 from tests.delivery import samples

@@ -15,7 +15,7 @@ from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import sha256
 from langgraph_app.delivery.exports import FORMATS, export, files_of
-from langgraph_app.delivery.exports.edition import Altered, png_of
+from langgraph_app.delivery.exports.published import Altered, png_of
 from langgraph_app.delivery.exports.word import split_by_direction
 from tests.delivery import samples
 from tests.delivery.readers import WORD, html_tree, squeezed, text_of, word_part

@@ -1,13 +1,14 @@
 import asyncio
 import signal
+from datetime import date
 
 import pytest
+import yaml
 
 from langgraph_app.article.document import Section
 from langgraph_app.core.errors import Conflict
-from langgraph_app.delivery.exports.edition import png_of
-from langgraph_app.delivery.release.outside_edits import EditedAtTarget
-from langgraph_app.delivery.release.payload import ReleaseFailed
+from langgraph_app.delivery.exports.published import png_of
+from langgraph_app.delivery.release.payload import EditedAtTarget, ReleaseFailed
 from tests.delivery import samples
 from tests.delivery.desk import open_desk, start_release
 from tests.delivery.samples import block, published, said
@@ -39,14 +40,46 @@ def visible(folder):
     return sorted(str(path) for path in paths if "/." not in f"/{path}")
 
 
-async def test_the_bundle_is_the_exact_text_and_its_figures(desk, folder):
+def body_of(publication):
+    """All that passed the gate, after the title."""
+    return publication.text.split(f"# {publication.record.article.document.title}\n", 1)[1]
+
+
+@pytest.mark.parametrize("seo", [samples.SEO.model_copy(update={"date": "2026-03-01"}), None])
+async def test_the_front_matter_has_the_title_and_dates_that_sites_need(desk, folder, seo):
+    title = 'Why: "stored" #power pays'
+    publication = await desk.publish("other", title=title, seo=seo)
+    await desk.release("other")
+    [page] = folder.glob("*/index.md")
+    _, front, body = page.read_text().split("---\n", 2)
+    day = date(2026, 3, 1 if seo else 4)
+    expected = {"title": title, "description": "", "date": day, "pubDate": day}
+    if seo:
+        expected |= {"description": seo.description, "metaTitle": seo.title, "slug": seo.slug}
+        expected |= {"keywords": list(seo.keywords)}
+    assert yaml.safe_load(front) == expected
+    assert body == body_of(publication)
+
+
+async def test_a_bundle_that_holds_the_plain_article_is_no_outside_edit(desk, folder):
+    """That is what the first release of Copydesk wrote."""
+    older = await desk.publish("older")
+    await desk.release("older")
+    page = folder / "harbour-batteries/index.md"
+    page.write_text(older.text)
+    second = await desk.publish("second", parent="older", ending="Begin at the quay.")
+    await desk.release("second")
+    assert page.read_text().endswith(body_of(second))
+
+
+async def test_the_bundle_is_the_text_and_its_figures(desk, folder):
     second = await desk.publish("second", parent="first", north=50, ending="Begin at the quay.")
     assert (await desk.release()).url == "/posts/harbour-batteries/"
     assert not (await desk.release(live=True)).sent
     await desk.release("second")
     assert visible(folder) == ["harbour-batteries/figure-1.png", "harbour-batteries/index.md"]
     bundle = folder / "harbour-batteries"
-    assert (bundle / "index.md").read_bytes() == second.text.encode()
+    assert (bundle / "index.md").read_text().endswith(body_of(second))
     assert (bundle / "figure-1.png").read_bytes() == png_of(samples.figure(50).image)
 
 
@@ -58,7 +91,7 @@ async def test_a_new_version_follows_a_renamed_bundle_and_removes_only_its_own_f
     await desk.publish("second", parent="first", publication=bare)
     await desk.release("second")
     assert visible(folder) == ["renamed/cover.png", "renamed/index.md"]
-    assert (bundle / "index.md").read_text() == bare.text
+    assert (bundle / "index.md").read_text().endswith("---\n\nNo figure now.\n")
 
 
 @pytest.mark.parametrize(("name", "shown"), [("index.md", "+ Mine."), ("figure-1.png", "picture")])
@@ -115,7 +148,7 @@ async def test_kill_9_ends_with_one_post(desk, folder, saved):
         assert len(visible(folder)) == (2 if saved or run_id == "second" else 0)
         await desk.release(run_id)
         assert [path.name for path in folder.iterdir()] == ["harbour-batteries"]
-    assert (folder / "harbour-batteries/index.md").read_bytes() == second.text.encode()
+    assert (folder / "harbour-batteries/index.md").read_text().endswith(body_of(second))
 
 
 async def test_many_at_once_send_once(desk):

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from langgraph_app.article.record import Publication
 from langgraph_app.core.errors import Conflict, NotFound, explain
-from langgraph_app.delivery.exports.edition import Altered
-from langgraph_app.delivery.release.payload import Progress, ReleaseFailed, Unreachable
+from langgraph_app.delivery.exports.published import Altered
+from langgraph_app.delivery.release.payload import ReleaseFailed, ReleaseProgress, TargetUnreachable
 from langgraph_app.delivery.release.settings import TargetSettings
 from langgraph_app.service import releasing
 from langgraph_app.service.access import Forbidden, audit_log
@@ -69,7 +69,7 @@ async def test_a_sender_that_was_overtaken_can_write_nothing(desk):
     assert await desk.statuses() == ["unclear"]
     assert await successor.take()
     with pytest.raises(Conflict):
-        await frozen.save(Progress(unanswered=True))
+        await frozen.save(ReleaseProgress(unanswered=True))
 
 
 async def test_wordpress_is_reached_without_pretty_links(database_url, monkeypatch):
@@ -104,7 +104,7 @@ async def test_a_wrong_server_fails_with_its_cause(database_url, monkeypatch, re
 async def test_a_target_that_is_down_is_not_left_in_doubt(database_url, monkeypatch):
     url = f"http://127.0.0.1:{free_port()}"
     async with open_desk(monkeypatch, "ghost", url, GhostStandIn.secret) as desk:
-        with pytest.raises(Unreachable, match="Cannot connect"):
+        with pytest.raises(TargetUnreachable, match="Cannot connect"):
             await desk.release()
         assert await desk.statuses() == ["failed"]
 

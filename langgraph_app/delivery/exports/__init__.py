@@ -1,10 +1,14 @@
-"""A published article as files. Each format's library is loaded only when it is asked for."""
+"""A published article as files: Markdown, HTML, DOCX, PDF and charts.
+
+To add a format, list it in `MEDIA_TYPES` and call its module from `export`, which loads a format's
+library only when it is asked for.
+"""
 
 from collections.abc import Iterable
 
 from langgraph_app.article.record import AssuranceRecord, Publication
 from langgraph_app.core.errors import BadInput
-from langgraph_app.delivery.exports.edition import edition_of, exact_text, images_of
+from langgraph_app.delivery.exports.published import checked_article, exact_text, images_of
 
 MEDIA_TYPES = {
     "md": "text/markdown; charset=utf-8",
@@ -23,20 +27,20 @@ def export(publication: Publication, format: str, *, quotes: bool = False) -> by
     if format == "html":
         from langgraph_app.delivery.exports.html import render_html
 
-        return render_html(edition_of(publication), quotes=quotes)
+        return render_html(checked_article(publication), quotes=quotes)
     if format == "docx":
         from langgraph_app.delivery.exports.word import render_docx
 
-        return render_docx(edition_of(publication))
+        return render_docx(checked_article(publication))
     if format == "pdf":
         from langgraph_app.delivery.exports.pdf import render_pdf
 
-        return render_pdf(edition_of(publication))
+        return render_pdf(checked_article(publication))
     raise BadInput(f"There is no format {format!r}.", remedy=f"Use one of {', '.join(FORMATS)}.")
 
 
 def record_json(record: AssuranceRecord) -> bytes:
-    """With the fields that it was stored with. Those added since would break its signature."""
+    """Only the fields that it was stored with: any added since would break its signature."""
     return f"{record.model_dump_json(indent=2, exclude_unset=True)}\n".encode()
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PIL import Image
 
 from langgraph_app.core.errors import BadInput
-from langgraph_app.delivery.exports.edition import plain
+from langgraph_app.delivery.exports.published import plain
 from langgraph_app.delivery.exports.typesetting import typeset_png
 
 MAX_BARS = 100

@@ -16,8 +16,8 @@ from langgraph_app.article.findings import Claim
 from langgraph_app.article.markdown import anchors, describe, labels, link_to, styled
 from langgraph_app.article.outputs import Article, Reference
 from langgraph_app.checks.seo import json_ld
-from langgraph_app.delivery.exports.edition import (
-    Edition,
+from langgraph_app.delivery.exports.published import (
+    PublishedArticle,
     address_of,
     is_web_address,
     opening_of,
@@ -150,18 +150,18 @@ def _reference(reference: Reference) -> str:
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def render_html(edition: Edition, *, quotes: bool = False) -> bytes:
+def render_html(published: PublishedArticle, *, quotes: bool = False) -> bytes:
     """One file that loads and runs nothing. With `quotes`, it holds words of the sources."""
-    article = edition.article
+    article = published.article
     renderer = BodyRenderer(article, scrolling_tables=True)
     if quotes:
-        renderer = replace(renderer, beside=_EvidenceNotes(edition).beside)
+        renderer = replace(renderer, beside=_EvidenceNotes(published).beside)
     title = f"<h1>{inline(article.document.title)}</h1>\n" if article.document.title else ""
-    direction = "rtl" if edition.right_to_left else "ltr"
+    direction = "rtl" if published.right_to_left else "ltr"
     return f"""<!doctype html>
 <html lang="{escape(article.language)}" dir="{direction}">
 <head>
-{_head(edition)}
+{_head(published)}
 </head>
 <body{' class="with-evidence"' if quotes else ""}>
 <main><article>
@@ -172,16 +172,16 @@ def render_html(edition: Edition, *, quotes: bool = False) -> bytes:
 """.encode()
 
 
-def _head(edition: Edition) -> str:
-    seo = edition.record.seo
-    title = seo.title if seo else edition.title
+def _head(published: PublishedArticle) -> str:
+    seo = published.record.seo
+    title = seo.title if seo else published.title
     named = {
         "viewport": "width=device-width, initial-scale=1",
-        "description": edition.description,
-        "keywords": ", ".join(edition.keywords),
-        "copydesk:text-sha256": edition.record.text_sha256,
+        "description": published.description,
+        "keywords": ", ".join(published.keywords),
+        "copydesk:text-sha256": published.record.text_sha256,
     }
-    shared = {"og:type": "article", "og:title": title, "og:description": edition.description}
+    shared = {"og:type": "article", "og:title": title, "og:description": published.description}
     style = files(__package__).joinpath("templates/webpage.css").read_text("utf-8")
     return "\n".join(
         [
@@ -190,16 +190,16 @@ def _head(edition: Edition) -> str:
             f"<title>{escape(title)}</title>",
             *(f'<meta name="{k}" content="{escape(v)}">' for k, v in named.items() if v),
             *(f'<meta property="{k}" content="{escape(v)}">' for k, v in shared.items() if v),
-            *_structured_data(edition),
+            *_structured_data(published),
             f"<style>\n{style}</style>",
         ]
     )
 
 
-def _structured_data(edition: Edition) -> list[str]:
-    if edition.record.seo is None:
+def _structured_data(published: PublishedArticle) -> list[str]:
+    if published.record.seo is None:
         return []
-    data = json_ld(edition.record.seo, edition.article, edition.record.published_at)
+    data = json_ld(published.record.seo, published.article, published.record.published_at)
     # Inside a script element only the spelling of "<" keeps text from becoming markup.
     text = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
     return [f'<script type="application/ld+json">{text}</script>']
@@ -208,10 +208,10 @@ def _structured_data(edition: Edition) -> list[str]:
 class _EvidenceNotes:
     """The supporting quotes of each block's claims."""
 
-    def __init__(self, edition: Edition) -> None:
-        self._numbers = {p: r.number for r in edition.article.listed for p in r.passages}
+    def __init__(self, published: PublishedArticle) -> None:
+        self._numbers = {p: r.number for r in published.article.listed for p in r.passages}
         self._claims: dict[tuple[int, int | None], list[Claim]] = defaultdict(list)
-        for claim in edition.record.claims:
+        for claim in published.record.claims:
             if claim.place and claim.part == "body" and (claim.quote or claim.vouched_by):
                 self._claims[claim.place.section, claim.place.block].append(claim)
 

@@ -9,8 +9,8 @@ from PIL import Image as Pillow
 from langgraph_app.article.document import Block, Image, Sentence, spans_of
 from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.article.outputs import Article, Reference
-from langgraph_app.delivery.exports.edition import (
-    Edition,
+from langgraph_app.delivery.exports.published import (
+    PublishedArticle,
     address_of,
     is_web_address,
     plain,
@@ -29,16 +29,16 @@ _SERIF_LETTERS = re.compile(r"[\u0041-\u052f\u1e00-\u1fff]")
 """Latin, Greek and Cyrillic, which the serif font has."""
 
 
-def render_pdf(edition: Edition) -> bytes:
-    article = edition.article
+def render_pdf(published: PublishedArticle) -> bytes:
+    article = published.article
     contents_label, references_label = labels(article.language)
     language = article.language.partition("-")[0].lower()
     letters = "".join(c for _, _, s in article.document.walk() for c in s.text if c.isalpha())
     builder = _BlockBuilder(article)
     data = {
-        "metadata": _metadata(edition),
+        "metadata": _metadata(published),
         "language": language if re.fullmatch("[a-z]{2,3}", language) else "und",
-        "right_to_left": edition.right_to_left,
+        "right_to_left": published.right_to_left,
         "serif": len(_SERIF_LETTERS.findall(letters)) >= 0.9 * len(letters),
         "title": _text(article.document.title),
         "contents": contents_label if article.contents else None,
@@ -50,16 +50,16 @@ def render_pdf(edition: Edition) -> bytes:
         "references_label": references_label,
         "references": [*map(_reference, article.listed)],
     }
-    return typeset_pdf("article.typ", data, builder.figures, edition.published_at)
+    return typeset_pdf("article.typ", data, builder.figures, published.published_at)
 
 
-def _metadata(edition: Edition) -> Data:
-    keywords = ", ".join(edition.keywords)[:_LONGEST_PROPERTY]
+def _metadata(published: PublishedArticle) -> Data:
+    keywords = ", ".join(published.keywords)[:_LONGEST_PROPERTY]
     return {
-        "title": edition.title[:_LONGEST_PROPERTY],
+        "title": published.title[:_LONGEST_PROPERTY],
         "author": _AUTHOR,
-        "description": edition.description[:_LONGEST_PROPERTY] or None,
-        "keywords": [*filter(None, [keywords]), f"text-sha256:{edition.record.text_sha256}"],
+        "description": published.description[:_LONGEST_PROPERTY] or None,
+        "keywords": [*filter(None, [keywords]), f"text-sha256:{published.record.text_sha256}"],
     }
 
 

@@ -20,8 +20,8 @@ from docx.text.paragraph import Paragraph
 from langgraph_app.article.document import Block, Image, Sentence, spans_of
 from langgraph_app.article.markdown import describe, labels, link_to
 from langgraph_app.article.outputs import Reference
-from langgraph_app.delivery.exports.edition import (
-    Edition,
+from langgraph_app.delivery.exports.published import (
+    PublishedArticle,
     address_of,
     is_web_address,
     plain,
@@ -50,27 +50,27 @@ _LEFT_TO_RIGHT = regex.compile(f"({_stretch(_LEFT, _RIGHT, _DIGITS)}|{_NUMBER})"
 _RIGHT_TO_LEFT = regex.compile(f"({_stretch(_RIGHT, _LEFT, '')})")
 
 
-def render_docx(edition: Edition) -> bytes:
-    writer = _Writer(edition)
+def render_docx(published: PublishedArticle) -> bytes:
+    writer = _WordWriter(published)
     writer.article()
     about = writer.document.core_properties
-    about.title = edition.title[:_LONGEST_PROPERTY]
-    about.comments = edition.description[:_LONGEST_PROPERTY]
-    about.keywords = ", ".join(edition.keywords)[:_LONGEST_PROPERTY]
-    about.identifier = edition.record.text_sha256
-    about.language = edition.article.language
+    about.title = published.title[:_LONGEST_PROPERTY]
+    about.comments = published.description[:_LONGEST_PROPERTY]
+    about.keywords = ", ".join(published.keywords)[:_LONGEST_PROPERTY]
+    about.identifier = published.record.text_sha256
+    about.language = published.article.language
     about.author = about.last_modified_by = ""
-    about.created = about.modified = edition.published_at
+    about.created = about.modified = published.published_at
     output = io.BytesIO()
     writer.document.save(output)
     return output.getvalue()
 
 
-class _Writer:
-    def __init__(self, edition: Edition) -> None:
-        self.document = _new_document(edition.article.language, edition.right_to_left)
-        self._article = edition.article
-        self._right_to_left = edition.right_to_left
+class _WordWriter:
+    def __init__(self, published: PublishedArticle) -> None:
+        self.document = _new_document(published.article.language, published.right_to_left)
+        self._article = published.article
+        self._right_to_left = published.right_to_left
         self._bookmarks = 0
 
     def article(self) -> None:

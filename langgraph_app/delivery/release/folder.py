@@ -8,23 +8,24 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from langgraph_app.delivery.release.outside_edits import EditedAtTarget
-from langgraph_app.delivery.release.payload import Parcel, Post, ReleaseFailed
+from langgraph_app.article.markdown import render_body
+from langgraph_app.delivery.exports.published import PublishedArticle
+from langgraph_app.delivery.release.payload import EditedAtTarget, Payload, Post, ReleaseFailed
 
 _PAGE = "index.md"
 _PAGE_SUFFIXES = ("", ".md", ".mdx", ".markdown", ".html")
 
 
-def write_bundle(root: Path, parcel: Parcel, link_base: str = "") -> Post:
+def write_bundle(root: Path, payload: Payload, link_base: str = "") -> Post:
     """Safe to repeat after a crash at any point: a bundle appears whole, with its marker in it."""
-    marker = f".copydesk-{parcel.key}"
-    files = _files(parcel)
-    # Site generators pass over names that start with a dot.
+    marker = f".copydesk-{payload.key}"
+    files = _files(payload)
+    # Blog generators pass over names that start with a dot.
     staging = root / f"{marker}.tmp"
     try:
         bundle = next((path.parent for path in root.glob(f"[!.]*/{marker}")), None)
-        if bundle and not parcel.overwrite:
-            _refuse_to_undo(bundle, parcel)
+        if bundle and not payload.overwrite:
+            _refuse_outside_edits(bundle, payload)
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir(parents=True)
         for name, content in {**files, marker: json.dumps(list(files)).encode()}.items():
@@ -32,23 +33,42 @@ def write_bundle(root: Path, parcel: Parcel, link_base: str = "") -> Post:
         if bundle:
             _replace(bundle, staging, list(files), marker)
         else:
-            bundle = staging.rename(_free_place(root, parcel.slug))
+            bundle = staging.rename(_unused_path(root, payload.slug))
     except OSError as error:
         raise ReleaseFailed(
             f"Cannot write to {root}: {error.strerror}.", remedy="Mend that, and release again."
         ) from error
     link = f"{link_base.rstrip('/')}/{quote(bundle.name)}/"
     url = link if link_base else (bundle / _PAGE).as_uri()
-    return Post(id=bundle.name, url=url, state="delivered", slug=bundle.name, stamp=parcel.stamp)
+    return Post(id=bundle.name, url=url, state="delivered", slug=bundle.name, stamp=payload.stamp)
 
 
-def _files(parcel: Parcel) -> dict[str, bytes]:
-    return {**parcel.edition.images(), _PAGE: parcel.edition.text.encode()}
+def _files(payload: Payload) -> dict[str, bytes]:
+    return {**payload.published.images(), _PAGE: site_markdown(payload.published).encode()}
 
 
-def _refuse_to_undo(bundle: Path, parcel: Parcel) -> None:
+def site_markdown(published: PublishedArticle) -> str:
+    """The article with its title in the front matter alone, since a site's theme prints that."""
+    article, seo = published.article, published.record.seo
+    fields: dict[str, object] = {"title": published.title, "description": published.description}
+    if seo:
+        optional = {"metaTitle": seo.title, "slug": seo.slug, "keywords": seo.keywords}
+        fields |= {name: value for name, value in optional.items() if value}
+    # JSON is YAML, and its quoting holds for any text.
+    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items()]
+    date = (seo and seo.date) or published.published_at.date().isoformat()
+    lines += [f"date: {date}", f"pubDate: {date}"]  # Astro's blogs read the second.
+    untitled = article.document.model_copy(update={"title": ""})
+    body = render_body(article.model_copy(update={"document": untitled}))
+    return "\n".join(["---", *lines, "---", "", body])
+
+
+def _refuse_outside_edits(bundle: Path, payload: Payload) -> None:
     """File by file, since a crash can leave a bundle with files of two versions."""
-    versions = [_files(each) for each in (parcel, *parcel.earlier)]
+    payloads = (payload, *payload.earlier)
+    # A bundle from an older Copydesk holds `article.md` as it is.
+    versions = [{_PAGE: each.published.text.encode()} for each in payloads]
+    versions += map(_files, payloads)
     sent, found = list[str](), list[str]()
     for name in sorted({name for files in versions for name in files}):
         if (bundle / name).is_file():
@@ -85,7 +105,7 @@ def _replace(bundle: Path, staging: Path, names: list[str], marker: str) -> None
     staging.rmdir()
 
 
-def _free_place(root: Path, slug: str) -> Path:
+def _unused_path(root: Path, slug: str) -> Path:
     names = (slug if n == 1 else f"{slug}-{n}" for n in count(1))
     return root / next(
         name

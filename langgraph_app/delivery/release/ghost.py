@@ -10,16 +10,16 @@ import jwt
 from pydantic import BaseModel, Field
 
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.delivery.release.outside_edits import lines_of
-from langgraph_app.delivery.release.payload import Parcel, Post, State, Unreachable, stamp_in
-from langgraph_app.delivery.release.remote import Remote
+from langgraph_app.delivery.release.blog import lines_of
+from langgraph_app.delivery.release.client import TargetClient
+from langgraph_app.delivery.release.payload import Payload, Post, State, TargetUnreachable, stamp_in
 
 _STATES: dict[str, State] = {"published": "live", "scheduled": "scheduled", "sent": "private"}
 _LONGEST_EXCERPT = 300
 _TEXT_FIELDS = {"title", "meta_title", "meta_description", "custom_excerpt"}
 
 
-class _Post(BaseModel):
+class _GhostPost(BaseModel):
     id: str
     url: str
     slug: str
@@ -43,33 +43,33 @@ class _Post(BaseModel):
         )
 
 
-class _Found(BaseModel):
-    posts: list[_Post]
+class _PostList(BaseModel):
+    posts: list[_GhostPost]
 
 
-class _Saved(BaseModel):
-    posts: list[_Post] = Field(min_length=1)
+class _SavedPosts(BaseModel):
+    posts: list[_GhostPost] = Field(min_length=1)
 
 
-class _Image(BaseModel):
+class _UploadedImage(BaseModel):
     url: str
 
 
-class _Uploaded(BaseModel):
-    images: list[_Image] = Field(min_length=1)
+class _UploadedImages(BaseModel):
+    images: list[_UploadedImage] = Field(min_length=1)
 
 
 class Ghost:
-    def __init__(self, remote: Remote) -> None:
-        key = re.fullmatch(r"([^:\s]+):((?:[0-9a-fA-F]{2})+)", remote.endpoint.secret())
+    def __init__(self, client: TargetClient) -> None:
+        key = re.fullmatch(r"([^:\s]+):((?:[0-9a-fA-F]{2})+)", client.endpoint.secret())
         if key is None:
             raise BadSettings(
                 "Ghost's secret is not an Admin API key, which is spelt id:secret.",
                 remedy="Copy it from a custom integration in Ghost's settings.",
             )
-        self._remote = remote
+        self._client = client
         self._key_id, self._secret = key[1], bytes.fromhex(key[2])
-        self._api = re.sub(r"/ghost(/api/.*|/#.*)?/*$|/+$", "", remote.endpoint.url)
+        self._api = re.sub(r"/ghost(/api/.*|/#.*)?/*$|/+$", "", client.endpoint.url)
 
     async def get(self, post: Post, key: str) -> Post | None:
         found = await self._posts(f"posts/{quote(post.id, safe='')}/")
@@ -89,36 +89,38 @@ class Ghost:
     async def upload(self, filename: str, png: bytes) -> str:
         files = {"file": (filename, png, "image/png")}
         response = await self._call("POST", "images/upload/", files=files)
-        return self._remote.read(response, _Uploaded).images[0].url
+        return self._client.read(response, _UploadedImages).images[0].url
 
-    def lines_of(self, parcel: Parcel, figures: dict[str, str]) -> tuple[str, ...]:
-        return lines_of(**_text(parcel, figures))
+    def lines_of(self, payload: Payload, figures: dict[str, str]) -> tuple[str, ...]:
+        return lines_of(**_fields(payload, figures))
 
-    async def create(self, parcel: Parcel, figures: dict[str, str], slug: str) -> Post:
-        return await self._save("POST", "posts/", parcel, figures, slug=slug, status="draft")
+    async def create(self, payload: Payload, figures: dict[str, str], slug: str) -> Post:
+        return await self._save("POST", "posts/", payload, figures, slug=slug, status="draft")
 
-    async def update(self, parcel: Parcel, figures: dict[str, str], post: Post) -> Post:
+    async def update(self, payload: Payload, figures: dict[str, str], post: Post) -> Post:
         route = f"posts/{quote(post.id, safe='')}/"
-        return await self._save("PUT", route, parcel, figures, updated_at=post.revision)
+        return await self._save("PUT", route, payload, figures, updated_at=post.revision)
 
     async def _save(
-        self, method: str, route: str, parcel: Parcel, figures: dict[str, str], **more: str
+        self, method: str, route: str, payload: Payload, figures: dict[str, str], **more: str
     ) -> Post:
-        fields = {**_text(parcel, figures), **more}
-        fields |= {"status": "published"} if parcel.live else {}
+        fields = {**_fields(payload, figures), **more}
+        fields |= {"status": "published"} if payload.live else {}
         query = {"source": "html", "formats": "html"}
         body = {"posts": [fields]}
         response = await self._call(method, route, params=query, json=body, accept=[409])
         if response.status_code == 409:
-            raise Unreachable("Someone is editing the post in Ghost.", remedy="Release again.")
-        return self._remote.read(response, _Saved).posts[0].as_post(parcel.key)
+            raise TargetUnreachable(
+                "Someone is editing the post in Ghost.", remedy="Release again."
+            )
+        return self._client.read(response, _SavedPosts).posts[0].as_post(payload.key)
 
-    async def _posts(self, route: str, **query: str) -> list[_Post]:
+    async def _posts(self, route: str, **query: str) -> list[_GhostPost]:
         # 422 is Ghost's answer to a slug that no post of its own could have.
         response = await self._call(
             "GET", route, params={"formats": "html", **query}, accept=[404, 422]
         )
-        return self._remote.read(response, _Found).posts if response.is_success else []
+        return self._client.read(response, _PostList).posts if response.is_success else []
 
     async def _call(self, method: str, route: str, **options: Any) -> httpx.Response:
         now = int(time.time())
@@ -126,20 +128,20 @@ class Ghost:
         token = jwt.encode(claims, self._secret, "HS256", {"kid": self._key_id})
         headers = {"Authorization": f"Ghost {token}", "Accept-Version": "v5.0"}
         url = f"{self._api}/ghost/api/admin/{route}"
-        return await self._remote.request(method, url, headers=headers, **options)
+        return await self._client.request(method, url, headers=headers, **options)
 
 
-def _text(parcel: Parcel, figures: dict[str, str]) -> dict[str, str]:
-    edition = parcel.edition
+def _fields(payload: Payload, figures: dict[str, str]) -> dict[str, str]:
+    published = payload.published
     fields = {
-        "title": edition.title,
+        "title": published.title,
         # Outside an HTML card, Ghost's conversion would drop tables and the marker.
-        "html": f"<!--kg-card-begin: html-->\n{parcel.html(figures)}\n<!--kg-card-end: html-->",
+        "html": f"<!--kg-card-begin: html-->\n{payload.html(figures)}\n<!--kg-card-end: html-->",
     }
-    if seo := edition.record.seo:
+    if seo := published.record.seo:
         fields |= {"meta_title": seo.title, "meta_description": seo.description}
-    if 0 < len(edition.description) <= _LONGEST_EXCERPT:
-        fields["custom_excerpt"] = edition.description
+    if 0 < len(published.description) <= _LONGEST_EXCERPT:
+        fields["custom_excerpt"] = published.description
     return fields
 
 

@@ -8,8 +8,8 @@ from standardwebhooks.webhooks import Webhook
 
 from langgraph_app.core.errors import BadSettings
 from langgraph_app.delivery.exports.html import BodyRenderer
-from langgraph_app.delivery.release.payload import Parcel, Post
-from langgraph_app.delivery.release.remote import connect, persist
+from langgraph_app.delivery.release.client import connect, with_retries
+from langgraph_app.delivery.release.payload import Payload, Post
 from langgraph_app.delivery.release.settings import Endpoint
 
 # The library would pass over other characters, and sign with a key that nobody else has.
@@ -32,32 +32,32 @@ async def send_message(
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": signer.sign(message_id, now, body),
         }
-        await remote.request("POST", endpoint.url, content=body.encode(), headers=headers)
+        await client.request("POST", endpoint.url, content=body.encode(), headers=headers)
 
-    async with connect(endpoint) as remote:
-        await persist(attempt)
+    async with connect(endpoint) as client:
+        await with_retries(attempt)
 
 
-async def send_article(endpoint: Endpoint, parcel: Parcel) -> Post:
-    edition = parcel.edition
-    blocks = (block for section in edition.article.document.sections for block in section.blocks)
+async def send_article(endpoint: Endpoint, payload: Payload) -> Post:
+    published = payload.published
+    blocks = (block for section in published.article.document.sections for block in section.blocks)
     data: dict[str, object] = {
-        "article_id": parcel.key,
-        "run_id": edition.record.run_id,
-        "version": parcel.version,
-        "live": parcel.live,
-        "title": edition.title,
-        "slug": parcel.slug,
-        "description": edition.description,
-        "language": edition.article.language,
-        "text_sha256": edition.record.text_sha256,
-        "markdown": edition.text,
-        "html": BodyRenderer(edition.article, lambda image: image.filename).body(),
+        "article_id": payload.key,
+        "run_id": published.record.run_id,
+        "version": payload.version,
+        "live": payload.live,
+        "title": published.title,
+        "slug": payload.slug,
+        "description": published.description,
+        "language": published.article.language,
+        "text_sha256": published.record.text_sha256,
+        "markdown": published.text,
+        "html": BodyRenderer(published.article, lambda image: image.filename).body(),
         "figures": [b.image.model_dump(exclude={"drawn_from"}) for b in blocks if b.image],
     }
-    await send_message(endpoint, parcel.release_id, "article.released", parcel.requested_at, data)
+    await send_message(endpoint, payload.release_id, "article.released", payload.requested_at, data)
     scheme = endpoint.url.partition(":")[0]
-    return Post(id=parcel.release_id, url=f"{scheme}://{endpoint.host}", state="delivered")
+    return Post(id=payload.release_id, url=f"{scheme}://{endpoint.host}", state="delivered")
 
 
 def _signer(endpoint: Endpoint) -> Webhook:

@@ -9,9 +9,9 @@ import httpx
 from pydantic import BaseModel
 
 from langgraph_app.core.errors import BadSettings
-from langgraph_app.delivery.release.outside_edits import lines_of
-from langgraph_app.delivery.release.payload import Parcel, Post, ReleaseFailed, State, stamp_in
-from langgraph_app.delivery.release.remote import Remote
+from langgraph_app.delivery.release.blog import lines_of
+from langgraph_app.delivery.release.client import TargetClient
+from langgraph_app.delivery.release.payload import Payload, Post, ReleaseFailed, State, stamp_in
 
 _STATES: dict[str, State] = {
     "publish": "live",
@@ -27,7 +27,7 @@ class _Content(BaseModel):
     rendered: str = ""
 
 
-class _Post(BaseModel):
+class _WordPressPost(BaseModel):
     id: int
     link: str
     slug: str
@@ -54,24 +54,24 @@ class _Media(BaseModel):
 
 
 class WordPress:
-    def __init__(self, remote: Remote, user: str) -> None:
-        secret = remote.endpoint.secret()
+    def __init__(self, client: TargetClient, user: str) -> None:
+        secret = client.endpoint.secret()
         named, colon, password = secret.rpartition(":")
         if not (user or colon):
             raise BadSettings(
                 "WordPress needs a user as well as an application password.",
                 remedy="Set `user` for the target, or spell the secret as user:password.",
             )
-        self._remote = remote
+        self._client = client
         self._auth = httpx.BasicAuth(user or named, password)
-        self._site = re.sub(r"(/wp-json.*|/wp-admin.*|/+)$", "", remote.endpoint.url)
+        self._site = re.sub(r"(/wp-json.*|/wp-admin.*|/+)$", "", client.endpoint.url)
         self._pretty: bool | None = None
 
     async def get(self, post: Post, key: str) -> Post | None:
         response = await self._call("GET", f"posts/{post.id}", {"context": "edit"}, accept=[404])
         if response.status_code == 404:
             return None
-        found = self._remote.read(response, _Post)
+        found = self._client.read(response, _WordPressPost)
         now = found.as_post(key)
         # Ids are small numbers, which a restored site gives out again.
         ours = now.stamp or now.slug == post.slug
@@ -94,36 +94,38 @@ class WordPress:
             "Content-Disposition": f'attachment; filename="{filename}"',
         }
         response = await self._call("POST", "media", content=png, headers=headers)
-        return self._remote.read(response, _Media).source_url
+        return self._client.read(response, _Media).source_url
 
-    def lines_of(self, parcel: Parcel, figures: dict[str, str]) -> tuple[str, ...]:
-        return _lines(**_text(parcel, figures))
+    def lines_of(self, payload: Payload, figures: dict[str, str]) -> tuple[str, ...]:
+        return _lines(**_fields(payload, figures))
 
-    async def create(self, parcel: Parcel, figures: dict[str, str], slug: str) -> Post:
-        return await self._save("posts", parcel, figures, slug=slug, status="draft")
+    async def create(self, payload: Payload, figures: dict[str, str], slug: str) -> Post:
+        return await self._save("posts", payload, figures, slug=slug, status="draft")
 
-    async def update(self, parcel: Parcel, figures: dict[str, str], post: Post) -> Post:
-        return await self._save(f"posts/{post.id}", parcel, figures)
+    async def update(self, payload: Payload, figures: dict[str, str], post: Post) -> Post:
+        return await self._save(f"posts/{post.id}", payload, figures)
 
-    async def _save(self, route: str, parcel: Parcel, figures: dict[str, str], **more: str) -> Post:
+    async def _save(
+        self, route: str, payload: Payload, figures: dict[str, str], **more: str
+    ) -> Post:
         fields = {
-            **_text(parcel, figures),
+            **_fields(payload, figures),
             **more,
-            **({"status": "publish"} if parcel.live else {}),
+            **({"status": "publish"} if payload.live else {}),
         }
         response = await self._call("POST", route, json=fields)
-        return self._remote.read(response, _Post).as_post(parcel.key)
+        return self._client.read(response, _WordPressPost).as_post(payload.key)
 
-    async def _list(self, query: dict[str, str], context: str = "edit") -> list[_Post]:
+    async def _list(self, query: dict[str, str], context: str = "edit") -> list[_WordPressPost]:
         every = {"status": ",".join(_STATES), "context": context, "per_page": "100"}
         response = await self._call("GET", "posts", every | query, accept=[400])
         if response.is_success:
-            return self._remote.read(response, list[_Post])
+            return self._client.read(response, list[_WordPressPost])
         # WordPress can take a wrong password for none, and then objects only to the query.
         if "rest_forbidden_status" not in response.text:
-            raise self._remote.failure(response)
+            raise self._client.failure(response)
         raise ReleaseFailed(
-            f"{self._remote.endpoint.host} does not let this user write posts.",
+            f"{self._client.endpoint.host} does not let this user write posts.",
             remedy="Check the secret, the user's role, and that the web server passes the "
             "Authorization header on to WordPress.",
         )
@@ -135,23 +137,23 @@ class WordPress:
             url = f"{self._site}/wp-json/wp/v2/{route}"
         else:
             url, query = f"{self._site}/", {"rest_route": f"/wp/v2/{route}", **(query or {})}
-        return await self._remote.request(method, url, params=query, auth=self._auth, **options)
+        return await self._client.request(method, url, params=query, auth=self._auth, **options)
 
     async def _has_pretty_links(self) -> bool:
         """A site with plain permalinks has no /wp-json, and answers there with a page."""
         if self._pretty is None:
             url = f"{self._site}/wp-json/wp/v2/posts?per_page=1"
-            answer = await self._remote.request("GET", url, auth=self._auth, accept=[301, 404])
+            answer = await self._client.request("GET", url, auth=self._auth, accept=[301, 404])
             self._pretty = answer.is_success and "json" in answer.headers.get("content-type", "")
         return self._pretty
 
 
-def _text(parcel: Parcel, figures: dict[str, str]) -> dict[str, str]:
+def _fields(payload: Payload, figures: dict[str, str]) -> dict[str, str]:
     return {
-        "title": _inert(escape(parcel.edition.title, False)),
-        "excerpt": _inert(escape(parcel.edition.description, False)),
+        "title": _as_plain_text(escape(payload.published.title, False)),
+        "excerpt": _as_plain_text(escape(payload.published.description, False)),
         # In an HTML block, WordPress adds no paragraphs of its own.
-        "content": f"<!-- wp:html -->\n{_inert(parcel.html(figures))}\n<!-- /wp:html -->",
+        "content": f"<!-- wp:html -->\n{_as_plain_text(payload.html(figures))}\n<!-- /wp:html -->",
     }
 
 
@@ -159,7 +161,7 @@ def _lines(title: str, excerpt: str, content: str) -> tuple[str, ...]:
     return lines_of(content, title=unescape(title), excerpt=unescape(excerpt))
 
 
-def _inert(html: str) -> str:
+def _as_plain_text(html: str) -> str:
     """WordPress would run `[name]` as a shortcode, and embed an address that stands alone."""
     unbracketed = re.sub(r"\[(?!\d+\]</a>)", "&#91;", html)
     return re.sub(r"(?im)((?:^|<p>)\s*https?):", r"\1&#58;", unbracketed)

@@ -1,4 +1,4 @@
-"""A published article, proven against its record, with what every format needs to know of it."""
+"""A published article, checked against its record, and the text helpers that every format uses."""
 
 import base64
 import re
@@ -24,7 +24,7 @@ class Altered(CopydeskError):
 
 
 @dataclass(frozen=True)
-class Edition:
+class PublishedArticle:
     text: str
     record: AssuranceRecord
     article: Article
@@ -63,7 +63,7 @@ def exact_text(publication: Publication) -> str:
     return publication.text
 
 
-def edition_of(publication: Publication) -> Edition:
+def checked_article(publication: Publication) -> PublishedArticle:
     text, record = exact_text(publication), publication.record
     if record.article is None:
         raise CopydeskError(
@@ -72,7 +72,7 @@ def edition_of(publication: Publication) -> Edition:
         )
     if render(record.article, record.seo) != text:
         raise Altered("The article's structure no longer gives the text that passed the gate.")
-    return Edition(text, record, record.article)
+    return PublishedArticle(text, record, record.article)
 
 
 def images_of(article: Article) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""HTTP to an operator's target, with each failure sorted by what the target may have done."""
+"""HTTP to a target. Each failure's class says whether the target may have acted on the request."""
 
 import asyncio
 import re
@@ -13,7 +13,12 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 
 from langgraph_app.core.types import one_line
-from langgraph_app.delivery.release.payload import ReleaseFailed, TimedOut, Unclear, Unreachable
+from langgraph_app.delivery.release.payload import (
+    ReleaseFailed,
+    TargetUnreachable,
+    TimedOut,
+    Unclear,
+)
 from langgraph_app.delivery.release.settings import Endpoint
 
 T = TypeVar("T")
@@ -22,12 +27,12 @@ PAUSES = (0.5, 2.0)
 """Seconds before each further attempt."""
 _LONGEST_PAUSE = 30
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.PoolTimeout)
-_SAID = re.compile(r'"(?:message|context)"\s*:\s*"((?:[^"\\]|\\.)+)"')
+_EXPLANATION = re.compile(r'"(?:message|context)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 
 
 @dataclass(frozen=True)
-class Remote:
-    client: httpx.AsyncClient
+class TargetClient:
+    http: httpx.AsyncClient
     endpoint: Endpoint
 
     async def request(
@@ -35,14 +40,14 @@ class Remote:
     ) -> httpx.Response:
         """A successful response, or one whose status is in `accept`. No redirect is followed."""
         host, seconds = self.endpoint.host, self.endpoint.timeout
-        lost = Unreachable if method == "GET" else Unclear
+        lost = TargetUnreachable if method == "GET" else Unclear
         try:
             async with asyncio.timeout(seconds):
-                response = await self.client.request(method, url, **options)
+                response = await self.http.request(method, url, **options)
         except _UNSENT as error:
-            raise Unreachable(f"Cannot connect to {host}: {error}.") from error
+            raise TargetUnreachable(f"Cannot connect to {host}: {error}.") from error
         except TimeoutError as error:
-            late = Unreachable if method == "GET" else TimedOut
+            late = TargetUnreachable if method == "GET" else TimedOut
             raise late(f"{host} did not answer within {seconds:g} seconds.") from error
         except httpx.RequestError as error:
             raise lost(f"The connection to {host} broke before its answer came.") from error
@@ -62,10 +67,14 @@ class Remote:
 
     def failure(self, response: httpx.Response) -> ReleaseFailed:
         status = response.status_code
-        cause = f"{self.endpoint.host} answered {status}{self._words_of(response)}."
+        cause = f"{self.endpoint.host} answered {status}{self._explanation_in(response)}."
         if status >= 500 or status in (408, 429):
             acted = status >= 500 and response.request.method != "GET"
-            error = (TimedOut if status == 504 else Unclear)(cause) if acted else Unreachable(cause)
+            error = (
+                (TimedOut if status == 504 else Unclear)(cause)
+                if acted
+                else TargetUnreachable(cause)
+            )
             wait = response.headers.get("retry-after", "")
             error.retry_after = int(wait) if wait.isdecimal() else 0
             return error
@@ -77,9 +86,9 @@ class Remote:
             cause, remedy="Check the target's url." if status in (404, 410) else ""
         )
 
-    def _words_of(self, response: httpx.Response) -> str:
+    def _explanation_in(self, response: httpx.Response) -> str:
         """Both blogs explain an error in these fields. A proxy might echo a credential there."""
-        said = " ".join(_SAID.findall(response.text[:10_000])[:2]).replace("\\/", "/")
+        said = " ".join(_EXPLANATION.findall(response.text[:10_000])[:2]).replace("\\/", "/")
         sent = response.request.headers.get("authorization", "").partition(" ")[2]
         secret = self.endpoint.secret()
         for part in filter(None, (sent, secret, secret.rpartition(":")[2])):
@@ -89,27 +98,27 @@ class Remote:
 
 
 @cache
-def _trust() -> ssl.SSLContext:
-    """Loading the certificates blocks the loop, so a worker should not do it for every notice."""
+def _ssl_context() -> ssl.SSLContext:
+    """Cached, since loading the certificates blocks the event loop."""
     return httpx.create_ssl_context()
 
 
 @asynccontextmanager
-async def connect(endpoint: Endpoint) -> AsyncIterator[Remote]:
+async def connect(endpoint: Endpoint) -> AsyncIterator[TargetClient]:
     timeout = httpx.Timeout(None, connect=endpoint.timeout / 2)
     headers = {"User-Agent": "Copydesk"}
-    async with httpx.AsyncClient(timeout=timeout, headers=headers, verify=_trust()) as client:
-        yield Remote(client, endpoint)
+    async with httpx.AsyncClient(timeout=timeout, headers=headers, verify=_ssl_context()) as http:
+        yield TargetClient(http, endpoint)
 
 
-async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
-    """Try again, a few times, after a failure that may pass."""
+async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try again, a few times, after a failure that may be temporary."""
     pauses = iter(PAUSES)
     in_doubt = False
     while True:
         try:
             return await attempt()
-        except Unreachable as error:
+        except TargetUnreachable as error:
             pause = next(pauses, None)
             if pause is None or error.retry_after > _LONGEST_PAUSE:
                 if in_doubt:
