@@ -43,7 +43,7 @@ class Conflict(CopydeskError):
 
 
 class UnreadableCheckpoint(CopydeskError):
-    kind = "unreadable_checkpoint"
+    kind = "unreadable_state"
     remedy = "Open the run with the version of Copydesk that wrote it, or a later one."
 
 
