@@ -4,10 +4,8 @@ import asyncio
 import json
 import re
 import socket
-import sys
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache, reduce
 from importlib.metadata import version
@@ -26,7 +24,7 @@ from langgraph_app.api.auth import AuthMiddleware
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.trail import Event, StageRecord
-from langgraph_app.service.wiring import Service, open_service, run_async
+from langgraph_app.service.wiring import Service
 
 _ROUTERS = (
     runs.runs_router,
@@ -149,25 +147,3 @@ async def serve(app: FastAPI, listener: socket.socket) -> None:
     finally:
         server.should_exit = True
         await serving
-
-
-async def work_in_thread(service: Service) -> None:
-    """A worker with its own loop and pool, so that requests do not queue behind its runs."""
-    from langgraph_app.service.worker import work
-
-    stop: Future[None] = Future()
-
-    async def until_stopped() -> None:
-        opening = open_service(service.database.url, service.settings)
-        async with opening as own, asyncio.TaskGroup() as tasks:
-            working = tasks.create_task(work(own))
-            await asyncio.shield(asyncio.wrap_future(stop))
-            working.cancel()
-
-    sys.setswitchinterval(0.0005)  # A request waits this long for the GIL after each of its reads.
-    thread = asyncio.ensure_future(asyncio.to_thread(lambda: run_async(until_stopped())))
-    try:
-        await asyncio.shield(thread)
-    finally:
-        stop.set_result(None)
-        await thread

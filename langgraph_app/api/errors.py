@@ -13,7 +13,6 @@ from langgraph_app.core.errors import BadInput, BadSettings, Conflict, CopydeskE
 from langgraph_app.core.types import Value, clean_text
 from langgraph_app.service.access import Forbidden, Unauthenticated
 from langgraph_app.service.runs import Failure
-from langgraph_app.service.wiring import DatabaseUnavailable
 
 _BY_CLASS = {
     Unauthenticated: 401,
@@ -22,7 +21,6 @@ _BY_CLASS = {
     Conflict: 409,
     BadSettings: 503,  # The operator's mistake, not the caller's.
     BadInput: 422,
-    DatabaseUnavailable: 503,
 }
 _BY_KIND = {
     "too_large": 413,
@@ -30,6 +28,7 @@ _BY_KIND = {
     "missing_font": 501,
     "release_failed": 502,
     "release_unclear": 502,
+    "database_unavailable": 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}}
 _KINDS = {400: "bad_input", 404: "not_found", 405: "method_not_allowed", 413: "too_large"}

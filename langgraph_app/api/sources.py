@@ -7,14 +7,11 @@ from fastapi import APIRouter, Query, UploadFile
 from langgraph_app.api.auth import TheCaller, TheService
 from langgraph_app.article.evidence import Research
 from langgraph_app.core.types import Value, one_line
-from langgraph_app.research.readers import check_size
-from langgraph_app.research.uploads import Uploads
 from langgraph_app.service import collections
 from langgraph_app.service.checking import (
     CheckOptions,
     DraftReport,
-    check_draft,
-    sources_in_memory,
+    check_uploaded,
 )
 from langgraph_app.service.collections import CollectionInfo, Update
 
@@ -97,11 +94,6 @@ def check(
 
     Nothing is kept. A draft with findings still gets 200, with `passed` false.
     """
-    files: dict[str, bytes] = {}
-    for number, source in enumerate(sources, 1):
-        name, data = one_line(source.filename or ""), source.file.read()
-        check_size(name, len(data), service.settings.research.max_file_mb)
-        files[f"{number}/{name}" if name in files else name] = data
-    name, data = one_line(draft.filename or ""), draft.file.read()
-    evidence = sources_in_memory(files, Uploads().read).without(name, data)
-    return check_draft(name, data, evidence, service.catalog, options)
+    files = [(one_line(source.filename or ""), source.file.read()) for source in sources]
+    name = one_line(draft.filename or "")
+    return check_uploaded(service, name, draft.file.read(), files, options)

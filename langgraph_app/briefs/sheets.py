@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from langgraph_app.article.brief import Brief
 from langgraph_app.briefs.fields import LISTS, field_of, fields_from, input_of
 from langgraph_app.briefs.files import bad_brief, beside, merged, parse_json
+from langgraph_app.catalog.catalog import Catalog
 from langgraph_app.catalog.files import key_of, read_bytes, read_text
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import one_line
@@ -71,7 +72,7 @@ def read_sheet(
     if len(records) > MAX_ROWS:
         raise BadInput(f"{path} holds over {MAX_ROWS:,} briefs.", remedy="Split it.")
     given = {key: value for key, value in (defaults or {}).items() if value not in (None, ())}
-    shared = fields_from(given)
+    shared = beside(fields_from(given), Path.cwd())
     return Sheet(tuple(_row(n, record, path, shared) for n, record in records), tuple(ignored))
 
 
@@ -213,3 +214,17 @@ def _workbook_rows(path: Path, sheet: str | None) -> list[GridRow]:
         names = ", ".join(usable or [page.title for page in pages])
         raise BadInput(f"{path} {problem}.", remedy=f"Choose one with --sheet: {names}.")
     return grids[usable[0]] if usable else []
+
+
+def check_rows(rows: Iterable[Row], catalog: Catalog) -> list[Row]:
+    """The rows, with a problem on each whose brief the catalog would refuse."""
+
+    def checked(row: Row) -> Row:
+        try:
+            if row.brief:
+                catalog.resolve(row.brief)
+        except BadInput as error:
+            return replace(row, problem=str(error))
+        return row
+
+    return list(map(checked, rows))

@@ -1,23 +1,23 @@
-"""The `copydesk` command: finds its subcommands, and turns errors into exit codes."""
-
-import pkgutil
-from importlib import import_module
+"""The `copydesk` command: lists its subcommands, and turns errors into exit codes."""
 
 import click
 
-from langgraph_app.cli import commands
+from langgraph_app.cli import batch, catalog, checking, collections, operations, runs, writing
+
+_COMMANDS = (
+    *(writing.write, writing.page, writing.revise, writing.review, writing.edit, writing.resume),
+    batch.batch,
+    *(runs.list_runs, runs.show, runs.export, runs.release, runs.cancel, runs.delete),
+    *(runs.replay_run, runs.failures),
+    *(checking.check, checking.verify_folder),
+    collections.collections_group,
+    *(catalog.show_catalog, catalog.init, catalog.draw_style),
+    *(operations.serve, operations.run_worker, operations.keys_group, operations.doctor),
+    *(operations.backup, operations.restore, operations.prune, operations.simulate),
+)
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
-
+class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         from langgraph_app.core.errors import BadInput, CopydeskError
 
@@ -28,7 +28,7 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, BadInput) else 1)
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Group, commands=_COMMANDS)
 @click.version_option(package_name="copydesk")
 def main() -> None:
     """Turn a brief and sources into an article that you can stand behind.

@@ -4,3 +4,6 @@
 from the queue. The other modules are use cases: their functions take a `Service` and a `Caller`.
 They also export the stored values that they return, so that no entry point imports storage.
 """
+
+# Imported here, since a command starts the database before it imports the rest of this package.
+from langgraph_app.storage.location import database_server as database_server

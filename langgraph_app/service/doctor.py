@@ -1,7 +1,7 @@
 """Tries each part that a run depends on, and goes on when one fails."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
 from langgraph_app.core.errors import CopydeskError
@@ -9,7 +9,7 @@ from langgraph_app.core.types import Tier, Value, one_line
 from langgraph_app.research.lookups import probe_retrievers
 from langgraph_app.service.settings import settings_file
 from langgraph_app.service.wiring import Wiring
-from langgraph_app.storage.database import open_database
+from langgraph_app.storage.database import open_database, run_async
 from langgraph_app.storage.location import database_server
 
 _MODEL_SECONDS = 120
@@ -21,8 +21,20 @@ class Diagnosis(Value):
     detail: str
 
 
-async def examine(*, calls: bool = True) -> AsyncIterator[Diagnosis]:
+def examine(show: Callable[[Diagnosis], None], *, calls: bool = True) -> list[Diagnosis]:
     """Without `calls`, no model or retriever is contacted and nothing is downloaded."""
+
+    async def collect() -> list[Diagnosis]:
+        found = []
+        async for diagnosis in _diagnoses(calls):
+            show(diagnosis)
+            found.append(diagnosis)
+        return found
+
+    return run_async(collect())
+
+
+async def _diagnoses(calls: bool) -> AsyncIterator[Diagnosis]:
     yield await _tried("database", _database())
     try:
         wiring = Wiring()

@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -264,3 +265,12 @@ async def progress(service: Service, caller: Caller, run_id: str) -> Progress:
     for event in await current_events(service.database, run_id):
         seen.apply(event)
     return seen
+
+
+async def saved_output(service: Service, run: Run) -> dict[str, Any]:
+    """The output options of the command that last worked on the run."""
+    return (await runs.origin_of(service.database, run.run_id)).out or {}
+
+
+async def save_output(service: Service, run: Run, options: dict[str, Any]) -> None:
+    await runs.remember_out(service.database, run.run_id, options)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import uuid
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,9 +20,6 @@ from langgraph_app.core.types import Tier, Value
 from langgraph_app.research.settings import GivenRetriever, ResearchSettings
 from langgraph_app.service.extensions import NO_EXTENSIONS, Extensions, load_extensions
 from langgraph_app.service.settings import AppSettings, load_settings
-from langgraph_app.storage.database import Database, open_database
-from langgraph_app.storage.database import DatabaseUnavailable as DatabaseUnavailable
-from langgraph_app.storage.database import run_async as run_async
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -38,6 +35,7 @@ if TYPE_CHECKING:
     from langgraph_app.models.gateway import Gateway
     from langgraph_app.prompts.loader import PromptFile
     from langgraph_app.research.corpus import LoadDocuments
+    from langgraph_app.storage.database import Database
 
 PIPELINES = {
     "article": "langgraph_app.service.articles:ArticlePipeline",
@@ -60,6 +58,7 @@ class RunState(Protocol):
     def publication(self) -> Publication | None: ...
 
 
+T = TypeVar("T")
 BriefT = TypeVar("BriefT", bound=Value)
 StateT = TypeVar("StateT", bound=RunState)
 
@@ -230,9 +229,22 @@ class Service(Wiring):
 
 @asynccontextmanager
 async def open_service(url: str, settings: AppSettings | None = None) -> AsyncIterator[Service]:
+    from langgraph_app.storage.database import open_database
+
     settings = settings or load_settings()
     async with open_database(url, connections=settings.service.connections) as database:
         yield Service(settings, database)
+
+
+def run_in_service(url: str, settings: AppSettings, work: Callable[[Service], Awaitable[T]]) -> T:
+    """Run `work` on a new event loop, with a service of its own."""
+    from langgraph_app.storage.database import run_async
+
+    async def main() -> T:
+        async with open_service(url, settings) as service:
+            return await work(service)
+
+    return run_async(main())
 
 
 def standalone_graph(

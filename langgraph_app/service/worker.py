@@ -5,6 +5,8 @@ import gc
 import json
 import logging
 import os
+import sys
+from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -27,7 +29,7 @@ from langgraph_app.core.trail import Event, StageRecord
 from langgraph_app.core.types import Tier
 from langgraph_app.service.access import Caller
 from langgraph_app.service.executor import execute, graph_of
-from langgraph_app.service.wiring import PIPELINES, Service, Wiring
+from langgraph_app.service.wiring import PIPELINES, Service, Wiring, run_in_service
 from langgraph_app.storage import jobs
 from langgraph_app.storage.database import DatabaseUnavailable
 from langgraph_app.storage.runs import Run, count_unfinished
@@ -83,6 +85,27 @@ async def work(service: Service) -> None:
         tasks.create_task(_take_jobs(app, concurrency_of(service)))
         tasks.create_task(_requeue_abandoned(service, in_flight))
         _logger.info("The worker is ready.")
+
+
+async def work_in_thread(service: Service) -> None:
+    """`work` with its own loop and pool, so that a server's requests do not wait behind runs."""
+    stop: Future[None] = Future()
+
+    async def until_stopped(own: Service) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            working = tasks.create_task(work(own))
+            await asyncio.shield(asyncio.wrap_future(stop))
+            working.cancel()
+
+    sys.setswitchinterval(0.0005)  # A request waits this long for the GIL after each of its reads.
+    thread = asyncio.ensure_future(
+        asyncio.to_thread(run_in_service, service.database.url, service.settings, until_stopped)
+    )
+    try:
+        await asyncio.shield(thread)
+    finally:
+        stop.set_result(None)
+        await thread
 
 
 def concurrency_of(wiring: Wiring) -> int:

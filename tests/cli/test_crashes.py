@@ -18,7 +18,7 @@ DYING = f"""
 import os, signal, sys
 import langchain_openai, langgraph_app.service.executor
 from langgraph_app.cli.main import main
-from langgraph_app.cli.watching import Watcher
+from langgraph_app.cli.report import Watcher
 
 def watch(_, event):
     if (event.kind, event.stage) == ("stage_finished", stage):

@@ -4,7 +4,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langgraph_app.cli.files import check_folder, write_files
+from langgraph_app.cli.output import check_folder, write_files
 
 
 def contents(folder):

@@ -15,7 +15,7 @@ from tests.research.test_outside import settings, web  # noqa: F401
 DYING = """
 import os, signal, sys
 from langgraph_app.cli.main import main
-from langgraph_app.cli.watching import Watcher
+from langgraph_app.cli.report import Watcher
 
 def watch(_, event):
     if (event.kind, event.stage) == ("stage_finished", "researcher"):

@@ -1,19 +1,25 @@
-import asyncio
+"""Commands that audit a text with no database: check and verify."""
+
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from langgraph_app.cli.output import Command, json_option, print_json
+from langgraph_app.cli.command import (
+    Command,
+    json_option,
+    print_json,
+)
 
 if TYPE_CHECKING:
-    from langgraph_app.audit.checker import Checker, Judge
     from langgraph_app.audit.reports import DraftReport
-    from langgraph_app.service.wiring import Wiring
+    from langgraph_app.audit.verify import Problem, Verification
+
 
 _SECONDS_BETWEEN_REPORTS = 2
 _WORTH_SAYING = ("source", "claim_wording", "outside_links")
@@ -56,7 +62,7 @@ _WORTH_SAYING = ("source", "claim_wording", "outside_links")
     help="`github` prints annotations for GitHub Actions.  [default: text]",
 )
 @json_option
-def command(
+def check(
     paths: tuple[Path, ...],
     sources: tuple[str, ...],
     judge: bool,
@@ -72,26 +78,13 @@ def command(
         raise click.UsageError("Choose one of --judge and --figures-only.")
     if as_json and output not in (None, "json"):
         raise click.UsageError("Choose one of --json and --format.")
-    from langgraph_app.audit.checker import Checker, CheckOptions
-    from langgraph_app.audit.drafts import drafts_in
-    from langgraph_app.audit.sources import sources_on_disk
-    from langgraph_app.service.settings import load_settings
+    from langgraph_app.service.checking import CheckOptions, check_paths
     from langgraph_app.service.wiring import Wiring
 
-    wiring, progress = Wiring(load_settings()), _Progress()
-    drafts, alone = drafts_in(paths, sources), len(paths) == 1 and not paths[0].is_dir()
-    with _judge(wiring, judge) as ruling:
-        if sys.stderr.isatty():
-            click.echo("Reading the sources.", err=True)
-        found = sources_on_disk(sources, wiring.settings.research)
-        names = {document.source.name for document in found.documents}
-        for draft in (draft for draft in drafts if draft.name in names):
-            found = found.without(draft.name, _read(draft))
-        checker = Checker(found, wiring.catalog, CheckOptions(**options), ruling, progress)
-        if alone:
-            reports = [checker.check(str(drafts[0]), _read(drafts[0]), drafts[0].parent)]
-        else:
-            reports = list(_check_each(checker, drafts, progress))
+    if sys.stderr.isatty():
+        click.echo("Reading the sources.", err=True)
+    reports = check_paths(Wiring(), paths, sources, CheckOptions(**options), judge, _Progress())
+    alone = len(paths) == 1 and not paths[0].is_dir()
     _print(reports, "json" if as_json else output or "text", alone)
     failed = {finding.check for report in reports for finding in report.findings}
     if failed:
@@ -102,60 +95,15 @@ class _Progress:
     """Silent while the work is quick."""
 
     def __init__(self) -> None:
-        self.draft = ""
         self._reported = time.monotonic()
 
     def __call__(self, step: str) -> None:
         if time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS:
-            click.echo(f"{self.draft}{step}", err=True)
+            click.echo(step, err=True)
             self._reported = time.monotonic()
 
 
-def _read(draft: Path) -> bytes:
-    from langgraph_app.audit.drafts import MAX_BYTES
-    from langgraph_app.catalog.files import read_bytes
-
-    return read_bytes(draft, MAX_BYTES)
-
-
-@contextmanager
-def _judge(wiring: "Wiring", wanted: bool) -> "Iterator[Judge | None]":
-    if not wanted:
-        yield None
-        return
-    from langgraph_app.audit.judge import judge_draft, require_a_judge
-    from langgraph_app.core.types import Tier
-
-    services = wiring.services("check", Tier.STANDARD, {})
-    require_a_judge(services)
-    wiring.check_models(Tier.STANDARD)
-    # One loop for all drafts, since the models' connections belong to it.
-    with asyncio.Runner() as runner:
-        yield lambda document, grounds: runner.run(judge_draft(document, grounds, services))
-
-
-def _check_each(
-    checker: "Checker", drafts: Sequence[Path], progress: _Progress
-) -> "Iterator[DraftReport]":
-    """A draft that cannot be read fails, and holds up no other."""
-    from langgraph_app.audit.drafts import EmptyDraft
-    from langgraph_app.audit.reports import DraftFinding, DraftReport
-    from langgraph_app.core.errors import BadInput
-    from langgraph_app.core.types import one_line
-
-    for number, draft in enumerate(drafts, 1):
-        progress.draft = f"[{number}/{len(drafts)}] {one_line(str(draft))}: "
-        try:
-            yield checker.check(str(draft), _read(draft), draft.parent)
-        except EmptyDraft:
-            note = DraftFinding(line=1, check="empty", message="This has no text to check.")
-            yield DraftReport(file=str(draft), passed=True, notes=(note,))
-        except BadInput as error:
-            finding = DraftFinding(line=1, check="unreadable", message=str(error))
-            yield DraftReport(file=str(draft), passed=False, findings=(finding,))
-
-
-def _print(reports: "Sequence[DraftReport]", output: str, alone: bool) -> None:
+def _print(reports: Sequence[DraftReport], output: str, alone: bool) -> None:
     from langgraph_app.audit.reports import annotations, sarif
 
     failed = sum(not report.passed for report in reports)
@@ -177,7 +125,7 @@ def _print(reports: "Sequence[DraftReport]", output: str, alone: bool) -> None:
             click.echo(f"Nothing supports {doubts} doubtful claim(s). --strict fails on them.")
 
 
-def _findings(report: "DraftReport") -> Iterator[str]:
+def _findings(report: DraftReport) -> Iterator[str]:
     from langgraph_app.core.types import one_line
 
     for level, finding in report.by_level():
@@ -187,7 +135,7 @@ def _findings(report: "DraftReport") -> Iterator[str]:
         yield from (f"    {name + ':':9}{text}" for name, text in finding.details())
 
 
-def _outcome(report: "DraftReport", *, named: bool) -> str:
+def _outcome(report: DraftReport, *, named: bool) -> str:
     from langgraph_app.core.types import one_line
 
     outcome = "Passed" if report.passed else f"Failed with {len(report.findings)} finding(s)"
@@ -195,3 +143,83 @@ def _outcome(report: "DraftReport", *, named: bool) -> str:
     waived = f" {len(report.waived)} finding(s) waived." if report.waived else ""
     claims = f" Claims: {', '.join(report.standings)}." if report.standings else ""
     return f"{outcome}{name}.{claims}{waived}"
+
+
+@click.command("verify", cls=Command)
+@click.argument(
+    "folder", metavar="DIR", required=False, type=click.Path(file_okay=False, path_type=Path)
+)
+@click.option(
+    "--key",
+    "keys",
+    multiple=True,
+    metavar="KEY",
+    help="Fail unless this public key signed the record. Repeat it to accept any of several.",
+)
+@click.option("--show-key", is_flag=True, help="Print this installation's public key and exit.")
+@click.option("--schema", is_flag=True, help="Print the record's JSON Schema and exit.")
+@json_option
+def verify_folder(
+    folder: Path | None, keys: tuple[str, ...], show_key: bool, schema: bool, as_json: bool
+) -> None:
+    """Check the article in DIR against its assurance record, and say who signed that.
+
+    It runs offline, and exits with 1 if the two no longer agree.
+    """
+    from langgraph_app.audit.verify import record_schema, verify
+
+    if schema:
+        click.echo(record_schema(), nl=False)
+    elif show_key:
+        _print_key(as_json)
+    elif folder is None:
+        raise click.UsageError("Missing argument 'DIR'.")
+    else:
+        result = verify(folder, keys)
+        if as_json:
+            print_json(result)
+        else:
+            click.echo("\n".join(_lines(result, "the key given" if keys else "this installation")))
+        if not result.verified:
+            click.get_current_context().exit(1)
+
+
+def _print_key(as_json: bool) -> None:
+    from langgraph_app.audit.keys import KEY_VARIABLE, installation_key
+    from langgraph_app.core.errors import BadSettings
+
+    if (key := installation_key()) is None:
+        raise BadSettings("This installation has no signing key.", remedy=f"Set {KEY_VARIABLE}.")
+    if as_json:
+        print_json({"key": key.public})
+    else:
+        click.echo(key.public)
+
+
+def _lines(result: Verification, trusted_signer: str) -> Iterator[str]:
+    from langgraph_app.core.types import one_line
+
+    def described(problem: Problem) -> str:
+        text = f"\n    {one_line(problem.text)}" if problem.text else ""
+        return f"{one_line(problem.message)} [{problem.check}]{text}"
+
+    if not result.verified:
+        yield from map(described, result.problems)
+        yield "Not verified."
+        return
+    file = one_line(result.file)
+    if result.trusted:
+        yield f"Verified {file}: signed by {trusted_signer}, {result.signed_by}."
+    elif result.signed_by:
+        yield f"{file} matches its record, which is signed by an unknown key, {result.signed_by}."
+        yield "Anyone can make a key. To rule out a forgery, give the publisher's with --key."
+    else:
+        yield f"{file} matches its record, which is unsigned."
+        yield "Someone could have changed the two together."
+    yield f"SHA-256 {result.text_sha256}"
+    checker = f", checked by {one_line(result.checker)}" if result.checker else ""
+    approver = f", approved by {one_line(result.approver)}" if result.approver else ""
+    yield f"The record gives {result.claims} claim(s){checker}{approver}."
+    if result.not_compared:
+        yield f"Not compared: {', '.join(result.not_compared)}."
+    yield from (f"Note, from this version's checker: {described(note)}" for note in result.notes)
