@@ -1,6 +1,6 @@
 """How long the desk takes to answer, with a long article and a large library.
 
-    python -m benchmarks.desk [WORDS [RUNS]]
+    python -m benchmarks.desk [WORDS [RUNS]]    # 15,000 and 10,000 unless given
 
 The article is the simulator's, from a generated source. The library's runs are copies of its row.
 """
@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import httpx
+import lxml.html
 
 from langgraph_app.article.brief import Brief
 from langgraph_app.service import executor, reviews, runs, worker
@@ -27,7 +28,7 @@ from langgraph_app.web.app import sign_in_link
 from tests.web.rig import serving
 
 EDITOR = Caller("benchmark", "admin", local=True)
-REQUESTS = 30
+REQUESTS = 10
 
 
 def write_source(path, words):
@@ -48,11 +49,10 @@ async def awaiting_review(service, run_id):
     return run
 
 
-async def reject(service, run):
-    said = {"action": "reject", "notes": "Write it all again."}
+async def decide(service, run, **said):
     decision = reviews.decision_of(EDITOR, text_sha256=run.review.text_sha256, **said)
     await reviews.decide(service, EDITOR, run.run_id, run.review.number, decision)
-    return await awaiting_review(service, run.run_id)
+    return await executor.finish(service, EDITOR, run.run_id)
 
 
 async def fill_library(service, count):
@@ -83,6 +83,22 @@ async def measure(client, name, path):
     )
 
 
+async def send_edit(client, service, run):
+    """Adds one sentence through the editor's form, once."""
+    address = f"/runs/{run.run_id}/edit"
+    page = lxml.html.fromstring((await client.get(address)).text)
+    fields = dict(page.get_element_by_id("manuscript").form_values())
+    fields[page.get_element_by_id("body").name] += "\n\nAsk your drivers before you decide."
+    started, used = time.perf_counter(), time.process_time()
+    assert (await client.post(address, data=fields)).status_code == 303
+    sent = time.perf_counter()
+    await awaiting_review(service, run.run_id)
+    print(
+        f"{'  an edit of one sentence':40} taken in {sent - started:.2f} s, checked after "
+        f"{time.perf_counter() - started:.2f} s, CPU {time.process_time() - used:.2f} s"
+    )
+
+
 async def main(database_url, source, words, count):
     async with open_service(database_url) as service, serving(service, worker=False) as url:
         worker.prepare(service)  # As `copydesk serve` does.
@@ -96,14 +112,24 @@ async def main(database_url, source, words, count):
             await measure(client, "  a search that all match", "/?search=delivery")
             await measure(client, "  a search that one matches", f"/?search=depot{count - 1}")
             await measure(client, "  its last page", "/?before=40")
-            await measure(client, f"Review of {written:,} words", f"/runs/{run.run_id}")
-            await reject(service, run)
-            await measure(client, "  round 2, every section written again", f"/runs/{run.run_id}")
+            await measure(client, "Stages", "/stages")
+            await measure(client, "New", "/new")
+            page = f"/runs/{run.run_id}"
+            await measure(client, f"Review of {written:,} words", page)
+            run = await decide(service, run, action="reject", notes="Write it all again.")
+            await measure(client, "  round 2, every section written again", page)
+            await measure(client, "  its editor", f"{page}/edit")
+            await send_edit(client, service, run)
+            await decide(service, await runs.get(service, EDITOR, run.run_id), action="approve")
+            await measure(client, "Published", page)
+            await measure(client, "  its editor", f"{page}/edit")
+            await measure(client, "  its record", f"{page}/record")
+            await measure(client, "  compared with itself", f"{page}/compare")
 
 
 if __name__ == "__main__":
     given = [int(argument) for argument in sys.argv[1:]]
-    words, count = given + [5_000, 10_000][len(given) :]
+    words, count = given + [15_000, 10_000][len(given) :]
     with tempfile.TemporaryDirectory() as home, Simulator().running() as simulator:
         os.environ.update(
             COPYDESK_HOME=home, COPYDESK_MODEL="openai:simulated", OPENAI_BASE_URL=simulator.url
