@@ -26,14 +26,14 @@ _CONTEXT = 160
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class QuoteInContext:
     before: str
     quote: str
     after: str
 
 
 @dataclass(frozen=True)
-class Statement:
+class ProofLine:
     key: str
     text: str
     part: Part
@@ -80,14 +80,14 @@ class Statement:
         return next((p for p in self.passages if self.claim and p.id == self.claim.passage), None)
 
     @property
-    def excerpt(self) -> Excerpt | None:
+    def excerpt(self) -> QuoteInContext | None:
         if not (self.claim and self.claim.quote):
             return None
         return in_context(self.claim.quote, self.quoted.text if self.quoted else "")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ProofInputs:
     claims: Sequence[Claim]
     findings: Sequence[Finding]
     passages: Sequence[Passage]
@@ -100,24 +100,28 @@ def key_of(place: Place) -> str:
     return "-".join(str(part) for part in parts if part is not None)
 
 
-def in_context(quote: str, passage: str) -> Excerpt:
+def in_context(quote: str, passage: str) -> QuoteInContext:
     start = passage.find(quote)
     end = start + len(quote)
     if start < 0:  # The checks read text with its spacing evened out.
         if not (found := re.search(r"\s+".join(map(re.escape, quote.split())), passage)):
-            return Excerpt("", quote, "")
+            return QuoteInContext("", quote, "")
         start, end = found.span()
     before, after = passage[:start], passage[end:]
     if len(before) > _CONTEXT:
         before = "… " + before[-_CONTEXT:].split(" ", 1)[-1]
     if len(after) > _CONTEXT:
         after = after[:_CONTEXT].rsplit(" ", 1)[0] + " …"
-    return Excerpt(before, passage[start:end], after)
+    return QuoteInContext(before, passage[start:end], after)
 
 
 class Proof:
     def __init__(
-        self, article: Article, seo: Seo | None, evidence: Evidence, changed: Collection[str] = ()
+        self,
+        article: Article,
+        seo: Seo | None,
+        evidence: ProofInputs,
+        changed: Collection[str] = (),
     ) -> None:
         self.article, self.seo, self.changed = article, seo, changed
         self.coverage = evidence.coverage
@@ -132,7 +136,7 @@ class Proof:
         """Findings that are about no one statement."""
 
     @property
-    def weakest_first(self) -> list[Statement]:
+    def weakest_first(self) -> list[ProofLine]:
         rank = {standing: n for n, standing in enumerate(STANDINGS)}
         return sorted(self.statements.values(), key=lambda s: (rank[s.standing], not s.changed))
 
@@ -157,7 +161,7 @@ class Proof:
         whole_section = place and place.block is None and about.part != "heading"
         return "" if place is None or whole_section else key_of(place)
 
-    def _read(self) -> Iterator[Statement]:
+    def _read(self) -> Iterator[ProofLine]:
         document = self.article.document
         yield from self._summary("title", document.title, "title")
         sentences = defaultdict(list)
@@ -176,7 +180,7 @@ class Proof:
 
     def _summary(
         self, key: str, text: str, part: Part, section: int | None = None
-    ) -> Iterator[Statement]:
+    ) -> Iterator[ProofLine]:
         """A title or heading is a statement only if a check had something to say of it."""
         if text and (key in self._claims or key in self._findings):
             yield self._statement(key, text, part, section, (), text)
@@ -189,10 +193,10 @@ class Proof:
         section: int | None,
         cited: Sequence[Passage],
         line: str,
-    ) -> Statement:
+    ) -> ProofLine:
         claim, findings = self._claims.get(key), self._findings.get(key, [])
         if not cited and claim and claim.passage in self._passages:
             cited = [self._passages[claim.passage]]
-        return Statement(
+        return ProofLine(
             key, text, part, section, claim, findings, cited, key in self.changed, line
         )

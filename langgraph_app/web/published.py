@@ -1,38 +1,39 @@
-"""A published run: its text and record, its exports, a revision, and its release."""
+"""A published run: its page, downloads, revision, release, and comparing its versions."""
 
+import asyncio
 from typing import Literal
 
 from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
 from langgraph_app.api.results import attachment
-from langgraph_app.article.outputs import Article, Revision, Seo
-from langgraph_app.core.errors import BadInput, Conflict, CopydeskError
+from langgraph_app.core.errors import BadInput, Conflict, CopydeskError, NotFound
 from langgraph_app.delivery.release.payload import EditedAtTarget
 from langgraph_app.pages import service as pages
-from langgraph_app.service import collections, forms, releasing, results, runs, versions
-from langgraph_app.web.changes import Change, changes_between, line_changes
-from langgraph_app.web.guarding import TheVisit, Visit
+from langgraph_app.service import forms, releasing, results, runs, versions
+from langgraph_app.service.runs import Run
+from langgraph_app.web.auth import RequestContext, TheContext
+from langgraph_app.web.diff import Difference, changes_between, line_changes, page_changes
 from langgraph_app.web.notes import PREFIXES, WHOLE, Notes
-from langgraph_app.web.proof import Evidence, Proof
-from langgraph_app.web.rendering import go_to, page
-from langgraph_app.web.route import steps_of
+from langgraph_app.web.proof import Proof, ProofInputs
+from langgraph_app.web.rendering import redirect, render
+from langgraph_app.web.review import revision_changes, store_uploads
 
 router = APIRouter(prefix="/runs/{run_id}")
 
 
 async def published_page(
-    visit: Visit, run_id: str, error: CopydeskError | None = None, asked: str = ""
+    ctx: RequestContext, run_id: str, error: CopydeskError | None = None, failed_form: str = ""
 ) -> Response:
-    """`asked` names the form that met `error`."""
-    service, caller = visit.service, visit.caller
+    """`failed_form` names the form whose sending raised `error`."""
+    service, caller = ctx.service, ctx.caller
     run = await runs.details(service, caller, run_id)
     record = (await results.publication(service, caller, run_id)).record
     typed = await (await forms.unsent_notes(service, caller, run_id)).read()
     proof, notes, changes, headings = None, None, [], []
     if record.article:
-        changes = await revision_changes(visit, record.revision, record.article, record.seo)
-        evidence = Evidence(
+        changes = await revision_changes(ctx, record.revision, record.article, record.seo)
+        evidence = ProofInputs(
             record.claims, record.notes, record.passages, record.sources, record.coverage
         )
         changed = {key for change in changes for key in change.keys}
@@ -41,8 +42,8 @@ async def published_page(
     else:
         landing = await pages.page_of(service, caller, run_id)
         headings = [section.heading or section.kind for section in landing.sections]
-    return page(
-        visit.request,
+    return await render(
+        ctx.request,
         "published",
         status_of(error) if error else 200,
         run=run,
@@ -58,47 +59,23 @@ async def published_page(
         held=await releasing.held(service, caller, run_id),
         targets=releasing.targets(service, caller),
         originals=await results.openable_sources(service, caller, run_id),
-        visit=visit,
+        ctx=ctx,
         error=error,
-        asked=asked,
+        failed_form=failed_form,
         edited_there=line_changes("Changed there", error.sent, error.found)
         if isinstance(error, EditedAtTarget)
         else [],
     )
 
 
-async def uploaded(visit: Visit) -> list[str]:
-    """The sources that came with some notes."""
-    return [
-        await collections.upload(visit.service, visit.caller, name, data)
-        for name, data in await visit.files("files")
-    ]
-
-
-async def revision_changes(
-    visit: Visit, revision: Revision | None, article: Article, seo: Seo | None
-) -> list[Change]:
-    if revision is None:
-        return []
-    parent = (await results.publication(visit.service, visit.caller, revision.parent_run)).record
-    return changes_between(parent.article, article, parent.seo, seo) if parent.article else []
-
-
-@router.get("/record")
-async def record_page(visit: TheVisit, run_id: str) -> Response:
-    record = (await results.publication(visit.service, visit.caller, run_id)).record
-    run = await runs.get(visit.service, visit.caller, run_id)
-    return page(visit.request, "record", run=run, record=record, steps=steps_of(run))
-
-
 @router.get("/assurance.json")
-async def record_file(visit: TheVisit, run_id: str) -> Response:
-    return attachment(await results.record_file(visit.service, visit.caller, run_id))
+async def record_file(ctx: TheContext, run_id: str) -> Response:
+    return attachment(await results.record_file(ctx.service, ctx.caller, run_id))
 
 
 @router.get("/sources/{source_id}")
-async def original(visit: TheVisit, run_id: str, source_id: str) -> Response:
-    file = await results.source_file(visit.service, visit.caller, run_id, source_id)
+async def original(ctx: TheContext, run_id: str, source_id: str) -> Response:
+    file = await results.source_file(ctx.service, ctx.caller, run_id, source_id)
     response = attachment(file, inline=file.media_type in (results.PDF, results.TEXT))
     if file.media_type == results.PDF:
         # A browser's own PDF viewer does not start in a sandbox.
@@ -108,13 +85,13 @@ async def original(visit: TheVisit, run_id: str, source_id: str) -> Response:
 
 @router.get("/export")
 async def export(
-    visit: TheVisit,
+    ctx: TheContext,
     run_id: str,
     format: Literal["md", "html", "docx", "pdf", "zip"],
     quotes: bool = False,
     record: bool = False,
 ) -> Response:
-    service, caller = visit.service, visit.caller
+    service, caller = ctx.service, ctx.caller
     if format == "md" and await results.has_figures(service, caller, run_id):
         format = "zip"
     return attachment(
@@ -123,17 +100,17 @@ async def export(
 
 
 @router.post("/revise")
-async def revise(visit: TheVisit, run_id: str) -> Response:
-    service, caller = visit.service, visit.caller
-    work, typed = await forms.unsent_notes(service, caller, run_id), visit.fields(*PREFIXES)
+async def revise(ctx: TheContext, run_id: str) -> Response:
+    service, caller = ctx.service, ctx.caller
+    work, typed = await forms.unsent_notes(service, caller, run_id), ctx.fields(*PREFIXES)
     await forms.keep_unsent(work, typed)
     record, section = (
         (await results.publication(service, caller, run_id)).record,
-        visit.number("section"),
+        ctx.number("section"),
     )
     try:
         comments = Notes(record.article, record.seo, typed).comments() if record.article else []
-        added = await uploaded(visit)
+        added = await store_uploads(ctx)
         run = await versions.revise(
             service,
             caller,
@@ -142,30 +119,58 @@ async def revise(visit: TheVisit, run_id: str) -> Response:
             typed.get(WHOLE, ""),
             comments=comments,
             sources=added,
-            from_older=bool(visit.text("from_older")),
+            from_older=bool(ctx.text("from_older")),
             run_id=runs.id_for_key(
-                caller, f"{visit.text('nonce')} {run_id} {section} {typed} {added}"
+                caller, f"{ctx.text('nonce')} {run_id} {section} {typed} {added}"
             ),
             for_workers=True,
         )
     except (BadInput, Conflict) as error:
-        return await published_page(visit, run_id, error, "revise")
+        return await published_page(ctx, run_id, error, "revise")
     await work.write(dict.fromkeys(typed, ""))
-    return go_to(visit.request, f"/runs/{run.run_id}")
+    return redirect(ctx.request, f"/runs/{run.run_id}")
 
 
 @router.post("/release")
-async def release(visit: TheVisit, run_id: str) -> Response:
+async def release(ctx: TheContext, run_id: str) -> Response:
     try:
         outcome = await releasing.release(
-            visit.service,
-            visit.caller,
+            ctx.service,
+            ctx.caller,
             run_id,
-            visit.text("to"),
-            live=bool(visit.text("live")),
-            again=bool(visit.text("again")),
-            overwrite=bool(visit.text("overwrite")),
+            ctx.text("to"),
+            live=bool(ctx.text("live")),
+            again=bool(ctx.text("again")),
+            overwrite=bool(ctx.text("overwrite")),
         )
     except CopydeskError as error:
-        return await published_page(visit, run_id, error, "release")
-    return go_to(visit.request, f"/runs/{run_id}", done="sent" if outcome.sent else "sent_before")
+        return await published_page(ctx, run_id, error, "release")
+    return redirect(ctx.request, f"/runs/{run_id}", done="sent" if outcome.sent else "sent_before")
+
+
+@router.get("/compare")
+async def compare(ctx: TheContext, run_id: str, old: int = 0, new: int = 0) -> Response:
+    """By default, this version and the one that it was made from."""
+    history = await versions.history(ctx.service, ctx.caller, run_id)
+    own = next(version for version in history if version.run.run_id == run_id)
+    readable = {version.run.version: version for version in history if version.has_text}
+    old = old or own.made_from or own.run.version
+    new = new or (own.run.version if own.made_from else max(readable, default=0))
+    if not readable.keys() >= {old, new}:
+        raise NotFound("There is no such version to compare.", remedy="Open the run again.")
+    return await render(
+        ctx.request,
+        "compare",
+        run=own.run,
+        readable=readable,
+        old=readable[old],
+        new=readable[new],
+        changes=await _changes(ctx, readable[old].run, readable[new].run),
+    )
+
+
+async def _changes(ctx: RequestContext, *both: Run) -> list[Difference]:
+    if both[0].pipeline == "page":
+        return page_changes(*[await pages.page_of(ctx.service, ctx.caller, r.run_id) for r in both])
+    old, new = [await versions.current_text(ctx.service, ctx.caller, run.run_id) for run in both]
+    return await asyncio.to_thread(changes_between, old.article, new.article, old.seo, new.seo)

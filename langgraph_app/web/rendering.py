@@ -1,5 +1,6 @@
 """Turns a template into a response. Every value is escaped, and a missing one is an error."""
 
+import asyncio
 import re
 import secrets
 from datetime import UTC, datetime
@@ -17,7 +18,6 @@ from langgraph_app.core.trail import Usage
 from langgraph_app.delivery.exports.html import embedded, inline, marked
 from langgraph_app.delivery.exports.published import is_web_address
 from langgraph_app.service.statistics import StageStatistics
-from langgraph_app.web.guarding import csrf_token
 
 _FOR_AN_OPERATOR = re.compile(
     r"(?<![\w-])--[a-z]|\bCOPYDESK_|\b[A-Z_]+_(?:KEY|URL|SECRET|TOKEN)\b"
@@ -61,8 +61,8 @@ def _cost(usage: Usage | StageStatistics, runs: int = 1) -> str:
     return amount
 
 
-def _for_an_editor(message: object) -> str:
-    """Without the sentences that only someone at the server's command line could act on."""
+def _for_editors(message: object) -> str:
+    """Drop the sentences that name a flag, a variable or a command: an editor cannot use them."""
     sentences = re.split(r"(?<=[.!?])\s+", str(message))
     kept = [sentence for sentence in sentences if not _FOR_AN_OPERATOR.search(sentence)]
     if kept and kept[0] == sentences[0]:
@@ -79,7 +79,7 @@ def _fragment(locator: str, words: str) -> str:
 
 
 def _time(at: datetime) -> Markup:
-    """The script puts it into the reader's own time zone."""
+    """In UTC. desk.js changes it to the reader's time zone."""
     at = at.astimezone(UTC)
     return Markup('<time datetime="{}">{}</time>').format(
         at.isoformat(), f"{at:%d %b %Y, %H:%M} UTC"
@@ -102,7 +102,7 @@ _TEMPLATES.filters.update(
     cost=_cost,
     time=_time,
     fragment=_fragment,
-    plainly=_for_an_editor,
+    for_editors=_for_editors,
     inline=lambda text: Markup(inline(text)),
     embedded=embedded,
     marked=lambda sentence: Markup(marked(sentence)),
@@ -121,17 +121,21 @@ def compile_templates() -> None:
         _TEMPLATES.get_template(name)
 
 
-def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    html = _TEMPLATES.get_template(f"{template}.html").render(
+async def render(
+    request: Request, template: str, status: int = 200, /, **values: Any
+) -> HTMLResponse:
+    # A long article takes tenths of a second, which other requests must not wait for.
+    html = await asyncio.to_thread(
+        _TEMPLATES.get_template(f"{template}.html").render,
         root=request.scope["root_path"],
         caller=getattr(request.state, "caller", None),
-        csrf=csrf_token(request),
+        csrf=getattr(request.state, "csrf", ""),
         done=request.query_params.get("done", ""),
         **values,
     )
     return HTMLResponse(html, status)
 
 
-def go_to(request: Request, path: str, **query: str) -> RedirectResponse:
+def redirect(request: Request, path: str, **query: str) -> RedirectResponse:
     address = f"{request.scope['root_path']}{path}?{urlencode(query)}".removesuffix("?")
     return RedirectResponse(address, 303)

@@ -18,7 +18,7 @@ from langgraph_app.prompts.lint import record as record_versions
 from langgraph_app.prompts.loader import FOLDER
 from langgraph_app.service.settings import settings_file
 from langgraph_app.testing.script import with_first_item
-from langgraph_app.web.route import steps_of
+from langgraph_app.web.runs import steps_of
 from tests.fixtures.serving import HIVE_NOTES
 from tests.graph.own import THREAD, calls_in, contract
 

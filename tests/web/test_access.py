@@ -3,33 +3,14 @@ import re
 import pytest
 
 from langgraph_app.service import access, runs
-from langgraph_app.web import (
-    comparing,
-    editing,
-    landing,
-    library,
-    published,
-    reviewing,
-    signing_in,
-    starting,
-)
+from langgraph_app.web import auth, briefs, editor, published, review
 from langgraph_app.web import runs as run_pages
 from langgraph_app.web.app import sign_in_link
-from langgraph_app.web.guarding import COOKIE
+from langgraph_app.web.auth import COOKIE
 
 ROUTES = [
     (method, route.path.replace("{source_id}", "any"))
-    for module in (
-        comparing,
-        editing,
-        landing,
-        library,
-        published,
-        reviewing,
-        run_pages,
-        signing_in,
-        starting,
-    )
+    for module in (auth, briefs, editor, published, review, run_pages)
     for route in module.router.routes
     for method in route.methods
     if route.path not in ("/sign-in", "/enter")

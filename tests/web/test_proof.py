@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from langgraph_app.article.document import Block, Document, Mark, Place, Section, Sentence
 from langgraph_app.article.findings import Claim, Finding
 from langgraph_app.article.outputs import Article
-from langgraph_app.web.changes import changes_between
-from langgraph_app.web.proof import Evidence, Excerpt, Proof, in_context
+from langgraph_app.web.diff import changes_between
+from langgraph_app.web.proof import Proof, ProofInputs, QuoteInContext, in_context
 
 WORDS = st.lists(st.text("ab.*(", min_size=1, max_size=9), min_size=1, max_size=90).map(" ".join)
 
@@ -34,7 +34,7 @@ def test_the_weakest_come_first_and_a_changed_one_before_its_equals():
     ]
     on_a_sentence = Finding(check="banned_term", message="No.", place=at(6))
     on_a_section = Finding(check="length", message="Short.", place=Place(section=0))
-    evidence = Evidence(claims, [on_a_sentence, on_a_section], (), ())
+    evidence = ProofInputs(claims, [on_a_sentence, on_a_section], (), ())
     proof = Proof(article_of(paragraph(*"0123456"), heading="H"), None, evidence, {"0-0-1"})
     assert [(s.text, s.standing) for s in proof.weakest_first] == [
         ("6", "blocked"),
@@ -60,7 +60,7 @@ def test_an_excerpt_is_the_passages_own_words(before, quote, after):
 
 
 def test_a_quote_from_elsewhere_is_given_no_context():
-    assert in_context("In the title", "Other words.") == Excerpt("", "In the title", "")
+    assert in_context("In the title", "Other words.") == QuoteInContext("", "In the title", "")
 
 
 @given(st.lists(WORDS, max_size=5), st.lists(WORDS, max_size=5), WORDS)

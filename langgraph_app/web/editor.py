@@ -16,9 +16,9 @@ from langgraph_app.service import forms, runs, versions
 from langgraph_app.service.access import Forbidden
 from langgraph_app.service.runs import Run
 from langgraph_app.service.versions import CurrentText
-from langgraph_app.web.guarding import TheVisit, Visit
+from langgraph_app.web.auth import RequestContext, TheContext
 from langgraph_app.web.proof import key_of
-from langgraph_app.web.rendering import go_to, page
+from langgraph_app.web.rendering import redirect, render
 
 router = APIRouter(prefix="/runs/{run_id}/edit")
 
@@ -27,54 +27,54 @@ _PREFIX = "edit."
 
 
 @router.get("")
-async def editor(visit: TheVisit, run_id: str, at: str = "") -> Response:
-    run = await runs.get(visit.service, visit.caller, run_id)
+async def editor(ctx: TheContext, run_id: str, at: str = "") -> Response:
+    run = await runs.get(ctx.service, ctx.caller, run_id)
     if not (run.review or run.status == "published"):
-        return go_to(visit.request, f"/runs/{run_id}")
-    return await _editor(visit, run_id, at=at)
+        return redirect(ctx.request, f"/runs/{run_id}")
+    return await _editor(ctx, run_id, at=at)
 
 
 @router.post("/unsent", status_code=204)
-async def keep_edit(visit: TheVisit, run_id: str) -> None:
-    work = await forms.unsent_edits(visit.service, visit.caller, run_id)
-    await forms.keep_unsent(work, visit.fields(_PREFIX))
+async def keep_edit(ctx: TheContext, run_id: str) -> None:
+    work = await forms.unsent_edits(ctx.service, ctx.caller, run_id)
+    await forms.keep_unsent(work, ctx.fields(_PREFIX))
 
 
 @router.post("")
-async def save(visit: TheVisit, run_id: str) -> Response:
-    service, caller, base = visit.service, visit.caller, visit.text("text_sha256")
+async def save(ctx: TheContext, run_id: str) -> Response:
+    service, caller, base = ctx.service, ctx.caller, ctx.text("text_sha256")
     work, fields = (
         await forms.unsent_edits(service, caller, run_id),
-        visit.fields(f"{_PREFIX}{base}."),
+        ctx.fields(f"{_PREFIX}{base}."),
     )
     await forms.keep_unsent(work, fields)
     typed = _by_text(fields)[base]
     try:
-        run = await _send(visit, run_id, base, typed)
+        run = await _send(ctx, run_id, base, typed)
     except (BadInput, Conflict, Forbidden) as error:
         if error.kind == "unchanged":
             await work.write(dict.fromkeys(fields, ""))
         now = await runs.get(service, caller, run_id)
         if now.review or now.status == "published":
-            return await _editor(visit, run_id, error, {base: typed})
-        return go_to(visit.request, f"/runs/{run_id}", done="overtaken")
+            return await _editor(ctx, run_id, error, {base: typed})
+        return redirect(ctx.request, f"/runs/{run_id}", done="overtaken")
     await work.write(dict.fromkeys(fields, ""))
-    return go_to(visit.request, f"/runs/{run.run_id}", done="edit")
+    return redirect(ctx.request, f"/runs/{run.run_id}", done="edit")
 
 
 @router.post("/discard")
-async def discard(visit: TheVisit, run_id: str, text: str = "") -> Response:
-    work = await forms.unsent_edits(visit.service, visit.caller, run_id)
+async def discard(ctx: TheContext, run_id: str, text: str = "") -> Response:
+    work = await forms.unsent_edits(ctx.service, ctx.caller, run_id)
     await work.write({name: "" for name in await work.read() if name.startswith(_PREFIX + text)})
-    return go_to(visit.request, f"/runs/{run_id}", done="discarded")
+    return redirect(ctx.request, f"/runs/{run_id}", done="discarded")
 
 
-async def _send(visit: Visit, run_id: str, base: str, typed: Mapping[str, str]) -> Run:
-    service, caller, older = visit.service, visit.caller, bool(visit.text("from_older"))
-    once = runs.id_for_key(caller, f"{visit.text('nonce')} {run_id} {typed}")
+async def _send(ctx: RequestContext, run_id: str, base: str, typed: Mapping[str, str]) -> Run:
+    service, caller, older = ctx.service, ctx.caller, bool(ctx.text("from_older"))
+    once = runs.id_for_key(caller, f"{ctx.text('nonce')} {run_id} {typed}")
     if (await runs.get(service, caller, run_id)).pipeline == "page":
         landing = await pages.page_of(service, caller, run_id)
-        photos = {one.id: await visit.files(f"photo.{one.id}") for one in landing.sections}
+        photos = {one.id: await ctx.files(f"photo.{one.id}") for one in landing.sections}
         changed = await asyncio.to_thread(page_forms.edit_of, landing, typed, photos)
         return await pages.edit(
             service, caller, run_id, changed, from_older=older, new_id=once, for_workers=True
@@ -101,18 +101,18 @@ def _by_text(fields: Mapping[str, str]) -> defaultdict[str, dict[str, str]]:
 
 
 async def _editor(
-    visit: Visit,
+    ctx: RequestContext,
     run_id: str,
     error: CopydeskError | None = None,
     sent: Mapping[str, dict[str, str]] | None = None,
     at: str = "",
 ) -> Response:
-    service, caller = visit.service, visit.caller
+    service, caller = ctx.service, ctx.caller
     run, own = await runs.get(service, caller, run_id), dict[str, object]()
     if run.pipeline == "page":
         landing = await pages.page_of(service, caller, run_id)
         base, shown = landing.digest(), page_forms.texts_of(landing)
-        own = {"landing": landing, "row_fields": page_forms.ROW_FIELDS, "visit": visit}
+        own = {"landing": landing, "row_fields": page_forms.ROW_FIELDS, "ctx": ctx}
     else:
         now = await versions.current_text(service, caller, run_id)
         listing = now.seo.model_dump(include={*LISTING}) if now.seo else {}
@@ -124,8 +124,8 @@ async def _editor(
         **(sent or {}),
     }
     typed = edits.pop(base, {})
-    return page(
-        visit.request,
+    return await render(
+        ctx.request,
         f"edit_{run.pipeline}",
         status_of(error) if error else 200,
         run=run,

@@ -19,7 +19,7 @@ _ALIKE = 0.5
 _FORMS = {"steps": "numbered list", "quote": "quotation", "code": "code block"}
 
 
-class _Line(NamedTuple):
+class _DiffLine(NamedTuple):
     key: str
     text: str
     """Empty for the line that marks where a block begins."""
@@ -28,7 +28,7 @@ class _Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     where: str
     keys: Sequence[str]
     """Of the new statements. Empty if text was only taken out."""
@@ -39,25 +39,25 @@ class Change:
 
 def changes_between(
     old: Article, new: Article, old_seo: Seo | None = None, new_seo: Seo | None = None
-) -> list[Change]:
-    titles = [[_Line("title", article.document.title)] for article in (old, new)]
+) -> list[Difference]:
+    titles = [[_DiffLine("title", article.document.title)] for article in (old, new)]
     found = [*_compared("Title", *titles), *_in_sections(old, new)]
     found += _compared("Search listing", _listing(old_seo), _listing(new_seo))
     # References follow from citations, so they are worth showing only where nothing else changed.
-    references = [[_Line("", describe(r)) for r in article.listed] for article in (old, new)]
+    references = [[_DiffLine("", describe(r)) for r in article.listed] for article in (old, new)]
     return found or list(_compared("References", *references))
 
 
-def page_changes(old: Page, new: Page) -> list[Change]:
-    def lines(page: Page) -> dict[str, list[_Line]]:
+def page_changes(old: Page, new: Page) -> list[Difference]:
+    def lines(page: Page) -> dict[str, list[_DiffLine]]:
         return {
             section.id: [
-                *(_Line("", text) for text in section.lines()),
-                *(_Line("", f"Photo: {picture.alt}") for picture in section.pictures),
-                *([_Line("", section.custom.html)] if section.custom else []),
+                *(_DiffLine("", text) for text in section.lines()),
+                *(_DiffLine("", f"Photo: {picture.alt}") for picture in section.pictures),
+                *([_DiffLine("", section.custom.html)] if section.custom else []),
             ]
             for section in page.sections
-        } | {"name": [_Line("", page.name)]}
+        } | {"name": [_DiffLine("", page.name)]}
 
     before, after = lines(old), lines(new)
     found = [
@@ -65,16 +65,16 @@ def page_changes(old: Page, new: Page) -> list[Change]:
         for id in {**before, **after}
         for change in _compared(id.capitalize(), before.get(id, []), after.get(id, []))
     ]
-    return found or ([Change("The page", (), (), "its design changed")] if old != new else [])
+    return found or ([Difference("The page", (), (), "its design changed")] if old != new else [])
 
 
-def line_changes(where: str, old: Sequence[str], new: Sequence[str]) -> list[Change]:
+def line_changes(where: str, old: Sequence[str], new: Sequence[str]) -> list[Difference]:
     return list(
-        _compared(where, *([_Line("", text) for text in side if text] for side in (old, new)))
+        _compared(where, *([_DiffLine("", text) for text in side if text] for side in (old, new)))
     )
 
 
-def _in_sections(old: Article, new: Article) -> Iterator[Change]:
+def _in_sections(old: Article, new: Article) -> Iterator[Difference]:
     before, sources = old.document.sections, counterparts(old.document, new.document)
     kept = [was for was in sources if was is not None]
     runs = SequenceMatcher(None, sorted(kept), kept, autojunk=False).get_matching_blocks()
@@ -82,7 +82,7 @@ def _in_sections(old: Article, new: Article) -> Iterator[Change]:
     for s, (section, was) in enumerate(zip(new.document.sections, sources, strict=True)):
         where = section.heading or f"Section {s + 1}"
         if was is not None and was not in in_order:
-            yield Change(where, [str(s)], (), f"moved from section {was + 1} to {s + 1}")
+            yield Difference(where, [str(s)], (), f"moved from section {was + 1} to {s + 1}")
         yield from _compared(
             where, [] if was is None else _lines(s, before[was]), _lines(s, section)
         )
@@ -92,23 +92,23 @@ def _in_sections(old: Article, new: Article) -> Iterator[Change]:
         )
 
 
-def _listing(seo: Seo | None) -> list[_Line]:
+def _listing(seo: Seo | None) -> list[_DiffLine]:
     fields = (
         {"seo-title": seo.title, "description": seo.description, "": f"/{seo.slug}"} if seo else {}
     )
-    return [_Line(key, text) for key, text in fields.items()]
+    return [_DiffLine(key, text) for key, text in fields.items()]
 
 
-def _lines(s: int, section: Section) -> list[_Line]:
-    lines = [_Line(str(s), section.heading)] if section.heading else []
+def _lines(s: int, section: Section) -> list[_DiffLine]:
+    lines = [_DiffLine(str(s), section.heading)] if section.heading else []
     for b, block in enumerate(section.blocks):
         form, image = _FORMS.get(block.kind, block.kind), block.image
-        lines.append(_Line("", "", form=form))
+        lines.append(_DiffLine("", "", form=form))
         picture = image and f"Figure {sha256(image.png_base64)[:6]}: {image.alt}"
         if fixed := picture or f"{block.language} {block.code}".strip() or " | ".join(block.header):
-            lines.append(_Line(f"{s}-{b}", fixed, form=form))
+            lines.append(_DiffLine(f"{s}-{b}", fixed, form=form))
         lines += [
-            _Line(
+            _DiffLine(
                 f"{s}-{b}-{n}", inline_markdown(one) if one.marks else one.text, one.passages, form
             )
             for n, one in enumerate(block.sentences)
@@ -116,7 +116,7 @@ def _lines(s: int, section: Section) -> list[_Line]:
     return lines
 
 
-def _compared(where: str, old: list[_Line], new: list[_Line]) -> Iterator[Change]:
+def _compared(where: str, old: list[_DiffLine], new: list[_DiffLine]) -> Iterator[Difference]:
     matcher = SequenceMatcher(None, [x[1:] for x in old], [x[1:] for x in new], autojunk=False)
     for kind, a, b, c, d in matcher.get_opcodes():
         if kind == "equal":
@@ -124,15 +124,15 @@ def _compared(where: str, old: list[_Line], new: list[_Line]) -> Iterator[Change
         before, after = _words(old[a:b]), _words(new[c:d])
         if before or after:
             keys, remark = [line.key for line in new[c:d] if line.text], _remark(old[a:b], new[c:d])
-            yield Change(where, keys, _pieces(before, after), remark)
+            yield Difference(where, keys, _pieces(before, after), remark)
         else:
             remark = (
                 "a break was added before this" if d > c else "this was joined to what precedes"
             )
-            yield Change(where, (), [("same", line.text) for line in new[d : d + 1]], remark)
+            yield Difference(where, (), [("same", line.text) for line in new[d : d + 1]], remark)
 
 
-def _remark(old: list[_Line], new: list[_Line]) -> str:
+def _remark(old: list[_DiffLine], new: list[_DiffLine]) -> str:
     was, now = (
         [form for form, _ in groupby(x.form for x in side if x.form)] for side in (old, new)
     )
@@ -141,7 +141,7 @@ def _remark(old: list[_Line], new: list[_Line]) -> str:
     return "its citations or spacing changed" if _words(old) == _words(new) else ""
 
 
-def _words(lines: list[_Line]) -> list[str]:
+def _words(lines: list[_DiffLine]) -> list[str]:
     return [word for line in lines for word in line.text.split()]
 
 
