@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from langgraph_app.catalog.catalog import Catalog
 
 Judge = Callable[[Document, CheckContext], tuple[Document, tuple[Judgement, ...]]]
-_OF_OUR_OWN_MARKDOWN = checks_named("links", "citations", "disclosures", "rendering")
-"""A person's draft brings its own links, references and disclosures."""
+_RENDERER_CHECKS = checks_named("citations", "disclosures", "rendering")
+"""A person's draft brings its own references and disclosures."""
 _FIGURES_ONLY = "Meaning, since only figures, dates, quotations and names were compared."
 _NOT_FOUND = "No support was found for this."
 
@@ -102,9 +102,9 @@ class Checker:
             self._progress("Asking the editor's model")
             document, judgements = self._judge(document, context)
             context = replace(context, judgements=judgements)
-        subject = Subject.of(self._with_what_headings_rest_on(document, draft), context, draft.seo)
+        subject = Subject.of(self._with_heading_evidence(document, draft), context, draft.seo)
         checks = [
-            *(self._adapted(check) for check in CHECKS if check not in _OF_OUR_OWN_MARKDOWN),
+            *(self._adapted(check) for check in CHECKS if check not in _RENDERER_CHECKS),
             ArticleCheck(("links", "citations"), lambda _: references.check()),
             ArticleCheck(("disclosures",), _missing_disclosures),
             ArticleCheck(("model_review",), lambda _: (), lambda _: self._judge),
@@ -126,7 +126,7 @@ class Checker:
             # A disclosure rests on the rules that ask for it, and on no passage.
             asked_for = any(plain(sentence.text) in text for text in disclosures)
             within = references.cited[place]
-            found = () if asked_for else self._finder.rests_on(statement, setting, recent, within)
+            found = () if asked_for else self._finder.find(statement, setting, recent, within)
             cited.append(Sentence(text=sentence.text, passages=tuple(p.id for p in found)))
             recent, last = found or recent, statement
         in_order = iter(cited)
@@ -135,13 +135,13 @@ class Checker:
             sections=tuple(_with_sentences(section, in_order) for section in document.sections),
         )
 
-    def _with_what_headings_rest_on(self, document: Document, draft: ParsedDraft) -> Document:
-        """The gate holds headings to what the body cites, so a last, empty line cites for them."""
+    def _with_heading_evidence(self, document: Document, draft: ParsedDraft) -> Document:
+        """Adds an empty last line that cites the headings' evidence, for the gate to see."""
         blocks = [block for section in document.sections for block in section.blocks]
         texts = [document.title, *(section.heading for section in document.sections)]
         texts += [block.image.alt for block in blocks if block.image]
         texts += [draft.seo.title, draft.seo.description] if draft.seo else []
-        ids = {p.id for text in texts if text for p in self._finder.rests_on(text)}
+        ids = {p.id for text in texts if text for p in self._finder.find(text)}
         empty = Block(kind="subheading", sentences=(Sentence(text="", passages=tuple(ids)),))
         last = document.sections[-1]
         longer = Section(heading=last.heading, blocks=(*last.blocks, empty))
@@ -267,7 +267,7 @@ class _Waivers:
             self._by_line[waiver.line].append(waiver)
 
     def covering(self, finding: Finding, lines: range) -> Waiver | None:
-        """A fault of the whole draft is on no line, and is waived only by name."""
+        """The waiver for a finding. One about the whole draft must be waived by name."""
         if finding.part == "whole":
             fitting = [waiver for waiver in self._all if finding.check in waiver.checks]
         else:
@@ -303,7 +303,7 @@ class _DraftFilter:
                 yield result
 
     def _claim(self, claim: Claim) -> Claim:
-        if self._is_far_fetched(claim):
+        if self._is_unrelated(claim):
             doubt = {"standing": "doubtful", "verdict": "weak", "reasons": (_NOT_FOUND,)}
             return claim.model_copy(update=doubt)
         if self._is_unread(claim):
@@ -312,7 +312,7 @@ class _DraftFilter:
         return claim
 
     def _finding_on(self, claim: Claim, finding: Finding) -> Iterator[Finding]:
-        if self._is_far_fetched(claim):
+        if self._is_unrelated(claim):
             doubt = {"check": "weak", "message": _NOT_FOUND, "blocking": self.context.doubts_block}
             yield finding.model_copy(update=doubt)
         elif claim.standing != "doubtful":
@@ -321,12 +321,12 @@ class _DraftFilter:
             yield finding.model_copy(update={"check": "weak"})
 
     def _is_unread(self, claim: Claim) -> bool:
-        """With no model, not even the evidence's own words are called supported."""
+        """Whether it passed with no model. `--figures-only` calls nothing supported."""
         unopposed = claim.standing in ("supported", "computed") or claim.reasons == (UNREAD,)
         return self.context.meaning is None and unopposed
 
-    def _is_far_fetched(self, claim: Claim) -> bool:
-        """What a search found by one shared word is no ground to call a sentence contradicted."""
+    def _is_unrelated(self, claim: Claim) -> bool:
+        """Whether the contradiction is with a passage that shares only one word."""
         if (claim.standing, claim.settled_by) != ("blocked", "local_model"):
             return False
         own, passage = set(terms(claim.text)), self.context.passages.get(claim.passage or 0)

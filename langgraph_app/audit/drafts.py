@@ -21,6 +21,7 @@ from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import clean_text, one_line
 from langgraph_app.research import elements
 from langgraph_app.research.cleaning import decode
+from langgraph_app.research.files import walk
 
 MAX_BYTES = 20_000_000
 MAX_WORDS = 50_000
@@ -73,25 +74,18 @@ def drafts_in(paths: Sequence[Path], sources: Sequence[str]) -> list[Path]:
     given = {Path(os.path.expanduser(source)).resolve() for source in sources}  # noqa: PTH111
     drafts: dict[Path, Path] = {}
     for path in paths:
-        found = list(_walk(path, given)) if path.is_dir() else [path]
+        found = list(_drafts_under(path, given)) if path.is_dir() else [path]
         if not found:
             raise BadInput(f"{path} holds no Markdown or DOCX draft.", remedy="Check its path.")
         drafts |= {draft.resolve(): draft for draft in found}
     return list(drafts.values())
 
 
-def _walk(folder: Path, sources: set[Path]) -> Iterator[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        message = f"The folder {folder} cannot be read: {error.strerror}."
-        raise BadInput(message, remedy="Check its permissions.") from error
-    for path in paths:
-        if path.name.startswith((".", "~$", "node_modules")) or path.resolve() in sources:
-            continue
+def _drafts_under(folder: Path, sources: set[Path]) -> Iterator[Path]:
+    for path in walk(folder, lambda path: path.name == "node_modules" or path.resolve() in sources):
         if path.is_dir() and not path.is_symlink():
-            yield from _walk(path, sources)
-        elif path.suffix.lower() in _IN_A_FOLDER and path.is_file():
+            raise BadInput(f"The folder {path} cannot be read.", remedy="Check its permissions.")
+        if path.suffix.lower() in _IN_A_FOLDER and path.is_file():
             yield path
 
 
@@ -132,7 +126,8 @@ def _from_word(name: str, data: bytes, language: str) -> ParsedDraft:
     draft = _parse(name, "\n".join(lines), language)
     numbers, paragraph = {}, 0
     for number, line in enumerate(lines, 1):
-        paragraph += bool(line.strip("|- `"))
+        if line.strip("|- `"):
+            paragraph += 1
         numbers[number] = paragraph
     paragraphs = {place: numbers[lines.start] for place, lines in draft.lines.items()}
     return replace(draft, lines={place: range(n, n + 1) for place, n in paragraphs.items()})

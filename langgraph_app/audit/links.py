@@ -36,7 +36,7 @@ class References:
         """The ids of the sources that each sentence cites. Empty if it also cites anything else."""
 
     def explained(self, finding: Finding) -> Finding:
-        """Another of the sources may well say it, so the message names those that were searched."""
+        """Adds to the message which sources were searched, if the sentence cites only some."""
         cited = self.cited.get(finding.place) if finding.check in ("claims", "weak") else None
         if not cited or len(cited) == len(self._sources):
             return finding
@@ -113,7 +113,7 @@ class References:
         return not any(os.path.exists(self._folder / one) for one in (path, built_from))  # noqa: PTH110
 
     def _sources_at(self, address: str) -> frozenset[str]:
-        """By its own address or else its file's name. Of namesakes, the folders decide."""
+        """The sources that a link points to, by URL or file name. Folders break a tie."""
         own = link_identity(address.partition("#")[0])
         if found := {s.id for s in self._sources if s.url and link_identity(s.url) == own}:
             return frozenset(found)
@@ -128,7 +128,7 @@ class References:
         return frozenset(source.id for source in placed or named)
 
     def _sources_in(self, entry: BibliographyEntry) -> frozenset[str]:
-        """By its links or, failing those, the file names and then the titles that it gives."""
+        """The sources that a reference names: by link, or else by file name, or else by title."""
         links = (*entry.links, *links_in(entry.text))
         if found := frozenset().union(*map(self._linked, links)):
             return found
@@ -148,5 +148,5 @@ def _path_of(address: str) -> str:
 
 
 def _bare(anchor: str) -> str:
-    """Without all that generators differ in, such as the number on a repeated heading."""
+    """An anchor without what site generators differ in: hyphens and a trailing number."""
     return re.sub(r"-\d+$|-", "", slugify(anchor)) if anchor.strip("#") else ""

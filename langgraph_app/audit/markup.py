@@ -1,4 +1,4 @@
-"""Takes from anyone's Markdown what is not prose: HTML, pictures, links, footnotes and waivers."""
+"""Separates a draft's prose from its HTML, pictures, links, footnotes and waivers."""
 
 import html
 import re
@@ -18,7 +18,7 @@ from langgraph_app.core.types import one_line
 from langgraph_app.research.elements import raised
 
 FIRST_POINTER = 1000
-"""A sentence's citations hold the numbers of its markers and, from here up, of its pointers."""
+"""In `Sentence.passages`, lower numbers are `[n]` markers. The rest are keys of `pointers`."""
 
 _WAIVER = re.compile(r"copydesk-ignore(?:\[([\w, -]*)\])?(?![\w\[-]):?(.*)", re.DOTALL)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
@@ -67,7 +67,7 @@ class Pointer:
 @dataclass(frozen=True)
 class Waiver:
     line: int
-    """The one that it waives."""
+    """The line that it waives."""
     checks: tuple[str, ...]
     """Empty for all."""
     reason: str
@@ -154,7 +154,7 @@ class DraftMarkup:
                 yield Token(f"{kind}_close", "", -1)
 
     def _under_header(self, text: str) -> str:
-        """A row of an HTML table says nothing without its header, nor the header alone."""
+        """Puts each cell of an HTML row after its column's name. The header row is dropped."""
         before, *cells = _CELL.split(text)
         kinds, contents = "".join(cells[::2]).lower(), cells[1::2]
         if "<table" in text.lower():
@@ -261,7 +261,7 @@ class DraftMarkup:
 
 
 def _is_about_the_draft(text: str) -> bool:
-    """Its imports, author, date or reading time, which no source has."""
+    """Whether it is an MDX import, or a byline with an author, date or reading time."""
     if _MDX_STATEMENT.match(text):
         return True
     parts = re.split(r" [·•|—–-] |\n", re.sub(r"[*_]", "", text))

@@ -14,8 +14,7 @@ from langgraph_app.article.rules import Rules
 from langgraph_app.checks.claims import Evidence, compare, covers
 from langgraph_app.checks.claims.check_worthiness import is_supposed, makes_no_claim, need_of
 from langgraph_app.checks.context import CheckContext
-from langgraph_app.checks.text import terms
-from langgraph_app.core.caches import text_cache
+from langgraph_app.checks.text import term_set
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Value, one_line
 from langgraph_app.research.files import document_of, is_path, read_sources, unread_pages
@@ -25,15 +24,15 @@ from langgraph_app.research.settings import ResearchSettings
 
 _NUMBER = re.compile(r"(\d[\d,]{0,24}(?:\.\d{1,9})?)(?: ?(thousand|[mb]illion|trillion))?")
 _SCALES = {"": 1, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-_CANDIDATES = 8
+_MOST_FOUND = 8
 _ROWS = 3
-"""Of those, the most that one source's tables may supply, or a long one would supply them all."""
+"""The most search results from one source's tables. A long table would fill them all."""
 _MOST_CITED = 4
 _SAME_FIGURE = 0.4
-_BORNE_OUT = 0.25
-"""What having the very figures adds to the closeness of a passage."""
+_FIGURES_CONFIRMED = 0.25
+"""Added to a passage's closeness if it has every figure of the sentence."""
 _SAME_STATEMENT = 0.7
-_A_SHADE = 0.04
+_TIE_MARGIN = 0.04
 
 
 class Sources(Value):
@@ -77,8 +76,8 @@ def sources_on_disk(paths: Sequence[str], settings: ResearchSettings) -> Sources
     )
 
 
-class _RememberingIndex(Index):
-    """A draft's sentences ask for the same terms again and again."""
+class _CachedIndex(Index):
+    """Caches each term's matches, since a draft's sentences share many terms."""
 
     def __init__(self, documents: Sequence[SourceDocument], language: str) -> None:
         super().__init__(documents, language)
@@ -89,7 +88,7 @@ class _RememberingIndex(Index):
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Candidate:
     passages: tuple[Passage, ...]
     mismatches: int
     unconfirmed: int
@@ -106,7 +105,7 @@ class EvidenceFinder:
 
     def __init__(self, documents: Sequence[SourceDocument], rules: Rules) -> None:
         self._language = rules.language
-        self._index = _RememberingIndex(documents, rules.language)
+        self._index = _CachedIndex(documents, rules.language)
         keys = [
             (n, at) for n, one in enumerate(documents) for at in range(len(one.reading.excerpts))
         ]
@@ -120,14 +119,16 @@ class EvidenceFinder:
             for figure in _figures_in(passage.text):
                 self._figures.setdefault(figure, set()).add(key)
 
-    def rests_on(
+    def find(
         self,
         statement: str,
         setting: str = "",
         recent: Sequence[Passage] = (),
         within: Collection[str] = (),
     ) -> tuple[Passage, ...]:
-        """`setting` is the text round it, and `recent` what that rests on.
+        """The passages to check a sentence against. `setting` is its heading and neighbour.
+
+        `recent` has the passages found for the sentence before.
 
         `within` has the sources that the draft cites for it. Without any, all are searched.
         """
@@ -154,15 +155,17 @@ class EvidenceFinder:
             for key in self._figures.get(figure, set()) & scores.keys():
                 scores[key] += _SAME_FIGURE
         found: list[Passage] = []
-        for key in heapq.nlargest(30 * _CANDIDATES, scores, key=scores.__getitem__):
+        for key in heapq.nlargest(30 * _MOST_FOUND, scores, key=scores.__getitem__):
             passage = self._passages[key]
             rows = sum(other.tabular and other.source == passage.source for other in found)
-            if len(found) < _CANDIDATES and not (passage.tabular and rows >= _ROWS):
+            if len(found) < _MOST_FOUND and not (passage.tabular and rows >= _ROWS):
                 found.append(passage)
         return found
 
-    def _widened(self, statement: str, best: _Trial, trials: Sequence[_Trial]) -> _Trial:
-        """A sentence may join what several passages say."""
+    def _widened(
+        self, statement: str, best: _Candidate, trials: Sequence[_Candidate]
+    ) -> _Candidate:
+        """Adds passages while that helps, since a sentence may combine several."""
         while len(best.passages) < _MOST_CITED and (best.unconfirmed or best.overlap < 1):
             lacking = {t for t in self._terms(statement) if t.isalpha()} - self._held(best)
             # Against a plain contradiction, having the figure is not enough: another year has it.
@@ -179,41 +182,36 @@ class EvidenceFinder:
             best = better
         return best
 
-    def _try(self, statement: str, passages: tuple[Passage, ...]) -> _Trial:
+    def _try(self, statement: str, passages: tuple[Passage, ...]) -> _Candidate:
         found = compare(statement, self._evidence(passages), self._language)
         if found.verbatim:
-            return _Trial(passages, 0, 0, 1, closeness=2, refutes=False)
+            return _Candidate(passages, 0, 0, 1, closeness=2, refutes=False)
         wanted, quoted = self._terms(statement), self._terms(found.nearest)
         titled = self._terms(passages[found.nearest_index or 0].context) - quoted
         in_the_quote = (len(wanted & quoted) + 0.7 * len(wanted & titled)) / max(1, len(wanted))
         unconfirmed = sum(o.level != "doubt" or not o.against for o in found.objections)
-        credit = _BORNE_OUT if _figures_in(statement) and not unconfirmed else 0
+        credit = _FIGURES_CONFIRMED if _figures_in(statement) and not unconfirmed else 0
         refutes = any(o.against for o in found.mismatches) and in_the_quote >= _SAME_STATEMENT
         closeness = (in_the_quote + found.overlap) / 2 + credit
-        return _Trial(
+        return _Candidate(
             passages, len(found.mismatches), unconfirmed, found.overlap, closeness, refutes
         )
 
     def _evidence(self, passages: Sequence[Passage]) -> list[Evidence]:
         return [self.context.evidence_of(passage) for passage in passages]
 
-    def _held(self, trial: _Trial) -> frozenset[str]:
+    def _held(self, trial: _Candidate) -> frozenset[str]:
         return frozenset().union(*(self._terms(e.whole) for e in self._evidence(trial.passages)))
 
     def _terms(self, text: str) -> frozenset[str]:
-        return _terms(text, self._language)
+        return term_set(text, self._language)
 
 
-def _closest(trials: Sequence[_Trial]) -> _Trial:
+def _closest(trials: Sequence[_Candidate]) -> _Candidate:
     closest = max(trials, key=lambda tried: tried.closeness)
     # Sources repeat themselves from year to year, and one may have the very figure or date.
-    near = (t for t in trials if t.closeness >= closest.closeness - _A_SHADE)
+    near = (t for t in trials if t.closeness >= closest.closeness - _TIE_MARGIN)
     return min(near, key=lambda tried: (tried.mismatches, -tried.closeness))
-
-
-@text_cache(maxsize=4096)
-def _terms(text: str, language: str) -> frozenset[str]:
-    return frozenset(terms(text, language))
 
 
 def _figures_in(text: str) -> set[str]:

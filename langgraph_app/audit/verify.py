@@ -101,7 +101,7 @@ def verify(folder: Path, keys: Collection[str] = ()) -> Verification:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A person would read the first of two values, and the signature cover the second."""
+    """Refuses a repeated JSON key: a person might read one value while the other is signed."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise ValueError("a field is given twice")

@@ -88,7 +88,7 @@ class CheckContext:
 
 @dataclass(frozen=True)
 class Subject:
-    """What a check is given."""
+    """The article that a check is given, with its context."""
 
     article: Article
     context: CheckContext

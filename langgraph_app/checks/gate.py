@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from langgraph_app.article.document import Document, Place
 from langgraph_app.article.findings import Finding, Part, Report
 from langgraph_app.article.outputs import Article, Seo
-from langgraph_app.checks.context import CheckContext, Result, Results, Subject
+from langgraph_app.checks.context import CheckContext, Result, Results, Subject, labels_of
 from langgraph_app.checks.readability import score
 from langgraph_app.checks.registry import (
     CHECKS,
@@ -52,7 +52,7 @@ def run_gate(
     extra: Iterable[ArticleCheck] = (),
     allow_short: bool = False,
 ) -> Report:
-    """`others` are results from elsewhere, such as the editor's. `extra` checks run last.
+    """Run every check, then `extra`. `others` are earlier results, such as the editor's.
 
     With `allow_short`, a body that falls short gets a note, since a shorter piece beats filler.
     """
@@ -64,7 +64,7 @@ def run_gate(
 
 
 def extra_check(name: str, find: Find) -> ArticleCheck:
-    """It can only add findings, under its own name: no claim, and no check as not run."""
+    """A team's own check. It can only add findings, and they carry its name."""
 
     def run(subject: Subject) -> Iterator[Finding]:
         try:
@@ -87,16 +87,15 @@ def extra_check(name: str, find: Find) -> ArticleCheck:
 
 
 def is_general(finding: Finding) -> bool:
-    """Whether it is a team's own, and about no one line. The writer takes that as a note."""
+    """Whether it comes from a team's own check, and is about no single line."""
     return finding.check not in BUILT_IN and finding.part in ("whole", "seo")
 
 
 def _places(finding: Finding, subject: Subject) -> list[tuple[Part, Place | None]]:
-    """The place that it names, or else every line that has its words."""
+    """The position that a finding gives, or else each line that contains its text."""
     document, seo = subject.document, subject.seo
     lines: list[tuple[Part, Place | None, str]] = [
-        ("title", None, document.title),
-        *(("heading", Place(section=s), one.heading) for s, one in enumerate(document.sections)),
+        *((part, place, text) for text, part, place in labels_of(document) if part != "body"),
         *(("body", place, sentence.text) for place, _, sentence in document.walk()),
         ("seo", None, f"{seo.title} {seo.description}" if seo else ""),
     ]

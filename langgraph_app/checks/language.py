@@ -1,6 +1,7 @@
 """Checks that each section is in the language that the brief asked for."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -9,12 +10,14 @@ import regex
 from babel import Locale
 
 from langgraph_app.article.document import Document, Place, Section, count_words
-from langgraph_app.article.findings import Finding
+from langgraph_app.article.findings import Finding, NotChecked
+from langgraph_app.checks.text import QUOTATION, base_language
+from langgraph_app.core.caches import text_cache
 
 _FEWEST_WORDS = 12
 _SURE = 0.98
 """The probability that the other languages must have between them."""
-_NOT_PROSE = re.compile(r'`[^`]*`|\S+://\S+|\S+@\S+|"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»')
+_NOT_PROSE = re.compile(rf"`[^`]*`|\S+://\S+|\S+@\S+|{QUOTATION.pattern}")
 _NAMES = regex.compile(r"\b\p{Lu}\w*(?:,? (?:\p{Ll}{1,3} )?\p{Lu}\w*)+")
 _UNREADABLE = regex.compile(r"[^\p{L}\p{M}']+")
 _DETECTOR_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "cmn": "zh", "yue": "zh"}
@@ -34,7 +37,7 @@ _loading = Lock()
 
 
 def _code(tag: str) -> str:
-    base = tag.partition("-")[0].lower()
+    base = base_language(tag)
     return _DETECTOR_CODES.get(base, base)
 
 
@@ -65,9 +68,9 @@ def tag_of(name: str) -> str | None:
     return next((code for code in named if len(wanted) > 3 or knows(code)), None)
 
 
-def check_language(document: Document, language: str) -> list[Finding]:
+def check_language(document: Document, language: str) -> Sequence[Finding | NotChecked]:
     if not knows(language):
-        return []
+        return [NotChecked(check="language", reason=f"The language {language} cannot be detected.")]
     return [
         Finding(
             check="language",
@@ -84,6 +87,7 @@ def _prose(section: Section) -> str:
     return "\n".join(sentence.text for block in blocks for sentence in block.sentences)
 
 
+@text_cache(maxsize=512)
 def other_language(text: str, language: str) -> str | None:
     """The language that most of `text` is in, if that is surely not the one asked for."""
     prose = _UNREADABLE.sub(" ", _NAMES.sub(" ", _NOT_PROSE.sub(" ", text)))

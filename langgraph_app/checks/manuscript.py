@@ -57,7 +57,7 @@ def with_front_matter(body: str, **fields: str) -> str:
 
 
 def manuscript_of(article: Article, seo: Seo | None) -> str:
-    """It names the text that it was made from, so that it cannot undo a later change."""
+    """The editable Markdown. Its front matter has a hash, by which a stale edit is refused."""
     listing = seo.model_dump(include={*LISTING}) if seo else {}
     return with_front_matter(body_of(article), **listing, **{_BASE: sha256(render(article, seo))})
 
@@ -65,7 +65,7 @@ def manuscript_of(article: Article, seo: Seo | None) -> str:
 def read_manuscript(
     markdown: str, article: Article, seo: Seo | None, passages: Sequence[Passage] = ()
 ) -> tuple[Document, Seo | None]:
-    """Raises `BadInput` for what an article cannot hold, sooner than drop it."""
+    """Parse edited Markdown. Raises `BadInput` for anything that an article cannot hold."""
     text = re.sub(r"\r\n?", "\n", clean_text(markdown).removeprefix("\ufeff"))
     if len(text.split()) > MAX_WORDS:
         raise BadInput(f"The text has over {MAX_WORDS:,} words.", remedy="Shorten it.")
@@ -192,7 +192,7 @@ class _Old:
     sentence: Sentence
     place: Place
     markers: Sequence[set[int]]
-    """Those after which it still cites what it did."""
+    """The sets of markers that mean its citations are unchanged."""
 
 
 class _Reader:
@@ -292,7 +292,7 @@ class _Reader:
                 yield block.model_copy(update={"sentences": sentences}), origin
 
     def _figure(self, block: Block, chunk: _Chunk) -> Block:
-        """One that we do not have stays without its pixels, for the gate to point out."""
+        """An unknown image is kept without pixels, which the gate then reports."""
         assert block.image
         for image in (old.image for old in self.blocks.values() if old.image):
             if image.filename != block.image.filename:

@@ -11,7 +11,7 @@ from langgraph_app.checks.text import base_language
 from langgraph_app.core.caches import text_cache
 
 LONG_SENTENCE = 30
-_GRADES_OF_GRACE = 2
+_GRADE_TOLERANCE = 2
 _WORD = re.compile(r"[a-z]+(?:['’][a-z]+)?")
 _SILENT_ENDING = re.compile(r"(?<=[^aeiouy])(?<![^aeiouy]l)(e|(?<![scgxzh])es|(?<![td])ed)$")
 _READER = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
@@ -62,7 +62,7 @@ def _engagement(sentences: Sequence[str], long_share: float) -> float:
 
 def check_reading_level(scores: dict[str, float], rules: Rules) -> list[Finding]:
     grade, target = scores.get("reading_grade"), rules.reading_grade
-    if grade is None or target is None or grade <= target + _GRADES_OF_GRACE:
+    if grade is None or target is None or grade <= target + _GRADE_TOLERANCE:
         return []
     message = (
         f"By a heuristic, the text reads at grade {grade:g}, and the style aims at {target:g}. "

@@ -12,7 +12,7 @@ from langgraph_app.article.findings import Claim, Finding, NotChecked
 from langgraph_app.checks.code import check_code, has_code
 from langgraph_app.checks.context import Result, Results, Subject
 from langgraph_app.checks.house_rules import HOUSE_RULES, check_house_rules
-from langgraph_app.checks.language import check_language, knows
+from langgraph_app.checks.language import check_language
 from langgraph_app.checks.readability import check_reading_level, score
 from langgraph_app.checks.rendered import check_disclosures, read_back
 from langgraph_app.checks.repetition import check_copying, check_repetition
@@ -25,7 +25,7 @@ from langgraph_app.checks.structure import (
 )
 from langgraph_app.checks.support import check_claims, check_seo_support
 from langgraph_app.checks.withholding import check_withheld
-from langgraph_app.checks.wording import check_links, check_wording, faults_in
+from langgraph_app.checks.wording import check_wording, faults_in
 
 SubjectT = TypeVar("SubjectT")
 
@@ -37,12 +37,6 @@ class Check(Generic[SubjectT]):
     run: Callable[[SubjectT], Iterable[Result]]
     applies: Callable[[SubjectT], object] = lambda _: True
     """If this is false, the check is listed neither as run nor as not run."""
-
-
-def _language(subject: Subject) -> Iterable[Result]:
-    if not knows(language := subject.rules.language):
-        return [NotChecked(check="language", reason=f"The language {language} cannot be detected.")]
-    return check_language(subject.document, language)
 
 
 def _seo(subject: Subject) -> Iterator[Result]:
@@ -63,15 +57,14 @@ ArticleCheck = Check[Subject]
 TEXT_CHECKS: tuple[ArticleCheck, ...] = (
     Check(("claims", "uncited", "claim_wording"), lambda s: check_claims(s.document, s.context)),
     Check(
-        ("placeholder", "refusal", "truncated", "raw_html"),
+        ("placeholder", "refusal", "truncated", "raw_html", "links"),
         lambda s: check_wording(s.document, s.context),
     ),
-    Check(("links",), lambda s: check_links(s.document, s.context)),
     Check(("repetition",), lambda s: check_repetition(s.document, s.rules.language)),
     Check(("copying",), lambda s: check_copying(s.document, s.context)),
     Check(HOUSE_RULES, lambda s: check_house_rules(s.document, s.rules)),
     Check(("withheld",), check_withheld, lambda s: s.context.withheld),
-    Check(("language",), _language),
+    Check(("language",), lambda s: check_language(s.document, s.rules.language)),
 )
 """These hold for any part of a draft."""
 

@@ -66,7 +66,7 @@ def read_back(text: str, article: Article, seo: Seo | None) -> Iterator[Finding]
 
 
 def check_disclosures(text: str, rules: Rules) -> Iterator[Finding]:
-    shown = _shown(text)
+    shown = _shown(text) if rules.disclosures else []
     for disclosure in rules.disclosures:
         if (count := shown.count(_line("blockquote", _plain(disclosure)))) != 1:
             message = f"A disclosure must appear exactly once, and appears {count} times."
@@ -74,7 +74,7 @@ def check_disclosures(text: str, rules: Rules) -> Iterator[Finding]:
 
 
 def _misread(line: _Line, shown: _Line | None) -> Finding:
-    """Placed at the line's first sentence that differs."""
+    """A finding at the first sentence of the line that reads back differently."""
     rest = shown.characters if shown else ()
     for piece in line.pieces:
         if rest[: len(piece.characters)] != piece.characters:

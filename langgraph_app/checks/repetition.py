@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from langgraph_app.article.document import Document, Place
 from langgraph_app.article.findings import Finding, NotChecked
 from langgraph_app.checks.context import NO_EVIDENCE, CheckContext, Result
-from langgraph_app.checks.text import UNSPACED, terms
+from langgraph_app.checks.text import QUOTATION, UNSPACED, terms
 from langgraph_app.core.caches import text_cache
 
 _SAME = 0.85
@@ -15,15 +15,15 @@ _SAME = 0.85
 _FEWEST_TERMS = 6
 _RAREST = 3
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
-_TELLING = re.compile(
+_NUMBER_WORD = re.compile(
     r"\d|^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|half|twice"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|first|second|third)$"
 )
 _DENIAL = re.compile(r"\b(?:no|not|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 LONG_RUN = 20
-"""Names of laws and agencies, with a figure beside them, honestly reach a dozen words."""
+"""Words in a row that count as copied. A law's name and a figure can reach a dozen."""
 _COPIED_WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[^\W_{UNSPACED}]+")
-_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»|「[^「」]*」|`[^`]*`')
+_QUOTED = re.compile(rf"{QUOTATION.pattern}|`[^`]*`")
 
 
 def check_repetition(document: Document, language: str) -> Iterator[Finding]:
@@ -37,12 +37,12 @@ def check_repetition(document: Document, language: str) -> Iterator[Finding]:
     short: dict[frozenset[str], str] = {}
     for index, (place, text, words) in enumerate(sentences):
         if len(words) < _FEWEST_TERMS:
-            # So few words are often all in a longer sentence by chance. Only a twin counts.
+            # So few words are often all in a longer sentence by chance. Only an exact match counts.
             if len(words) > 2 and words in short and not _adds_a_fact(text, short[words]):
                 yield _repeats(place, text, short[words])
             short.setdefault(words, text)
             continue
-        # A near twin must share one of its rarest words, so few pairs need comparing.
+        # A near duplicate must share one of its rarest words, so few pairs need comparing.
         rarest = sorted(words, key=lambda t: (frequency[t], t))[: len(words) // 5 + _RAREST]
         for other in sorted({other for term in rarest for other in holders[term]}):
             _, earlier, theirs = sentences[other]
@@ -59,16 +59,16 @@ def _repeats(place: Place, text: str, earlier: str) -> Finding:
 
 
 def _adds_a_fact(text: str, earlier: str) -> bool:
-    """One changed name, figure or "not" makes it another statement, however alike the rest."""
+    """Whether it differs from the earlier sentence in a name, a figure or a negation."""
     known = {word.casefold() for word in _WORD.findall(earlier)}
     words = _WORD.findall(text)
-    telling = [w for n, w in enumerate(words) if _TELLING.search(w) or (n and w[0].isupper())]
+    telling = [w for n, w in enumerate(words) if _NUMBER_WORD.search(w) or (n and w[0].isupper())]
     denies = bool(_DENIAL.search(text)) != bool(_DENIAL.search(earlier))
     return denies or any(word.casefold() not in known for word in telling)
 
 
 def check_copying(document: Document, context: CheckContext) -> Iterator[Result]:
-    """A third party's words may not be passed off, cited or not. The user's own are reported."""
+    """Copying a third party blocks, cited or not. Copying the user's own source is a note."""
     if not context.passages:
         yield NotChecked(check="copying", reason=NO_EVIDENCE)
     others = "\n".join(p.text for p in context.passages.values() if context.is_third_party(p))

@@ -80,7 +80,9 @@ def _keywords(seo: Seo, article: Article) -> Iterator[Finding]:
         count = uses(keyword, body)
         places = {"SEO title": seo.title, "SEO description": seo.description} if index == 0 else {}
         absent = [name for name, text in places.items() if not uses(keyword, text)]
-        if absent := absent + ["body"] * (count == 0):
+        if not count:
+            absent.append("body")
+        if absent:
             message = f'The keyword "{keyword}" is not in the {" or the ".join(absent)}.'
             yield _finding("seo_keyword", message, keyword, blocking=False)
         if count >= _STUFFED_COUNT and count > _STUFFED_SHARE * words:

@@ -28,7 +28,7 @@ def check_length(
 
 
 def too_long(document: Document, rules: Rules) -> str:
-    """By how much, in words for a model. Empty if it fits."""
+    """A message for the model on how far the text is over its limit. Empty if it fits."""
     if (words := document.words) > rules.max_words:
         return f"The body has {words} words, and may have {rules.max_words}."
     if rules.max_characters and (size := characters(document, rules)) > rules.max_characters:
@@ -37,7 +37,7 @@ def too_long(document: Document, rules: Rules) -> str:
 
 
 def characters(document: Document, rules: Rules) -> int:
-    """As the text would be pasted: its lines and disclosures, without markers or references."""
+    """The length as pasted: the text and its disclosures, without markers or references."""
     lines = [document.title, *rules.disclosures]
     for section in document.sections:
         lines.append(section.heading)
@@ -72,7 +72,7 @@ def check_sections(document: Document, rules: Rules) -> Iterator[Finding]:
 
 
 def check_references(article: Article, context: CheckContext) -> Iterator[Finding]:
-    """Unlisted references are held to this too, since the record keeps them."""
+    """Citations and references must match, unlisted references included."""
     blocks = [block for section in article.document.sections for block in section.blocks]
     cited = {n for block in blocks if block.image for n in block.image.drawn_from}
     for place, _, sentence in article.document.walk():

@@ -29,8 +29,7 @@ from langgraph_app.checks.claims.check_worthiness import (
 from langgraph_app.checks.claims.entailment import OTHER_LANGUAGE
 from langgraph_app.checks.claims.statements import is_foreign, read
 from langgraph_app.checks.context import NO_EVIDENCE, CheckContext, Result, Results
-from langgraph_app.checks.text import locate, terms
-from langgraph_app.core.caches import text_cache
+from langgraph_app.checks.text import locate, term_set, terms
 from langgraph_app.core.types import Verdict
 
 _VERDICTS: dict[Standing, Verdict] = {
@@ -53,11 +52,11 @@ class ClaimLine:
 
     sentence: Sentence
     statement: str
-    """What it says: for a row, its cells with their headers."""
+    """Its text or, for a table row, its cells with their headers."""
     part: Part
     place: Place | None
     passages: Sequence[Passage]
-    """Those that it cites or, if it cites none, all that the document does."""
+    """The passages that it cites or, if it cites none, all that the document cites."""
     cited: bool = False
     is_heading: bool = False
     image: Image | None = None
@@ -65,7 +64,7 @@ class ClaimLine:
 
 
 def statement_of(block: Block, sentence: Sentence) -> str:
-    """A table's row says nothing without its headers."""
+    """The sentence's text or, for a table row, its cells with their headers."""
     if block.kind != "table":
         return sentence.text
     cells = zip(block.header, sentence.cells, strict=False)
@@ -76,7 +75,7 @@ def passages_used(document: Document, context: CheckContext) -> list[Passage]:
     return context.cited(sorted({n for _, _, s in document.walk() for n in s.passages}))
 
 
-def summing_up(
+def _summary_line(
     text: str, part: Part, used: Sequence[Passage], *, is_heading: bool, place: Place | None = None
 ) -> ClaimLine:
     return ClaimLine(Sentence(text=text), text, part, place, used, is_heading=is_heading)
@@ -91,11 +90,11 @@ def lines_of(document: Document, context: CheckContext) -> Iterator[ClaimLine]:
             sentence, statement, "body", place, own or used, bool(own), is_heading, block.image
         )
     if document.title:
-        yield summing_up(document.title, "title", used, is_heading=True)
+        yield _summary_line(document.title, "title", used, is_heading=True)
     for s, section in enumerate(document.sections):
         if section.heading:
             place = Place(section=s)
-            yield summing_up(section.heading, "heading", used, is_heading=True, place=place)
+            yield _summary_line(section.heading, "heading", used, is_heading=True, place=place)
         for b, block in enumerate(section.blocks):
             if (image := block.image) and image.alt:
                 place, drawn = Place(section=s, block=b), context.cited(image.drawn_from)
@@ -114,8 +113,8 @@ def check_support(document: Document, context: CheckContext) -> Results:
 def check_seo_support(seo: Seo, document: Document, context: CheckContext) -> Results:
     used = passages_used(document, context)
     lines = [
-        summing_up(seo.title, "seo", used, is_heading=True),
-        summing_up(seo.description, "seo", used, is_heading=False),
+        _summary_line(seo.title, "seo", used, is_heading=True),
+        _summary_line(seo.description, "seo", used, is_heading=False),
     ]
     worked = _worked_out(list(lines_of(document, context)))
     return _inspect([line for line in lines if line.statement], worked, context)
@@ -124,7 +123,7 @@ def check_seo_support(seo: Seo, document: Document, context: CheckContext) -> Re
 def certain_objections(
     document: Document, context: CheckContext, seo: Seo | None = None
 ) -> list[Finding]:
-    """Only the mismatches that code is sure of, and that no reviewer answers for. No model runs."""
+    """The mismatches that code is sure of and no reviewer vouched for. No model runs."""
     exact = replace(context, judgements=(), meaning=None)
     claims = check_support(document, exact).claims
     claims += check_seo_support(seo, document, exact).claims if seo else []
@@ -148,7 +147,7 @@ def _inspect(lines: Sequence[ClaimLine], worked: Sequence[str], context: CheckCo
     everything = tuple(map(context.evidence_of, context.passages.values()))
     comparisons = [_compare(line, worked, everything, context) for line in lines]
     pairs = list(zip(lines, comparisons, strict=True))
-    settled = [_without_the_local_model(line, comparison, context) for line, comparison in pairs]
+    settled = [_settled_without_model(line, comparison, context) for line, comparison in pairs]
     unsettled = [c for c, claim in zip(comparisons, settled, strict=True) if claim is None]
     checks = iter(conclude(unsettled, context.meaning))
     result = Results()
@@ -163,23 +162,18 @@ def _inspect(lines: Sequence[ClaimLine], worked: Sequence[str], context: CheckCo
 
 
 def _narrowed(line: ClaimLine, context: CheckContext) -> ClaimLine:
-    """Holds an uncited line against the passages most like it, so that the cost stays linear."""
+    """Limits an uncited line to the passages most like it, so that the cost stays linear."""
     if line.cited or len(line.passages) <= _MOST_PASSAGES or not covers(context.rules.language):
         return line
     # A figure that is not found blocks the line, so it is looked for further.
     has_figures = any(part.figures or part.dates for part in read(line.statement))
     most, wanted = _MOST_PASSAGES * (3 if has_figures else 1), set(terms(line.statement))
-    nearest = nlargest(most, line.passages, lambda p: len(wanted & _terms_in(p.text)))
+    nearest = nlargest(most, line.passages, lambda p: len(wanted & term_set(p.text)))
     return replace(line, passages=nearest)
 
 
-@text_cache(maxsize=8192)
-def _terms_in(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
-
-
 def _worked_out(lines: Sequence[ClaimLine]) -> list[str]:
-    """A heading or a summary may repeat a figure whose arithmetic the body shows."""
+    """All the body's workings. A heading or a summary may repeat one of their results."""
     workings = (working for line in lines for working in line.sentence.workings)
     return list(dict.fromkeys(w for w in workings if not w.startswith(_SUPPOSE)))
 
@@ -216,15 +210,15 @@ def _compare(
 
 
 def _supposed(line: ClaimLine, context: CheckContext) -> list[str]:
-    """What a writer declares as made up for a worked example. Only a judge can pass such a line."""
+    """The values that a worked example makes up. Only the editor's model can pass its line."""
     own = line.sentence.workings if context.passages else ()
     return [working for working in own if working.startswith(_SUPPOSE)]
 
 
-def _without_the_local_model(
+def _settled_without_model(
     line: ClaimLine, comparison: Comparison, context: CheckContext
 ) -> Claim | None:
-    """The claim, if anything that ranks above the local model settles it."""
+    """The claim, if a reviewer, code or the editor's model settles it. Otherwise None."""
     text, image = line.sentence.text, line.image
     check = conclude([comparison], None)[0]
     if reviewer := context.vouched.get(text):
@@ -244,7 +238,7 @@ def _without_the_local_model(
     if not covers(context.rules.language) and not _states_nothing(line, comparison, context):
         return _claim(line, replace(check, reasons=check.reasons or (OTHER_LANGUAGE,)), "unchecked")
     if comparison.verbatim:
-        return _claim(line, check, _earned(line, comparison), "evidence")
+        return _claim(line, check, _supported_standing(line, comparison), "evidence")
     if _states_nothing(line, comparison, context):
         return _claim(line, ClaimCheck("weak"), "no_claim")
     return None if comparison.cases else _claim(line, check, "unchecked")
@@ -280,7 +274,9 @@ def _as_judged(
     if not (found and all(found) and context.passages):
         return None
     words, passage = next(filter(None, found))
-    claim = _claim(line, ClaimCheck("supported", words), _earned(line, comparison), "model")
+    claim = _claim(
+        line, ClaimCheck("supported", words), _supported_standing(line, comparison), "model"
+    )
     origin = {"passage": passage.id, "source": passage.source} if passage else {}
     return claim.model_copy(update=origin)
 
@@ -304,7 +300,7 @@ def _as_checked(
     line: ClaimLine, comparison: Comparison, check: ClaimCheck, context: CheckContext
 ) -> Claim:
     if check.verdict == "supported":
-        return _claim(line, check, _earned(line, comparison), check.settled_by)
+        return _claim(line, check, _supported_standing(line, comparison), check.settled_by)
     if (line.sentence.text, line.sentence.passages) in context.judged:
         check = replace(check, reasons=(*check.reasons, _QUOTES_NOT_FOUND))
     foreign = [is_foreign(context.evidence_of(passage)) for passage in line.passages]
@@ -314,7 +310,7 @@ def _as_checked(
     return _claim(line, check, standing, check.settled_by)
 
 
-def _earned(line: ClaimLine, comparison: Comparison) -> Standing:
+def _supported_standing(line: ClaimLine, comparison: Comparison) -> Standing:
     queried = line.cited and any(passage.query for passage in line.passages)
     return "computed" if queried or comparison.computed else "supported"
 

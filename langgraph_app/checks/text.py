@@ -29,7 +29,7 @@ _STOPWORDS = """
     wouldn't yet you your yours additionally furthermore overall according
 """
 _BEFORE_MARK = re.compile(r"(?<=[\d.,])(?=[⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞])")
-"""Normalizing would make 123 of 12³."""
+"""A space goes here, or normalizing would turn 12³ into 123."""
 QUOTATION = re.compile(r'(?<!\w)"[^"]*"|“[^“”]*”|„[^„“]*“|«[^«»]*»|「[^「」]*」')
 STOPWORDS = frozenset(_STOPWORDS.split())
 _LINK = re.compile(
@@ -83,6 +83,11 @@ def _terms_of(word: str, language: str) -> tuple[str, ...]:
     if language == "en" and folded in STOPWORDS:
         return ()
     return (stem(folded, language),)
+
+
+@text_cache(maxsize=8192)
+def term_set(text: str, language: str = "en") -> frozenset[str]:
+    return frozenset(terms(text, language))
 
 
 def links_in(text: str) -> list[str]:
@@ -143,7 +148,7 @@ def _words(text: str) -> tuple[tuple[str, ...], tuple[tuple[int, int], ...]]:
 
 
 def trigrams(text: str) -> frozenset[str]:
-    """Letters, not words, so that a mended typo or a script without spaces still matches."""
+    """Each run of three characters. Unlike words, they survive a typo or a lack of spaces."""
     folded = text.casefold()
     return frozenset(folded[n : n + 3] for n in range(max(1, len(folded) - 2)))
 

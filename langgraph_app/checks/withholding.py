@@ -13,7 +13,7 @@ from langgraph_app.checks.text import locate, split_sentences
 
 GAP = "[…]"
 _RUN = 8
-"""So many words in a row are not the same by chance."""
+"""Words in a row that count as repeating withheld text."""
 
 
 def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
@@ -23,7 +23,7 @@ def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
 
 
 def without(text: str, withheld: Sequence[Withheld]) -> str:
-    """`text` less each sentence or row that gives a secret away."""
+    """`text`, with each sentence or row that reveals a secret replaced by `GAP`."""
     secrets = [telltale for one in withheld if one.secret for telltale in one.telltales]
 
     def tells(part: str) -> bool:
@@ -37,7 +37,7 @@ def without(text: str, withheld: Sequence[Withheld]) -> str:
 
 
 def redacted(passage: Passage, withheld: Sequence[Withheld]) -> Passage | None:
-    """None if nothing of it may be shown."""
+    """The passage without withheld text, or None if none of it may be shown."""
     text = passage.text
     for one in (one for one in withheld if one.source == passage.source):
         if not one.text:

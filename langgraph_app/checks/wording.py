@@ -10,9 +10,8 @@ from langgraph_app.article.document import CODE_SPAN, Block, Document, Place, Se
 from langgraph_app.article.findings import Finding
 from langgraph_app.checks.context import CheckContext, labels_of
 from langgraph_app.checks.house_rules import plain
-from langgraph_app.checks.text import link_identity, links_in
+from langgraph_app.checks.text import QUOTATION, link_identity, links_in
 
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”')
 _REFUSAL = re.compile(
     r"(?<!such )\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b"
     r"(?:,| (?:language )?(?:model|assistant),| i\b)"
@@ -63,7 +62,7 @@ _SCHEMES = ("https://", "http://", "mailto:")
 
 
 def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(_QUOTATION.sub("", text)))
+    return bool(_REFUSAL.search(QUOTATION.sub("", text)))
 
 
 def stray_links_in_code(code: str, approved_links: Collection[str]) -> list[str]:
@@ -117,9 +116,13 @@ def sentence_faults(
             "truncated",
             "This is no whole sentence. End it, or take it out if it is a subheading.",
         )
-    for mark in sentence.marks:
-        if mark.kind == "link" and link_identity(mark.url) not in context.approved_links:
-            yield "links", f"The link {mark.url} is in neither the brief nor the list of sources."
+    for url in (mark.url for mark in sentence.marks if mark.kind == "link"):
+        # A Markdown parser percent-encodes addresses.
+        approved = {unquote(link).lower() for link in context.approved_links}
+        if link_identity(unquote(url)) not in approved:
+            yield "links", f"The link {url} is in neither the brief nor the list of sources."
+        elif not url.lower().startswith(_SCHEMES):
+            yield "links", f"The link {url} would lead nowhere. Begin it with https:// or mailto:."
     if block.kind == "table" and len(sentence.cells) != len(block.header):
         yield "sections", f"This row needs {len(block.header)} cells, as the header has."
     if unknown := [n for n in sentence.passages if n not in context.passages]:
@@ -156,17 +159,3 @@ def _block_faults(document: Document, context: CheckContext) -> Iterator[Finding
                 place = Place(section=s, block=b, sentence=len(block.sentences) - 1)
                 message = "This leads in to something that does not follow."
                 yield Finding(check="truncated", message=message, place=place, text=last)
-
-
-def check_links(document: Document, context: CheckContext) -> Iterator[Finding]:
-    """The links under words. `check_wording` finds an address that is written out."""
-    approved = {unquote(link).lower() for link in context.approved_links}
-    for place, _, sentence in document.walk():
-        for url in (mark.url for mark in sentence.marks if mark.kind == "link"):
-            if link_identity(unquote(url)) not in approved:
-                message = f"The link {url} is in neither the brief nor the list of sources."
-            elif not url.lower().startswith(_SCHEMES):
-                message = f"The link {url} would lead nowhere. Begin it with https:// or mailto:."
-            else:
-                continue
-            yield Finding(check="links", message=message, place=place, text=sentence.text)

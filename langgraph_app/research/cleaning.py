@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
 
 
 def without_encoded(text: str) -> str:
-    """A long run of base64 or hex says nothing, and costs about a token a character."""
+    """Replaces long runs of base64 or hex, which cost about a token a character."""
 
     def shortened(run: re.Match[str]) -> str:
         mixed = re.search("[A-Za-z]", run[0]) and (re.search(r"\d", run[0]) or " " not in run[0])
@@ -45,7 +45,7 @@ def without_encoded(text: str) -> str:
 
 
 def without_unticked(text: str, line_break: str = "\n") -> str:
-    """An option beside an empty box is no fact. It runs to the next box or the end of its line."""
+    """Drops each option with an empty tick box, up to the next box or the end of the line."""
     if "☐" not in text or text.strip(f" \n{line_break}") == "☐":
         return text
     lines = text.split(line_break)
@@ -72,7 +72,7 @@ def is_ended(text: str) -> bool:
 
 
 def ended(text: str) -> str:
-    """With a full stop, so that a fragment does not run into the sentence after it."""
+    """The text with a full stop, so that it does not run into the next sentence."""
     if is_ended(text):
         return text
     # Against an address, the stop would be copied as part of it.

@@ -110,7 +110,7 @@ register_cache(_long_profile.cache_clear)
 
 
 def _distinct(documents: Sequence[SourceDocument]) -> list[SourceDocument]:
-    """A document met twice counts once, and as required if it ever was."""
+    """Each document once. It is required if any of its copies is."""
     kept: dict[str, SourceDocument] = {}
     for document in sorted(documents, key=lambda document: not document.source.required):
         kept.setdefault(document.source.id, document)

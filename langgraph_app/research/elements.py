@@ -9,7 +9,7 @@ from typing import Literal
 from langgraph_app.article.evidence import SourceKind
 
 LINK, LINK_END = "\ue000", "\ue001"
-"""They stand round a link's text, so that a sentence which only points elsewhere can be told."""
+"""Private characters that mark where a link's text starts and ends."""
 _SUPERSCRIPT = str.maketrans("0123456789-−–+(),", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺⁽⁾˒", " ")
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 BROKEN = "is broken, or is not what its name says. Open it and save it again."
@@ -115,7 +115,7 @@ class Layout:
 
 
 def joined_lines(lines: Iterable[str]) -> str:
-    """Two numbers must not meet across a line break, where they would read as `12 500`."""
+    """Joins lines. A semicolon keeps `12` and `500` on two lines from reading as one number."""
     text = "\n".join(filter(None, map(str.strip, lines)))
     return re.sub(r"(?<=\d)\n(?=\d)", "; ", text).replace("\n", " ")
 
@@ -133,4 +133,4 @@ def lowered(text: str) -> str:
 
 
 class Unreadable(Exception):
-    """Its message goes on from the file's name: "is encrypted. Save a copy…"."""
+    """A reader's refusal. The message follows the file's name: "is encrypted. Save a copy…"."""

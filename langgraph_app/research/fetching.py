@@ -215,11 +215,8 @@ class Fetcher:
             if robots not in self._robots:
                 text = ""
                 with suppress(Unreachable):  # A site that has no such file has no rules.
-                    text = (
-                        (await self._follow(robots))[1]
-                        .body[:500_000]
-                        .decode("utf-8-sig", "replace")
-                    )
+                    _, reply = await self._follow(robots)
+                    text = reply.body[:500_000].decode("utf-8-sig", "replace")
                 self._robots[robots] = await asyncio.to_thread(Protego.parse, text)
         return self._robots[robots]
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -130,25 +130,25 @@ def _expand(source: str) -> Iterator[File]:
         yield File(path, one_line(path.name), named=True)
         return
     empty, top = True, path.resolve().name
-    for found in _walk(path):
+    for found in walk(path):
         empty = False
         yield File(found, one_line((top / found.relative_to(path)).as_posix()), named=False)
     if empty:
         raise BadInput(f'The folder "{one_line(source)}" holds no files.', remedy="Check its path.")
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Hidden files and Office's lock files are no one's sources.
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+    """Its files in order, without hidden files and Office's lock files.
 
-    A folder that is a link, or cannot be opened, is yielded as it is and so gets named as unread.
+    A folder that is a link, or cannot be opened, is yielded itself, for the caller to report.
     """
     try:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except OSError:
         yield folder
         return
-    for path in paths:
+    for path in (path for path in paths if not skip(path)):
         if os.path.isdir(path) and not path.is_symlink():  # noqa: PTH112
-            yield from _walk(path)
+            yield from walk(path, skip)
         else:
             yield path

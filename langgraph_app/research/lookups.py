@@ -50,15 +50,8 @@ def lookups_for(
     fetcher = Fetcher(settings, _domains(settings, brief.allow_domains, brief.deny_domains))
     _check_urls(urls, fetcher)
     pages = [
-        Lookup(
-            "fetch",
-            "public",
-            "fetch",
-            url,
-            partial(_fetch, fetcher, url, url in required),
-            url in required,
-        )
-        for url in urls
+        Lookup("fetch", "public", "fetch", url, partial(_fetch, fetcher, url, needed), needed)
+        for url, needed in ((url, url in required) for url in urls)
     ]
     retrievers = [_retriever(name, fetcher, environ) for name in dict.fromkeys(brief.search)]
     return pages + [lookup for retriever in retrievers for lookup in _searches(retriever, brief)]

@@ -37,7 +37,7 @@ _TABLE_TITLE = re.compile(
     r"^(?:Table|Exhibit|Tabelle|Tableau) \w{1,4}[.:]"
     r"|^\(?(?:\S+ ){0,5}[Ii]n (?:thousands|[mb]illions)\b"
 )
-LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"(?:It|Its|They|Their|This|These|That|Those|He|She|His|Her|Such|Both|However|But|And|So|Also"
     r"|Then|Next|Additionally|Therefore|Thus|Instead|In addition|As a result|For example)\b"
 )
@@ -100,7 +100,7 @@ class Passages:
             self.excerpts += _code(element, headings)
 
     def _prose(self, units: list[_Unit], headings: tuple[str, ...]) -> None:
-        """Empties `units`."""
+        """Turns the waiting sentences into passages, and empties `units`."""
         if len(units) == 1 and units[0].text[0] in "*†‡":
             self._annotate(units[0].text)
         for group in _grouped(units):
@@ -188,7 +188,7 @@ def _with_captions(elements: list[Element]) -> Iterator[Element]:
 
 
 def _would_be_lost(heading: Heading, body: list[Element], following: Heading) -> bool:
-    """A heading travels with the passages under it. It may have none, or be too long for that."""
+    """Whether no passage would carry the heading: it has none under it, or is too long."""
     return len(heading.text) > _MAX_HEADING or (not body and following.level <= heading.level)
 
 
@@ -279,7 +279,7 @@ def _batches(texts: Iterable[str], words: int) -> Iterator[list[str]]:
 
 
 def _grouped(units: list[_Unit]) -> list[list[_Unit]]:
-    """The cuts that give even passages, each starting where a reader could start."""
+    """Groups sentences into passages of even length, preferring cuts between paragraphs."""
     sizes = [_words(unit.text) for unit in units]
     best = [(0.0, 0)]
     for end in range(1, len(units) + 1):
@@ -302,7 +302,7 @@ def _grouped(units: list[_Unit]) -> list[list[_Unit]]:
 
 
 def _cut_cost(before: _Unit, after: _Unit) -> float:
-    leans = bool(LEANS_BACK.match(after.text)) or before.text.endswith((":", "?"))
+    leans = bool(_REFERS_BACK.match(after.text)) or before.text.endswith((":", "?"))
     new_page = before.place != after.place
     return (0 if after.opens else 1.5) + (4 if leans else 0) - (1 if new_page else 0)
 

@@ -32,7 +32,7 @@ from langgraph_app.research.settings import GivenRetriever, RetrieverSettings
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
 _ATTEMPTS = 3
 _LONGEST_WAIT = 5.0
-"""A service that asks for more patience than this is out of quota, not busy."""
+"""In seconds. A longer Retry-After means that the quota is spent, so nothing is retried."""
 _FIRST_WAIT = 0.5
 _ADVICE = {
     401: "check its key",
@@ -139,7 +139,7 @@ class Retriever:
         return await _KINDS[self.settings.kind](self, query)
 
     async def ask(self, base: str, path: str, reply: type[ReplyT], **content: Any) -> ReplyT:
-        """The operator chose this address, so it may be an internal one."""
+        """Calls the service, with retries. Its address is the operator's, and may be internal."""
         limits = self.fetcher.settings
         async with within(limits.timeout_seconds):
             request = self._request(httpx.URL(self.settings.url or base), path, content)

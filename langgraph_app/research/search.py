@@ -92,8 +92,8 @@ def document_weights(reading: Reading) -> dict[str, float]:
     return {term: round(max(each) + sum(each) / count, 2) for term, each in weights.items()}
 
 
-def _rarity(holding_it: float, total: float) -> float:
-    return math.log(1 + (total - holding_it + 0.5) / (holding_it + 0.5))
+def _rarity(with_term: float, total: float) -> float:
+    return math.log(1 + (total - with_term + 0.5) / (with_term + 0.5))
 
 
 class Index:

@@ -1,6 +1,6 @@
-"""Parses a stranger's file in a process of its own, under limits on memory and time.
+"""Parses an uploaded file in a process of its own, under limits on memory and time.
 
-Run as a module, it is that process: content in, and JSON out.
+That child process runs this module: it reads the file from stdin and writes JSON to stdout.
 """
 
 import json
@@ -22,16 +22,16 @@ from langgraph_app.research.search import document_weights
 
 MAX_MEMORY_MB, MAX_SECONDS = 700, 120
 MAX_HELD_MB = 15
-"""As JSON. Held and indexed, a reading takes over ten times as much."""
+"""Measured as JSON. In memory, with its index, a reading takes over ten times as much."""
 _OCR_MEMORY_MB, _OCR_SECONDS = 1500, 600
-_PATIENCE = 5
-"""Seconds by the clock for each of CPU time, so that a busy machine refuses no good file."""
+_WALL_PER_CPU_SECOND = 5
+"""Wall-clock seconds allowed per CPU second, so that a busy machine refuses no good file."""
 _POLL_SECONDS = 0.02
 _REFUSED = 3
 AT_ONCE = 2
-"""For one workspace. There is one slot more in all, so no workspace can take every one."""
+"""Parsers per workspace. The total is one higher, so no workspace can take them all."""
 _slots = threading.BoundedSemaphore(AT_ONCE + 1)
-_turns: dict[str, threading.Semaphore] = {}
+_workspace_slots: dict[str, threading.Semaphore] = {}
 
 
 class Uploads:
@@ -59,7 +59,7 @@ class Uploads:
 def parse_upload(name: str, data: bytes) -> tuple[str, str]:
     """The reading and its terms' weights, as the JSON that is stored. It blocks."""
     readers.reader_for(name)
-    turn = _turns.setdefault(WORKSPACE.get(), threading.Semaphore(AT_ONCE))
+    turn = _workspace_slots.setdefault(WORKSPACE.get(), threading.Semaphore(AT_ONCE))
     with turn, _slots, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as result:
         given.write(json.dumps(name).encode() + b"\n")
         given.write(data)
@@ -80,7 +80,10 @@ def _run(name: str, given: IO[bytes], result: IO[bytes]) -> int:
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__], stdin=given, stdout=result
     ) as child:
-        process, deadline = psutil.Process(child.pid), time.monotonic() + _PATIENCE * seconds
+        process, deadline = (
+            psutil.Process(child.pid),
+            time.monotonic() + _WALL_PER_CPU_SECOND * seconds,
+        )
         try:
             while child.poll() is None:
                 with suppress(psutil.NoSuchProcess):

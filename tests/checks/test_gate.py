@@ -33,7 +33,7 @@ SOURCE = Source(
     id="s", title="Report", name="example.org", url="https://example.org/r", scope="public"
 )
 RULES = load_catalog().resolve(Brief(topic="Tools", words=20, disclosures=[DISCLOSURE]))
-GROUNDS = CheckContext(
+CONTEXT = CheckContext(
     RULES.model_copy(update={"min_words": 5, "max_words": 60, "uncited_cap": 0.5}),
     {1: Passage(id=1, source="s", text=f"{FACT} {LONG} It has 310 members.")},
     {"s": SOURCE},
@@ -57,7 +57,7 @@ def article(*more, sections=(), title="Borrowing tools", **fields):
 
 
 def failed(made, seo=None, text=None):
-    report = run_gate(text or render(made, seo), made, seo, GROUNDS)
+    report = run_gate(text or render(made, seo), made, seo, CONTEXT)
     return {finding.check for finding in report.blocking}
 
 
@@ -145,7 +145,7 @@ def with_sentence(sentence):
 )
 def test_a_link_under_words_must_be_approved(url, sound):
     made = with_sentence(read_inline(f"Read [the **report**]({url})."))
-    found = [f.place for f in inspect_text(made.document, GROUNDS).findings if f.check == "links"]
+    found = [f.place for f in inspect_text(made.document, CONTEXT).findings if f.check == "links"]
     assert found == ([] if sound else [Place(section=1, block=0, sentence=0)])
     assert failed(made) == (set() if sound else {"links"})
 
@@ -163,7 +163,7 @@ def test_unlisted_references_and_shared_markers_are_sound():
 def test_emphasis_that_markdown_would_show_as_asterisks_is_found_at_its_sentence():
     marks = [Mark(kind="strong", start=0, end=4)]
     made = with_sentence(Sentence(text="Ask:first.", marks=marks))
-    found = run_gate(render(made), made, None, GROUNDS).blocking
+    found = run_gate(render(made), made, None, CONTEXT).blocking
     assert [f.place for f in found if f.check == "rendering"] == [
         Place(section=1, block=0, sentence=0)
     ]
@@ -192,8 +192,8 @@ def test_a_text_that_does_not_read_back_as_its_article_is_stopped(old, new):
 @pytest.mark.parametrize(("words", "passes"), [(17, True), (18, False)])
 def test_a_short_body_may_be_a_note_down_to_two_fifths(words, passes):
     made = article()
-    rules = GROUNDS.rules.model_copy(update={"words": words, "min_words": 15})
-    context = replace(GROUNDS, rules=rules)
+    rules = CONTEXT.rules.model_copy(update={"words": words, "min_words": 15})
+    context = replace(CONTEXT, rules=rules)
     report = run_gate(render(made), made, None, context, allow_short=True)
     assert (report.passed, [f.check for f in report.findings]) == (passes, ["length"])
     assert not run_gate(render(made), made, None, context).passed
@@ -226,7 +226,7 @@ def test_a_short_body_may_be_a_note_down_to_two_fifths(words, passes):
     ],
 )
 def test_withheld_text_is_found_wherever_a_reader_would_see_it(made, slug, part, place):
-    context = replace(GROUNDS, withheld=[Withheld(reason="Secret", telltales=["Project Heron"])])
+    context = replace(CONTEXT, withheld=[Withheld(reason="Secret", telltales=["Project Heron"])])
     seo = Seo(made_from="", title="Tools", description=FACT, slug=slug)
     report = run_gate(render(made, seo), made, seo, context)
     assert [(f.part, f.place) for f in report.blocking if f.check == "withheld"] == [(part, place)]
@@ -239,7 +239,7 @@ def test_the_list_of_checks_is_what_ran():
             yield Finding(check="no_tools", message="Tools are out.")
 
     made = article()
-    report = run_gate(render(made), made, None, GROUNDS, extra=[Check(("no_tools",), no_tools)])
+    report = run_gate(render(made), made, None, CONTEXT, extra=[Check(("no_tools",), no_tools)])
     assert [finding.check for finding in report.blocking] == ["no_tools"]
     assert {"no_tools", "rendering", "claims"} <= set(report.checks_run)
     assert not {"seo", "code_syntax"} & set(report.checks_run)
@@ -328,3 +328,11 @@ def test_a_reworded_repeat_is_found_and_a_parallel_fact_is_not(second, repeats):
     assert (
         bool(list(check_repetition(Document(sections=[section(first, second)]), "en"))) == repeats
     )
+
+
+def test_an_approved_link_stays_approved_when_markdown_encodes_it():
+    context = replace(CONTEXT, links=["https://example.org/büro"])
+    sentence = read_inline("Visit [the office](https://example.org/büro).")
+    assert "%C3%BC" in sentence.marks[0].url
+    document = Document(sections=[Section(blocks=[Block(sentences=[sentence])])])
+    assert "links" not in {f.check for f in inspect_text(document, context).findings}

@@ -56,7 +56,8 @@ def test_tables_are_left_out():
 
 def test_a_language_that_cannot_be_recognized_is_not_guessed_at():
     assert not knows("qqq")
-    assert check_language(document(PROSE["en"]), "qqq") == []
+    (skipped,) = check_language(document(PROSE["en"]), "qqq")
+    assert skipped.reason == "The language qqq cannot be detected."
 
 
 def test_names_and_tags():

@@ -23,7 +23,7 @@ GERMAN = (
     "Die Fahrer waren mit den neuen Wagen sehr zufrieden, weil sie leise sind "
     "und sich an jedem Abend im Hof aufladen lassen."
 )
-GROUNDS = CheckContext(
+CONTEXT = CheckContext(
     load_catalog().resolve(Brief(topic="Vans")).model_copy(update={"uncited_cap": 1}),
     {
         1: Passage(id=1, source="s", text=f"{FACT} Fernway ran 12 of them."),
@@ -59,7 +59,7 @@ def cites(text, *passages, **fields):
 
 
 def outcome(sentence, **changes):
-    result = check_support(document(sentence, cites(FACT, 1)), replace(GROUNDS, **changes))
+    result = check_support(document(sentence, cites(FACT, 1)), replace(CONTEXT, **changes))
     return result.claims[0].standing, result.claims[0].settled_by, bool(result.blocking)
 
 
@@ -118,7 +118,7 @@ def test_a_judgement_supports_only_with_words_that_the_cited_evidence_has(fields
 
 def test_a_judged_heading_may_rest_on_any_passage_and_quotes_it_exactly():
     title = "Drivers loved the vans"
-    context = replace(GROUNDS, judgements=judged(title, quotes=["drivers liked the QUIET"]))
+    context = replace(CONTEXT, judgements=judged(title, quotes=["drivers liked the QUIET"]))
     claim = check_support(document(cites(FACT, 1), title=title), context).claims[-1]
     assert (claim.standing, claim.quote, claim.passage) == (
         "supported",
@@ -130,7 +130,7 @@ def test_a_judged_heading_may_rest_on_any_passage_and_quotes_it_exactly():
 def test_the_local_model_reads_only_what_nothing_else_settled():
     model = Agreeing()
     sentences = [cites(FACT, 1), cites(WRONG, 1), cites("Ask your drivers."), cites(REWORDED, 1)]
-    result = check_support(document(*sentences, heading="Costs"), replace(GROUNDS, meaning=model))
+    result = check_support(document(*sentences, heading="Costs"), replace(CONTEXT, meaning=model))
     assert {hypothesis for _, hypothesis in model.pairs} == {REWORDED}
     assert count_standings(result.claims) == [
         "2 supported (1 by the evidence's own words, 1 by the local model)",
@@ -147,7 +147,7 @@ def test_the_local_model_cannot_settle_a_name_that_no_source_has():
 def test_a_heading_may_repeat_a_figure_that_the_body_worked_out():
     each = cites("Each van saved $2,700.", 1, workings=["32400 / 12"])
     made = document(each, title="Each van saved $2,700", heading="Each van saved $2,950")
-    claims = check_support(made, replace(GROUNDS, meaning=Agreeing())).claims
+    claims = check_support(made, replace(CONTEXT, meaning=Agreeing())).claims
     assert [claim.standing for claim in claims] == ["computed", "computed", "blocked"]
 
 
@@ -162,7 +162,7 @@ def test_alt_text_subheadings_and_search_lines_have_standings():
     ]
     made = document(cites(FACT, 1), blocks=blocks)
     seo = Seo(title="The van pilot", description=WRONG, slug="vans", made_from="")
-    claims = check_support(made, GROUNDS).claims + check_seo_support(seo, made, GROUNDS).claims
+    claims = check_support(made, CONTEXT).claims + check_seo_support(seo, made, CONTEXT).claims
     assert [(claim.part, claim.standing) for claim in claims[1:]] == [
         ("body", "doubtful"),
         ("alt", "computed"),
@@ -177,18 +177,18 @@ def test_with_no_sources_or_in_another_language_nothing_is_supported_and_mismatc
         result = check_support(document(*sentences), replace(context, meaning=Agreeing()))
         return [claim.standing for claim in result.claims], len(result.blocking)
 
-    alone = replace(GROUNDS, passages={})
+    alone = replace(CONTEXT, passages={})
     said = [cites("The depot opens at 7."), cites(WRONG)]
     assert standings(alone, *said) == (["unchecked", "blocked"], 1)
-    german = replace(GROUNDS, rules=GROUNDS.rules.model_copy(update={"language": "de"}))
+    german = replace(CONTEXT, rules=CONTEXT.rules.model_copy(update={"language": "de"}))
     said = [cites("Sie sparten 32.400 Dollar.", 1), cites("Sie sparten 45.000 Dollar.", 1)]
     assert standings(german, *said) == (["unchecked", "blocked"], 1)
 
 
 def test_the_note_of_what_went_unchecked_follows_from_what_read_each_line():
     def reported(sentence, language="en", **changes):
-        rules = GROUNDS.rules.model_copy(update={"language": language})
-        context = replace(GROUNDS, rules=rules, **changes)
+        rules = CONTEXT.rules.model_copy(update={"language": language})
+        context = replace(CONTEXT, rules=rules, **changes)
         found = run_checks([checks_named("claims")[0]], Subject.of(document(sentence), context))
         notes = [note.reason for note in found.checks_not_run if note.check == "claim_wording"]
         assert bool(notes) != ("claim_wording" in found.checks_run)
@@ -212,19 +212,19 @@ def test_an_uncited_line_finds_its_figure_among_the_passages_of_a_long_text():
     filler = {n: Passage(id=n, source="s", text=f"Route {n} is flat.") for n in range(5, 200)}
     passages = {**filler, 200: Passage(id=200, source="s", text=FACT)}
     made = document(cites(REWORDED), cites(WRONG), *(cites(p.text, n) for n, p in passages.items()))
-    claims = check_support(made, replace(GROUNDS, passages=passages, meaning=Agreeing())).claims
+    claims = check_support(made, replace(CONTEXT, passages=passages, meaning=Agreeing())).claims
     assert [(c.standing, c.passage) for c in claims[:2]] == [("supported", 200), ("blocked", 200)]
 
 
 def test_doubts_and_too_few_citations_can_be_notes():
-    rules = GROUNDS.rules.model_copy(update={"uncited_cap": 0.2})
-    context = replace(GROUNDS, rules=rules, doubts_block=False)
+    rules = CONTEXT.rules.model_copy(update={"uncited_cap": 0.2})
+    context = replace(CONTEXT, rules=rules, doubts_block=False)
     findings = check_support(document(cites("Fernway went bankrupt.")), context).findings
     assert [(f.check, f.blocking) for f in findings] == [("claims", False), ("uncited", False)]
 
 
 def test_certain_objections_leave_out_all_that_a_model_decides():
-    context = replace(GROUNDS, judgements=judged(REWORDED, 1, supported=False))
+    context = replace(CONTEXT, judgements=judged(REWORDED, 1, supported=False))
     made = document(cites(REWORDED, 1), cites(WRONG, 1), cites("Fernway went bankrupt."))
     assert [finding.text for finding in certain_objections(made, context)] == [WRONG]
 
@@ -245,5 +245,5 @@ def test_an_old_claim_that_no_rule_objected_to_is_not_counted_as_supported():
 def test_the_real_model_stops_inventions_that_cite_nothing(meaning):
     invented = ["Fernway went bankrupt.", "A driver was killed when a van caught fire."]
     made = document(cites("Fernway operated a dozen vans.", 1), *map(cites, invented))
-    result = check_support(made, replace(GROUNDS, meaning=meaning))
+    result = check_support(made, replace(CONTEXT, meaning=meaning))
     assert [finding.text for finding in result.blocking] == invented

@@ -32,7 +32,7 @@ _MOST_MATCHES = 12
 
 @dataclass(frozen=True, eq=False)
 class Mention(Generic[Item]):
-    """A figure or date in its place."""
+    """A figure or date, with the words of its statement that are about it."""
 
     item: Item
     statement: Statement
@@ -61,7 +61,7 @@ def dates_in(statement: Statement) -> tuple[Mention[Date], ...]:
 
 
 def family(figure: Figure) -> str:
-    """Figures of one family can be mistaken for each other."""
+    """Its broad kind, such as money. Figures of one family can be mistaken for each other."""
     if figure.form == "multiple" and not figure.incidental:
         return "percent"  # "Tripled" and "up 30%" are both rates of change.
     return "money" if figure.kind in CURRENCIES else figure.kind
@@ -133,11 +133,11 @@ def _subject(words: Sequence[Word], item: Figure | Date) -> frozenset[str]:
 def _cut(statement: Statement, left: Figure | Date, right: Figure | Date) -> int:
     def strength(found: re.Match[str]) -> float:
         adjoins = found[0] != "(" and not statement.plain[found.end() : right.start].strip()
-        return 1.5 * adjoins - (found.lastindex or 0)
+        return (1.5 if adjoins else 0) - (found.lastindex or 0)
 
     # The comma of "In 2017, we …" does not part the date from what it dates.
     opens = isinstance(left, Date) and len(statement.between(0, left.start)) <= 2
-    start = left.end + (opens and statement.text.startswith(",", left.end))
+    start = left.end + 1 if opens and statement.text.startswith(",", left.end) else left.end
     breaks = list(_BREAK.finditer(statement.plain, start, right.start))
     if not breaks and (event := _DATED_EVENT.search(statement.plain, start, right.start)):
         return event.start()
@@ -193,22 +193,22 @@ class Objection(NamedTuple):
 
 
 def mismatch(reason: str, against: Statement | None = None) -> Objection:
-    """Certain. No model overturns it."""
+    """An objection that is certain. No model overturns it."""
     return Objection("mismatch", reason, against)
 
 
 def gap(reason: str, against: Statement | None = None) -> Objection:
-    """Something exact that code could not confirm. A capable judge may, and the local model not."""
+    """A detail that code could not confirm. The editor's model can, but not the local model."""
     return Objection("gap", reason, against)
 
 
 def doubt(reason: str, against: Statement | None = None) -> Objection:
-    """A guess from the wording, for whichever model reads the claim."""
+    """A guess from the wording. Any model that reads the claim can overrule it."""
     return Objection("doubt", reason, against)
 
 
 @dataclass(eq=False)
-class Alignment:
+class ClaimCase:
     claim: Statement
     evidence: Sequence[Statement]
     workings: Sequence[str] = ()
@@ -275,4 +275,4 @@ class Alignment:
 
     def likeness(self, mention: Mention[Figure]) -> int:
         same_time = any(a.first == b.first for a in mention.dates for b in self.claim.dates)
-        return len(mention.terms & self.claim.terms) + 3 * same_time
+        return len(mention.terms & self.claim.terms) + (3 if same_time else 0)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from langgraph_app.checks.claims.alignment import Alignment, Mention
+from langgraph_app.checks.claims.alignment import ClaimCase, Mention
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.rounding import is_close
 from langgraph_app.checks.claims.units import UNITS
@@ -151,7 +151,7 @@ def _rounds_to(given: float, number: float, digits: str) -> bool:
     return math.isclose(rounded, number) and math.isclose(abs(given), number, rel_tol=0.01)
 
 
-def is_derived(case: Alignment, claimed: Mention[Figure]) -> bool:
+def is_derived(case: ClaimCase, claimed: Mention[Figure]) -> bool:
     """Whether a sum, difference, share, ratio or mean of the evidence's figures gives this one.
 
     Among enough figures some pair gives any number. So only the figures nearest to the claim are
@@ -163,7 +163,7 @@ def is_derived(case: Alignment, claimed: Mention[Figure]) -> bool:
     return any(is_close(claimed.item, value) for value in near)
 
 
-def _candidates(case: Alignment, claimed: Mention[Figure]) -> Iterator[float]:
+def _candidates(case: ClaimCase, claimed: Mention[Figure]) -> Iterator[float]:
     figure, text = claimed.item, case.claim.text.lower()
     if figure.kind == "time":
         years = [m.item.first for m in case.dates[:_MOST_OPERANDS] if m.item.first]
@@ -184,7 +184,7 @@ def _candidates(case: Alignment, claimed: Mention[Figure]) -> Iterator[float]:
             yield from _of_a_pair(claimed, a, b, text)
 
 
-def _operands(case: Alignment) -> list[Operands]:
+def _operands(case: ClaimCase) -> list[Operands]:
     """The nearest figures of each kind."""
     kinds: dict[str, Operands] = {}
     quoted = [found[0] for found in case.matches.values() if found]
@@ -197,7 +197,7 @@ def _operands(case: Alignment) -> list[Operands]:
         named = [
             m
             for m in found
-            if m in quoted or case.likeness(m) >= best - (not m.statement.is_row) * 4
+            if m in quoted or case.likeness(m) >= (best if m.statement.is_row else best - 4)
         ]
         kinds[kind] = (named if len(named) > 1 else found)[:_MOST_OPERANDS]
     top = max((case.likeness(m) for found in kinds.values() for m in found), default=0)
@@ -208,7 +208,7 @@ def _operands(case: Alignment) -> list[Operands]:
     ]
 
 
-def _totals(case: Alignment, operands: Operands, text: str) -> Iterator[float]:
+def _totals(case: ClaimCase, operands: Operands, text: str) -> Iterator[float]:
     values = [mention.item.value for mention in operands]
     for a, b in combinations(operands, 2):
         if _SUM.search(text) or (_is_named(case, a, b) and _is_named(case, b, a)):
@@ -224,7 +224,7 @@ def _totals(case: Alignment, operands: Operands, text: str) -> Iterator[float]:
             yield abs(distinct[0] - distinct[1])
 
 
-def _is_named(case: Alignment, operand: Mention[Figure], other: Mention[Figure]) -> bool:
+def _is_named(case: ClaimCase, operand: Mention[Figure], other: Mention[Figure]) -> bool:
     """Whether the claim has a word that tells one operand from the other, and no such figure."""
     alone = sum(m.item.kind == operand.item.kind for m in case.matches) == 1
     return (
@@ -249,7 +249,7 @@ def _of_a_pair(
         if figure.kind == ("points" if kind == "percent" else kind):
             yield high - low
         elif figure.kind == "percent" and (kind != "percent" or actual or a.terms == b.terms):
-            bases = [low] * (direction >= 0) + [high] * (direction <= 0)
+            bases = {1: [low], -1: [high], 0: [low, high]}[direction]
             yield from (100 * (high - low) / base for base in bases)
     elif figure.kind == "percent" != kind and (
         figure.form == "fraction" or _SHARE.search(text) or text.startswith(_OF_A_WHOLE, figure.end)

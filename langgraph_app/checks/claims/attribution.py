@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from text_to_num import alpha2digit
 
-from langgraph_app.checks.claims.alignment import Alignment, Objection, doubt, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, Objection, doubt, gap, mismatch
 from langgraph_app.checks.claims.statements import Evidence, Statement, terms_of
 from langgraph_app.checks.text import fold, terms
 from langgraph_app.core.caches import text_cache
@@ -155,7 +155,7 @@ def _bare(text: str) -> str:
 
 @text_cache(maxsize=512)
 def _tidied(text: str) -> str:
-    """As a careful editor gives speech: no fillers or stutters, and numbers in digits."""
+    """Speech as an editor would print it: no fillers or stutters, and numbers in digits."""
     text = _bare(alpha2digit(_FALSE_START.sub("", text).replace("%", " percent"), "en", 0))
     words = (_SPOKEN.get(word, word) for word in _FILLERS.sub("", text).split())
     once = _STUTTER.sub(r"\1", " ".join(w for w in words if w not in ("dollar", "dollars")))
@@ -226,7 +226,7 @@ def _share_a_word(name: str, text: str) -> bool:
     return not words.isdisjoint(map(fold, re.findall(r"[^\W\d_]{3,}", text)))
 
 
-def check_hedges(case: Alignment) -> Iterator[Objection]:
+def check_hedges(case: ClaimCase) -> Iterator[Objection]:
     """Objects to stating as fact what the evidence only hedges, plans, alleges or denies.
 
     The local model sees the same words in both, and often overlooks the hedge.
@@ -241,7 +241,7 @@ def check_hedges(case: Alignment) -> Iterator[Objection]:
         yield gap(f"The evidence says only “{words}”.", source)
 
 
-def _disowned(case: Alignment) -> str:
+def _disowned(case: ClaimCase) -> str:
     """The denial or allegation that the claim's words stand under, if it has none of its own."""
     claim, source = case.claim, case.nearest
     asserted = any(

@@ -110,7 +110,7 @@ _DIGITS = re.compile(r"\d{3}|\d[.,]\d|\d\s?[%％€$£¥円元]|[$€£¥]\s?\d"
 
 @text_cache(maxsize=4096)
 def need_of(sentence: str, language: str = "en") -> Need:
-    """`figure` for a statistic, date or quotation; `name` for a fact about a named thing."""
+    """Why it needs evidence: `figure` for a statistic, date or quotation, or for a `name`."""
     text = _IDIOM.sub("", _CODE.sub("it", sentence))
     if not covers(language):
         return "figure" if _DIGITS.search(text) else "none"
@@ -152,7 +152,7 @@ def _is_no_statement(text: str) -> bool:
 
 
 def _is_empty(text: str) -> bool:
-    """As "The answer is simple" is. "It did not" has no content word either, and denies a fact."""
+    """Whether it has no content, like "The answer is simple". A denial always has content."""
     denies = re.search(r"\b(?:not|no|never|did|was|were)\b|n['’]t", text, re.IGNORECASE)
     return not denies and _EMPTY_WORDS.issuperset(terms(text))
 

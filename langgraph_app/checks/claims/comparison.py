@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.checks.claims.alignment import Alignment, Objection, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, Objection, mismatch
 from langgraph_app.checks.claims.attribution import (
     check_hedges,
     check_quotations,
@@ -48,7 +48,7 @@ class Comparison:
     """Whether the claim is made of whole sentences or rows of the evidence."""
     computed: bool = False
     """Whether code worked out one of its figures."""
-    cases: tuple[Alignment, ...] = ()
+    cases: tuple[ClaimCase, ...] = ()
     """Its sentences beside the evidence. Empty if it, or all the evidence, is not in English."""
     nearest_index: int | None = None
 
@@ -121,7 +121,7 @@ def _in_english(
     statements = list(dict.fromkeys(s for one in evidence for s in statements_of(one)))
     foreign = {one.text: statements_of(one) for one in evidence if has_foreign_figures(one)}
     cases = tuple(
-        Alignment(part, statements or [Statement("")], workings, foreign)
+        ClaimCase(part, statements or [Statement("")], workings, foreign)
         for part in read(claim) or [Statement("")]
     )
     if any(len(c.claim.figures) + len(c.claim.dates) > MAX_FIGURES for c in cases):

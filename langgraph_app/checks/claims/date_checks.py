@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from langgraph_app.checks.claims.alignment import Alignment, Objection, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, Objection, gap, mismatch
 from langgraph_app.checks.claims.dates import MONTHS, Date
 from langgraph_app.checks.claims.units import UNITS
 
@@ -22,13 +22,13 @@ _RANKS = ("first", "second", "third", "fourth")
 _FISCAL = re.compile(r"\b(?:FY|fiscal|financial year)", re.IGNORECASE)
 
 
-def check_dates(case: Alignment) -> Iterator[Objection]:
+def check_dates(case: ClaimCase) -> Iterator[Objection]:
     for claimed in case.date_matches:
         if missing := [end for end in claimed.item.ends() if not _is_given(case, end)]:
             yield _missing(case, missing[0])
 
 
-def _is_given(case: Alignment, date: Date) -> bool:
+def _is_given(case: ClaimCase, date: Date) -> bool:
     if any(mention.item.gives(date) for mention in case.dates):
         return True
     if date.first is None:
@@ -44,20 +44,20 @@ def _is_given(case: Alignment, date: Date) -> bool:
     return _is_within_a_period(case, date.first) or _is_implied(case, date.first)
 
 
-def _is_given_yearless(case: Alignment, date: Date) -> bool:
+def _is_given_yearless(case: ClaimCase, date: Date) -> bool:
     yearless = replace(date, first=None, last=None)
     found = (m.item for m in case.dates if not m.item.first)
     return bool(date.month or date.quarter) and any(other.gives(yearless) for other in found)
 
 
-def _is_within_a_period(case: Alignment, year: int) -> bool:
+def _is_within_a_period(case: ClaimCase, year: int) -> bool:
     periods = (date for mention in case.figures for date in mention.dates)
     spanned = any(d.first and d.last and d.first < year < d.last for d in periods)
     written_as_a_number = any(m.item.text == str(year) for m in case.figures)
     return (spanned and any(case.matches.values())) or written_as_a_number
 
 
-def _is_implied(case: Alignment, year: int) -> bool:
+def _is_implied(case: ClaimCase, year: int) -> bool:
     """2022, where the evidence has 2023 and "a year earlier", or 2019 and "three years later"."""
     for statement in case.ranked[:2]:
         gaps = [1] if _NEIGHBOURING_YEAR.search(statement.text) else []
@@ -73,7 +73,7 @@ def _is_implied(case: Alignment, year: int) -> bool:
     return False
 
 
-def _missing(case: Alignment, date: Date) -> Objection:
+def _missing(case: ClaimCase, date: Date) -> Objection:
     level = gap if _is_possible(case, date) else mismatch
     if not case.dates:
         return level(f"The evidence does not give the date “{date.text}”.")
@@ -83,7 +83,7 @@ def _missing(case: Alignment, date: Date) -> Objection:
     return level(f"The evidence gives “{nearest.item.text}”, not “{date.text}”.", nearest.statement)
 
 
-def _is_possible(case: Alignment, date: Date) -> bool:
+def _is_possible(case: ClaimCase, date: Date) -> bool:
     """Whether the evidence may give the date in a way that code does not read."""
     given = [mention.item for mention in case.dates]
     text = "\n".join(statement.text for statement in case.evidence)
@@ -112,7 +112,7 @@ def _is_possible(case: Alignment, date: Date) -> bool:
     return (unread and not same_month) or ends_a_quarter
 
 
-def _may_have_the_year(case: Alignment, year: int, date: Date, text: str) -> bool:
+def _may_have_the_year(case: ClaimCase, year: int, date: Date, text: str) -> bool:
     years = [y for m in case.dates for y in (m.item.first, m.item.last) if y]
     if date.is_decade:
         return f"{year % 100:02}s" in text or "century" in text
@@ -130,6 +130,6 @@ def _may_have_the_year(case: Alignment, year: int, date: Date, text: str) -> boo
 
 
 def _borders(a: Date, b: Date) -> bool:
-    """Whether they draw one line, as "after 2055" and "from 2056" do."""
+    """Whether they mark the same boundary, as "after 2055" and "from 2056" do."""
     step = {"before": -1, "after": 1}.get(a.relation)
     return bool(step and a.first and a.relation != b.relation and b.first == a.first + step)

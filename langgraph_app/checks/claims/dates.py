@@ -114,7 +114,7 @@ class Date:
     def _reach(self) -> tuple[int, int]:
         first, last = self.first or 0, self.last or 9999
         if self.relation in ("before", "until"):
-            return 0, last - (self.relation == "before")
+            return 0, last - 1 if self.relation == "before" else last
         return (first, 9999) if self.relation in ("after", "since") else (first, last)
 
 

@@ -11,17 +11,18 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from langgraph_app.article.findings import SettledBy
-from langgraph_app.checks.claims.alignment import Alignment, family
+from langgraph_app.checks.claims.alignment import ClaimCase, family
 from langgraph_app.checks.claims.comparison import Comparison, compare
 from langgraph_app.checks.claims.figure_checks import computed_figures
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.statements import Evidence, Statement
 from langgraph_app.checks.text import terms
+from langgraph_app.core.caches import text_cache
 from langgraph_app.core.ports import Tool
 from langgraph_app.core.types import Verdict
 
 LEAST_ENTAILMENT = -1.0
-"""Words in common never make up for less."""
+"""In log odds. Below this, a sentence is not supported, whatever the other signals."""
 _MARGIN = 0.2
 """In log odds. Passing a false claim costs more than doubting a true one."""
 _LEANS = re.compile(r"(?:That|This) (?:is|was|\w+ed)\b")
@@ -34,7 +35,7 @@ _ENOUGH = (2.0, 0.0)
 UNREAD = "Nothing has read this for its meaning."
 OTHER_LANGUAGE = "Only its figures were compared, since the local model reads English alone."
 _SIZES = ((2, 1100), (5, 1100), (10, 1700))
-"""The most statements and characters of each extract. Few keep the model's attention."""
+"""The most statements and characters of each extract. The model reads short ones best."""
 _MOST_CANDIDATES = 40
 _A_FIGURE = 4.0
 """What a figure or date of the claim counts for. A word counts for its rarity, of about 1 to 4."""
@@ -102,36 +103,36 @@ def read_meaning(comparisons: Sequence[Comparison], meaning: Meaning) -> list[Mo
 def weigh(
     comparison: Comparison, sentences: Sequence[Signals], weights: Signals = WEIGHTS
 ) -> ModelVerdict:
-    """A claim stands as its worst sentence does."""
+    """The model's verdict on a claim, which is that on its worst sentence."""
     levels = {objection.level for objection in comparison.objections}
     # Where code also sees the evidence say something else, the model need not be as sure.
-    seconded = any(objection.against for objection in comparison.objections)
-    least = -_CONTRADICTED if seconded else _CONTRADICTED
+    code_agrees = any(objection.against for objection in comparison.objections)
+    least = -_CONTRADICTED if code_agrees else _CONTRADICTED
     # Of "That was twice Alaska's share", it cannot know the subject.
-    whole = (s for s, c in zip(sentences, comparison.cases, strict=True) if not _leans(c))
-    related = (s for s in whole if seconded or s.coverage >= _RELATED)
+    whole = (s for s, c in zip(sentences, comparison.cases, strict=True) if not _refers_back(c))
+    related = (s for s in whole if code_agrees or s.coverage >= _RELATED)
     if any(s.contradiction > least and s.entailment < LEAST_ENTAILMENT for s in related):
         return ModelVerdict(
             "unsupported", "The local model finds that the evidence contradicts this."
         )
-    borne_out = all(
+    supported = all(
         s.entailment > LEAST_ENTAILMENT
         and sum(map(math.prod, zip(s, weights, strict=True))) > _MARGIN
         for s in sentences
     )
-    if borne_out and "gap" not in levels:
+    if supported and "gap" not in levels:
         return ModelVerdict("supported")
     return ModelVerdict("weak", "The local model did not find that the evidence says this.")
 
 
-def _leans(case: Alignment) -> bool:
+def _refers_back(case: ClaimCase) -> bool:
     return bool(_LEANS.match(case.claim.text))
 
 
 def gather_signals(comparisons: Sequence[Comparison], meaning: Meaning) -> list[list[Signals]]:
     cases = [case for comparison in comparisons for case in comparison.cases]
     premises = {case: premises_for(case) for case in cases}
-    scores: dict[Alignment, list[Entailment]] = {case: [] for case in cases}
+    scores: dict[ClaimCase, list[Entailment]] = {case: [] for case in cases}
     for n, enough in enumerate((math.inf, *_ENOUGH)):
         unsure = [c for c in cases if premises[c][n:] and _entailment(scores[c]) < enough]
         unsure = list(dict.fromkeys(unsure))
@@ -145,7 +146,7 @@ def gather_signals(comparisons: Sequence[Comparison], meaning: Meaning) -> list[
 
 
 def _signals(
-    case: Alignment, premises: Sequence[str], scores: Sequence[Entailment], doubted: bool
+    case: ClaimCase, premises: Sequence[str], scores: Sequence[Entailment], doubted: bool
 ) -> Signals:
     words = roots(terms(case.claim.text))
     held = words & roots(terms(" ".join(premises[:2])))
@@ -235,15 +236,17 @@ def _check(comparison: Comparison, reading: ModelVerdict | None) -> ClaimCheck:
     )
 
 
-def premises_for(case: Alignment) -> list[str]:
+@text_cache(maxsize=1024)
+def premises_for(case: ClaimCase) -> list[str]:
     """Ever longer extracts of the evidence, each in the evidence's order."""
-    chosen = _most_telling(case, _SIZES[-1][0])
+    chosen = _most_relevant(case, _SIZES[-1][0])
     extracts = (_extract(case, chosen[:count], room) for count, room in _SIZES)
     return list(dict.fromkeys(filter(None, extracts)))
 
 
-def hypothesis_for(case: Alignment) -> str:
-    """The model cannot calculate. Code has, so a computed figure gives way to a vague one."""
+@text_cache(maxsize=1024)
+def hypothesis_for(case: ClaimCase) -> str:
+    """The claim as the model reads it. It cannot calculate, so computed figures become vague."""
     families = {family(mention.item) for mention in case.figures}
     # Nor can it tell whether a ratio is wrong, when the evidence has only amounts.
     unlike = (c for c in case.matches if not (c.item.incidental or family(c.item) in families))
@@ -259,8 +262,8 @@ def _vaguely(figure: Figure) -> str:
     return _VAGUE.get(figure.kind, "some amount")
 
 
-def _most_telling(case: Alignment, count: int) -> list[Statement]:
-    """Each is the one that adds most of what those before it lack."""
+def _most_relevant(case: ClaimCase, count: int) -> list[Statement]:
+    """Picks statements greedily, each covering most of what the earlier ones left out."""
     wanted = roots(case.claim.terms)
     holders = Counter(term for s in case.evidence for term in roots(s.terms) & wanted)
     worth: dict[object, float] = {
@@ -294,7 +297,7 @@ def _most_telling(case: Alignment, count: int) -> list[Statement]:
     return chosen
 
 
-def _extract(case: Alignment, chosen: Sequence[Statement], room: int) -> str:
+def _extract(case: ClaimCase, chosen: Sequence[Statement], room: int) -> str:
     order = case.order
     kept: dict[Statement, str] = {}
     for statement in chosen:
@@ -308,8 +311,8 @@ def _extract(case: Alignment, chosen: Sequence[Statement], room: int) -> str:
     return " ".join(kept[statement] for statement in sorted(kept, key=order.__getitem__))
 
 
-def _in_the_claims_figures(case: Alignment, statement: Statement) -> str:
-    """The model cannot round or convert. Code has, so a figure is spelt as the claim spells it."""
+def _in_the_claims_figures(case: ClaimCase, statement: Statement) -> str:
+    """The statement with matched figures spelt as in the claim, since the model cannot round."""
     spellings = {
         match.item: _spelt_as(match.item, claimed.item)
         for claimed, found in case.matches.items()
@@ -340,7 +343,7 @@ def _respelt(text: str, spellings: Mapping[Figure, str]) -> str:
 
 
 def _legible(text: str) -> str:
-    """The model's tokenizer makes 123 of 12³, and it cannot read 2031-03-04."""
+    """Rewrites what the model misreads: superscripts, and dates such as 2031-03-04."""
     text = re.sub(r"(?<=\b10)[⁻⁰¹²³⁴-⁹]+", lambda power: f"^{power[0]}", text)
     text = re.sub(r"(?<=[\d.,%])[⁽⁰¹²³⁴-⁹][⁰¹²³⁴-⁹⁽⁾˒⁻]*", "", text)
     return re.sub(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 from langgraph_app.checks.claims.alignment import (
-    Alignment,
+    ClaimCase,
     Mention,
     Objection,
     doubt,
@@ -43,7 +43,7 @@ _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _NONE_OR_ALL = re.compile(r"\b(?:no|none|not|never|nothing|free|all|every\w*|entire\w*|fully)\b")
 
 
-def check_figures(case: Alignment) -> Iterator[Objection]:
+def check_figures(case: ClaimCase) -> Iterator[Objection]:
     computed = computed_figures(case)
     for claimed, found in case.matches.items():
         if claimed in computed:
@@ -60,8 +60,8 @@ def check_figures(case: Alignment) -> Iterator[Objection]:
 
 
 @text_cache(maxsize=1024)
-def computed_figures(case: Alignment) -> frozenset[Mention[Figure]]:
-    """Those that the evidence does not give as they are, and that arithmetic on it does."""
+def computed_figures(case: ClaimCase) -> frozenset[Mention[Figure]]:
+    """The claim's figures that the evidence does not state, but arithmetic on it gives."""
     results, _ = _worked(case)
     return frozenset(
         claimed
@@ -71,7 +71,7 @@ def computed_figures(case: Alignment) -> frozenset[Mention[Figure]]:
     )
 
 
-def _worked(case: Alignment) -> tuple[list[WorkedValue], list[str]]:
+def _worked(case: ClaimCase) -> tuple[list[WorkedValue], list[str]]:
     if not case.workings:
         return [], []
     given = [mention.item.number * mention.item.scale for mention in case.figures]
@@ -111,7 +111,7 @@ def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objec
     return (mismatch if certain else gap)(reason, found[0].statement)
 
 
-def _missing(case: Alignment, claimed: Mention[Figure]) -> Objection | None:
+def _missing(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
     figure = claimed.item
     if figure.kind == "count" and any(m.item.first == figure.value for m in case.dates):
         return None
@@ -143,7 +143,7 @@ def _missing(case: Alignment, claimed: Mention[Figure]) -> Objection | None:
     return level(f"The evidence gives “{theirs}”, not “{figure.text}”.", nearest.statement)
 
 
-def _small_number(case: Alignment, claimed: Mention[Figure]) -> Objection | None:
+def _small_number(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
     """A number such as "three" may be the writer's own count, or a turn of phrase."""
     figure = claimed.item
     if figure.number == 1 or figure.kind == "ordinal":
@@ -159,7 +159,7 @@ def _small_number(case: Alignment, claimed: Mention[Figure]) -> Objection | None
     return doubt(f"The evidence does not give “{figure.text}”.")
 
 
-def _check_labels(case: Alignment) -> Iterator[Objection]:
+def _check_labels(case: ClaimCase) -> Iterator[Objection]:
     """Catches "Phase 3" where the evidence has only other phases."""
     labels = [figure for figure in case.claim.figures if figure.kind == "label"]
     figures = [figure for statement in case.evidence for figure in statement.figures if labels]
@@ -171,7 +171,7 @@ def _check_labels(case: Alignment) -> Iterator[Objection]:
 
 
 def misplaced(
-    case: Alignment, claimed: Mention[Figure], found: list[Mention[Figure]]
+    case: ClaimCase, claimed: Mention[Figure], found: list[Mention[Figure]]
 ) -> Objection | None:
     """An objection, unless one of the places where the evidence has this figure fits the claim.
 
@@ -194,7 +194,7 @@ def misplaced(
 def _meant(
     claimed: Mention[Figure], found: list[Mention[Figure]], rivals: list[Mention[Figure]]
 ) -> Mention[Figure] | None:
-    """A figure with all of the claim's words and dates that the matches have, and more."""
+    """A rival figure that fits the claim's words and dates better than every match does."""
 
     def named(mention: Mention[Figure]) -> set[str]:
         dates = {d.text for d in claimed.dates if any(own.gives(d) for own in mention.dates)}
@@ -214,14 +214,14 @@ def _meant(
     return None
 
 
-def _is_ruled_out(case: Alignment, match: Mention[Figure], meant: Mention[Figure]) -> bool:
+def _is_ruled_out(case: ClaimCase, match: Mention[Figure], meant: Mention[Figure]) -> bool:
     """Another table may have a column of the same name for the same subject."""
     if match.statement is meant.statement and len(case.claim.figures) == 1:
         return True
     return _subject(case, match) < _subject(case, meant)
 
 
-def _subject(case: Alignment, cell: Mention[Figure]) -> set[str]:
+def _subject(case: ClaimCase, cell: Mention[Figure]) -> set[str]:
     """The claim's words and dates that a cell's row has among its values, headers aside."""
     row, claim = cell.statement, case.claim
     values = [found.span(1) for found in _VALUE.finditer(row.text)]
@@ -231,7 +231,7 @@ def _subject(case: Alignment, cell: Mention[Figure]) -> set[str]:
     return {*(words & claim.terms), *dates}
 
 
-def _is_plain(case: Alignment, cell: Mention[Figure]) -> bool:
+def _is_plain(case: ClaimCase, cell: Mention[Figure]) -> bool:
     """Whether the claim speaks of that cell alone, and leaves the cell's own figure out."""
     claim = case.claim
     quoted = any(cell in found for found in case.matches.values())
@@ -258,7 +258,7 @@ def _other_subject(claimed: Mention[Figure], meant: Mention[Figure] | None) -> O
     return doubt(reason, meant.statement)
 
 
-def may_be_true(case: Alignment, claimed: Mention[Figure]) -> bool:
+def may_be_true(case: ClaimCase, claimed: Mention[Figure]) -> bool:
     """Whether an unconfirmed figure could still be right, and so is left to a judge."""
     figure, text = claimed.item, case.claim.text
     if _CLOCK.search(text, max(0, figure.start - 3), figure.end + 5):
@@ -287,8 +287,8 @@ def _may_be_in_thousands(source: Figure, cell: Figure) -> bool:
     )
 
 
-def _is_a_rival(case: Alignment, claimed: Mention[Figure], source: Mention[Figure]) -> bool:
-    """Whether the evidence says much the same with that figure where the claim has its own."""
+def _is_a_rival(case: ClaimCase, claimed: Mention[Figure], source: Mention[Figure]) -> bool:
+    """Whether the evidence makes nearly the same statement, with this other figure."""
     if (family(source.item), source.item.noun) != (family(claimed.item), claimed.item.noun):
         return False
     said = source.statement.terms | source.statement.context
@@ -343,7 +343,7 @@ def _factors(source: Figure, figure: Figure) -> Iterator[float]:
         yield 1000  # 4.200, as most of Europe writes it.
 
 
-def _is_written_unread(case: Alignment, figure: Figure) -> bool:
+def _is_written_unread(case: ClaimCase, figure: Figure) -> bool:
     """Whether its digits stand in the evidence unread, as in "v16" or "4 200"."""
     digits = re.sub(r"\D", "", figure.text)
     if not digits or figure.scale != 1:
@@ -357,7 +357,7 @@ def _is_written_unread(case: Alignment, figure: Figure) -> bool:
     return False
 
 
-def _may_be_counted(case: Alignment, figure: Figure) -> bool:
+def _may_be_counted(case: ClaimCase, figure: Figure) -> bool:
     """Whether the writer may have counted a list's items, a table's rows or a span of time."""
     if figure.form in ("fraction", "multiple") or (case.foreign and figure.number <= 100):
         return True
@@ -370,7 +370,7 @@ def _may_be_counted(case: Alignment, figure: Figure) -> bool:
     return figure.number <= max(min(items, 30), sum(s.is_row for s in case.evidence))
 
 
-def _results(case: Alignment, figure: Figure, *, freely: bool) -> Iterator[float]:
+def _results(case: ClaimCase, figure: Figure, *, freely: bool) -> Iterator[float]:
     """What one step of arithmetic on the nearest figures gives, whatever the claim's words.
 
     Where the evidence has a rival to the figure, only adding and subtracting are tried.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.checks.claims.alignment import Alignment, Objection, doubt, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, Objection, doubt, gap, mismatch
 from langgraph_app.checks.claims.statements import (
     Evidence,
     Statement,
@@ -49,7 +49,7 @@ class Name:
         return self.words[0].start
 
 
-def check_names(case: Alignment, elsewhere: Sequence[Evidence]) -> Iterator[Objection]:
+def check_names(case: ClaimCase, elsewhere: Sequence[Evidence]) -> Iterator[Objection]:
     for name in names_in(case.claim):
         meant = garbled(name, case.evidence)
         if not meant and is_named(name, case.evidence):
@@ -73,8 +73,8 @@ def _is_elsewhere(name: Name, elsewhere: Sequence[Evidence]) -> bool:
     return any(is_named(name, statements_of(one)) for one in holders)
 
 
-def check_formal_names(case: Alignment) -> Iterator[Objection]:
-    """Those that show even in Title Case: a long name garbled, or a law or firm made up."""
+def check_formal_names(case: ClaimCase) -> Iterator[Objection]:
+    """For headings in Title Case: objects to a garbled long name, or a made-up law or firm."""
     text = case.claim.text
     for run in names_in(case.claim):
         # In "Clean Water Act Turns Fifty", the name may end at any word.
@@ -95,7 +95,7 @@ def _is_formal(heading: str, name: Name) -> bool:
     return bool(is_a_law) and (before.endswith("the ") or not (before or after[1:2].isupper()))
 
 
-def _opens_in_place_of_another(case: Alignment, name: Name) -> bool:
+def _opens_in_place_of_another(case: ClaimCase, name: Name) -> bool:
     """Whether a first word that may be a name stands where the evidence has one that may be."""
     following = _neighbours(case.claim, name)
     return any(
@@ -105,7 +105,7 @@ def _opens_in_place_of_another(case: Alignment, name: Name) -> bool:
     )
 
 
-def _displaced(case: Alignment, name: Name) -> tuple[Name, Statement] | None:
+def _displaced(case: ClaimCase, name: Name) -> tuple[Name, Statement] | None:
     """The full name that stands in this one's place, in what is otherwise the same sentence.
 
     A single word or an acronym may be a translation or a short form, so neither counts.
@@ -183,7 +183,7 @@ def is_named(name: Name, texts: Iterable[Statement]) -> bool:
 
 
 def garbled(name: Name, evidence: Sequence[Statement]) -> tuple[Name, Statement] | None:
-    """The long name of the evidence that this one begins and ends as, with another word inside."""
+    """A long name in the evidence that differs from this one only by an inner word."""
     ours = [word.entry.term for word in name.words]
     others = (
         [(n, s) for s in evidence if ours[-1] in s.terms for n in names_in(s)] if ours[2:] else []

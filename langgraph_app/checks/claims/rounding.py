@@ -10,7 +10,7 @@ _LOWER, _UPPER = ("over", "at least"), ("under", "at most", "nearly")
 
 
 def gives(source: Figure, claimed: Figure) -> bool:
-    """Whether a figure of the evidence bears the claimed one out."""
+    """Whether a figure of the evidence supports the claimed one."""
     if {source.kind, claimed.kind} == {"times", "percent"}:
         source, claimed = _as_a_change(source), _as_a_change(claimed)
     if not _same_measure(source, claimed):
@@ -19,14 +19,14 @@ def gives(source: Figure, claimed: Figure) -> bool:
 
 
 def _as_a_change(figure: Figure) -> Figure:
-    """Halved as 50%, and tripled as 200%."""
+    """A multiple as a percent change: halved is 50%, and tripled is 200%."""
     if figure.form != "multiple" or figure.incidental:
         return figure
     return replace(figure, number=100 * abs(figure.number - 1), unit=UNITS["%"], form="fraction")
 
 
 def is_close(claimed: Figure, value: float) -> bool:
-    """Whether the claimed figure, with its bound, honestly gives an exact value."""
+    """Whether the claimed figure, with its bound, fairly states an exact value."""
     stated = claimed.value
     if same(stated, value):
         return claimed.bound not in ("over", "under") or _may_be_a_duration(claimed)
@@ -97,7 +97,7 @@ def _readings(source: Figure, claimed: Figure) -> list[float]:
 
 
 def _is_a_ratio(source: Figure, claimed: Figure) -> bool:
-    """As 0.732 is, for 73%."""
+    """Whether the source is a bare ratio and the claim a percentage: 0.732 and 73%."""
     bare = source.kind == "count" and not source.noun and source.scale == 1
     return bare and claimed.kind == "percent" and source.step < 1 and abs(source.number) < 10
 

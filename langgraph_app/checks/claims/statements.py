@@ -272,8 +272,9 @@ def _in_digits(found: re.Match[str]) -> str:
     return f"{found[1]} {number}".ljust(len(found[0]))
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
+    """A passage, with its source and position."""
+
     text: str
     context: str = ""
     """The titles and headings above it."""
@@ -308,5 +309,5 @@ def own_sentences(evidence: Evidence, language: str) -> dict[tuple[str, ...], st
 
 
 def wording(text: str) -> tuple[str, ...]:
-    """What is left of a text without its case, accents and punctuation."""
+    """A text's words and signs, without case, accents or punctuation."""
     return tuple(_WORDING_TOKEN.findall(fold(unicodedata.normalize("NFC", text) + " ")))

@@ -73,11 +73,8 @@ def size_of(reading: Reading) -> int:
 def reader_for(name: str) -> str:
     if reader := READERS.get(PurePath(name).suffix.lower()):
         return reader
-    raise UnreadableFile(
-        name,
-        "is not a kind of file that Copydesk reads. "
-        "Save it as PDF, DOCX, PPTX, XLSX, CSV, HTML, Markdown, TXT, EML, VTT or SRT.",
-    )
+    kinds = ", ".join(suffix[1:].upper() for suffix in READERS)
+    raise UnreadableFile(name, f"is not a kind of file that Copydesk reads. Save it as {kinds}.")
 
 
 def content_id(name: str, data: bytes, *, web: bool = False) -> str:

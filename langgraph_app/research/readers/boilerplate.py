@@ -242,7 +242,10 @@ def _own_sentences(text: str) -> str:
     for sentence in split_sentences(tidy(text)):
         start, end = end, end + _length(sentence)
         linked = bisect_left(links, start) < bisect_left(links, end)
-        if not (_BOILERPLATE.search(sentence) or _only_links_away(LINK * linked + sentence)):
+        if not (
+            _BOILERPLATE.search(sentence)
+            or _only_links_away(LINK + sentence if linked else sentence)
+        ):
             kept.append(sentence)
     return " ".join(kept)
 

@@ -50,7 +50,7 @@ class SourceCard:
 
 
 def card_of(layout: Layout) -> SourceCard:
-    """What the first page says comes before the file's properties, which are often stale."""
+    """The document's metadata. Its first page overrides the file's properties, often stale."""
     lines = _opening(layout)
     if mail := _mail_card(lines):
         return mail
@@ -68,8 +68,7 @@ def card_of(layout: Layout) -> SourceCard:
     ):
         kind = "paper"
         named = (
-            re.match(rf"({_NAME}(?:, {_NAME})*,? and {_NAME})(?:\. |$)", f"{line}")
-            for line in top[1:]
+            re.match(rf"({_NAME}(?:, {_NAME})*,? and {_NAME})(?:\. |$)", line) for line in top[1:]
         )
         authors = authors or next((found[1] for found in named if found), "")
         issuers = (re.match(r"([^,]{5,80}), Working Paper", line) for line in top)
@@ -125,15 +124,14 @@ def _title(layout: Layout) -> str:
 
 
 def _named(authors: list[str]) -> list[str]:
-    """One word is a login more often than a name."""
+    """The real names among a file's authors. A single word is usually a login."""
     names = (tidy(name)[:_MAX_FIELD] for author in authors for name in author.split(";"))
-    return [name for name in dict.fromkeys(names) if " " in name and not _JUNK_AUTHOR.search(name)][
-        :20
-    ]
+    real = [name for name in dict.fromkeys(names) if " " in name and not _JUNK_AUTHOR.search(name)]
+    return real[:20]
 
 
 def _own_date(line: str) -> str:
-    """A date that the line gives to the document, and not one that it tells of."""
+    """The document's own date, if the line states it. A date that it only mentions is not."""
     found = _DATE.search(line)
     if not found:
         return ""

@@ -44,7 +44,7 @@ _BLOCK_TAGS = (
 )
 _BLOCKS = set(_BLOCK_TAGS.split(","))
 _BREAK = "\0"
-"""The parser lets none through, so it can stand for a line break that the author meant."""
+"""Marks a deliberate line break. The parser never passes this character through."""
 _MAX_TAGS = 1_000_000
 _MAX_ADDRESSES = 40
 """Past this many, a file is a page of links, and only those that stand alone keep theirs."""
@@ -195,7 +195,8 @@ class _Walk:
         if node.tag == "a" and "href" in node.attributes:
             return LINK + inner + LINK_END + self._address(node, inner, alone)
         if (shift := node.attributes.get(SHIFT, node.tag)) == "sup":
-            return raised(inner.replace(LINK, "").replace(LINK_END, "")) + " " * inner.endswith(" ")
+            mark = raised(inner.replace(LINK, "").replace(LINK_END, ""))
+            return f"{mark} " if inner.endswith(" ") else mark
         if shift == "sub":
             return lowered(inner)
         if node.tag == "br" or node.tag in _BLOCKS:

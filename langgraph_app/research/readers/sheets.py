@@ -124,7 +124,7 @@ def _filled(rows: Iterable[GridRow], lost: list[tuple[int, str]]) -> _Rows:
 
 
 def _width(row: GridRow) -> int:
-    """A text that is merged across cells counts once."""
+    """The number of filled cells. Text that is merged across cells counts once."""
     count = len(row.cells) - row.cells.count("")
     merged = count > 1 and row.cells.count(text := next(filter(None, row.cells))) == count
     return 1 if merged and not is_figure(text) else count

@@ -38,7 +38,7 @@ from langgraph_app.research.tables import is_callout
 from langgraph_app.research.tables.grids import spread, tables_of
 
 _ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
-_FURNITURE = ("sldNum", "sldImg", "dt", "hdr")
+_MARGIN_ROLES = ("sldNum", "sldImg", "dt", "hdr")
 
 
 @dataclass
@@ -63,7 +63,7 @@ class _Part:
 
 
 def text_boxes(archive: zipfile.ZipFile, sheet: str, place: str) -> Iterator[Element]:
-    """Those that float over a worksheet, which are written as a slide's are."""
+    """The text boxes on a worksheet. They are stored in the same XML as a slide's."""
     part = _Part(archive, sheet)
     try:
         for key, target in part.targets.items():
@@ -118,9 +118,8 @@ def _slide(slide: _Part, number: int) -> Iterator[Element]:
 def _shapes(nodes: Iterator[Node]) -> Iterator[Node]:
     for node in nodes:
         named = node.find("*/{*}cNvPr")
-        if (named is not None and named.get("hidden") in ("1", "true")) or _role(
-            node
-        ) in _FURNITURE:
+        hidden = named is not None and named.get("hidden") in ("1", "true")
+        if hidden or _role(node) in _MARGIN_ROLES:
             continue
         if str(node.tag).endswith("}grpSp"):
             yield from _shapes(iter(node))
@@ -137,33 +136,25 @@ def _role(shape: Node) -> str:
 
 def _captions(shapes: list[Node], slide: _Part) -> dict[Node, Node]:
     """For each box that holds only a figure, the text nearest under it."""
-    placed = {}
+    texts, boxes = {}, {}
     for shape in shapes[:200]:
         at, size = shape.find("{*}spPr/{*}xfrm/{*}off"), shape.find("{*}spPr/{*}xfrm/{*}ext")
         if at is not None and size is not None and (text := _text(shape, slide)):
-            left, top = float(at.get("x", 0)), float(at.get("y", 0))
-            placed[shape] = (
-                text,
-                left,
-                left + float(size.get("cx", 0)),
-                top,
-                float(size.get("cy", 0)),
-            )
+            numbers = (at.get("x", 0), at.get("y", 0), size.get("cx", 0), size.get("cy", 0))
+            texts[shape], boxes[shape] = text, tuple(map(float, numbers))
+    figures = [shape for shape, text in texts.items() if is_callout(text)]
     captions: dict[Node, Node] = {}
-    for figure, (text, left, right, top, height) in placed.items():
-        under = (
-            [
-                shape
-                for shape, (words, start, end, y, _) in placed.items()
-                if start < (left + right) / 2 < end
-                and top < y < top + 2 * height
-                and not is_callout(words)
-            ]
-            if is_callout(text)
-            else []
-        )
+    for figure in figures:
+        left, top, width, height = boxes[figure]
+        under = {
+            shape: y
+            for shape, (x, y, span, _) in boxes.items()
+            if x < left + width / 2 < x + span
+            and top < y < top + 2 * height
+            and shape not in figures
+        }
         if under:
-            captions[figure] = min(under, key=lambda shape: placed[shape][3])
+            captions[figure] = min(under, key=under.__getitem__)
     return captions
 
 

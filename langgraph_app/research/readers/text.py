@@ -96,7 +96,7 @@ def text_layout(text: str) -> Layout:
 
 
 def _heads_prose(elements: list[Element]) -> bool:
-    """Whether a first section's heading follows the title, and not a list of short lines."""
+    """Whether the title is followed by one heading and then prose."""
     return len(elements) > 1 and not _is_title(elements[1], 1)
 
 

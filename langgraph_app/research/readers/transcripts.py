@@ -159,7 +159,7 @@ def _turn(line: str) -> Turn | None:
 
 
 def _speakers(labels: list[Turn]) -> set[str]:
-    """Nobody, unless the labels take turns as people do, and not as the fields of a form."""
+    """The speakers, if the labels recur as in a conversation. A form's fields give none."""
     timed = [turn for turn in labels if turn.place or turn.sent]
     if len(timed) > len(labels) / 2:
         labels = timed

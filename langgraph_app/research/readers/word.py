@@ -200,7 +200,7 @@ def _shift(properties: dict[str, str]) -> str:
 
 
 def _is_bare(run: Node, paragraph: Node) -> bool:
-    """Whether nothing but the paper can be behind it."""
+    """Whether the run has no shading, highlight, cell or drawing behind it."""
     boxes = paragraph.iterancestors(f"{_W}tc", f"{_W}txbxContent", f"{_W}hdr")
     shades = chain(run.iter(f"{_W}shd"), paragraph.iterfind(f"{_W}pPr/{_W}shd"))
     fills = (one for one in shades if one.get(f"{_W}fill") not in ("auto", "FFFFFF"))

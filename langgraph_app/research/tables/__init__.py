@@ -74,7 +74,7 @@ class CellFigure(NamedTuple):
 
     @property
     def decimal_marks(self) -> str:
-        """Those under which it is a well-formed number."""
+        """The decimal marks under which it is a well-formed number."""
         if self.digits.isdigit():
             return ".,"
         digits = self.digits.translate(_UNSPACED)
@@ -108,7 +108,7 @@ def figure_of(cell: str) -> CellFigure | None:
 
 
 def is_figure(cell: str) -> bool:
-    """A year is not one: it is as likely to head a column."""
+    """Whether the cell is a figure. A year is not, since it may head a column."""
     return not YEAR.fullmatch(cell) and figure_of(cell) is not None
 
 
@@ -118,7 +118,7 @@ def is_callout(text: str) -> bool:
 
 
 def are_labels(row: list[str], words: int = 16) -> bool:
-    """Accounts may leave a figure's closing bracket to the next cell."""
+    """Whether no cell is long or a figure. `(1,200` counts as one: its bracket may follow."""
     return not any(
         len(cell.split()) > words or is_figure(cell) or (cell[:1] == "(" and is_figure(f"{cell})"))
         for cell in row

@@ -180,7 +180,7 @@ def _table(head: Grid, body: Grid, captions: list[str]) -> Table:
 
 
 def _fill_down(rows: Grid) -> None:
-    """CSV saves a merged label once. Such labels differ, while those beside them come round."""
+    """Repeats a first-column label in the blank cells below it. CSV saves a merged cell once."""
     labels = [row[0] for row in rows if row[0]]
     if not rows[0][0] or len(labels) > 0.7 * len(rows) or len(set(labels)) < len(labels):
         return

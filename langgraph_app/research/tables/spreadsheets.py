@@ -234,7 +234,7 @@ class _Workbook:
         return bool(white and self.unpainted and not cell.fill.fill_type)
 
     def _merge(self, rows: dict[int, list[Any]], merged: Any) -> None:
-        """A merged cell speaks for each row that it covers and, as shown, for each column."""
+        """Copies a merged cell into each row that it covers and, `as_shown`, each column."""
         left, top, right, bottom = merged.bounds
         value = next(iter(rows.get(top, [])[left - 1 :]), None)
         right = min(right, left + 200) if self.as_shown else left
@@ -346,7 +346,7 @@ def _section_for(value: float, form: str) -> _Section:
             ),
             sections[-1],
         )
-    # A dash for nought says less than the figure does.
+    # A format's section for zero is ignored, since "0" says more than a dash.
     return sections[1] if value < 0 and sections[1:] and sections[1].digits else sections[0]
 
 

@@ -174,7 +174,7 @@ class _Document:
         return [*in_reading_order(parts, page.lines), *boxes_of(page.sideways, self.vocabulary)]
 
     def _legible(self, text: str, page: int) -> str:
-        """An unnamed glyph may be a minus sign."""
+        """Blanks figures beside an unmapped glyph, which could be a minus sign."""
         if UNMAPPED not in text:
             return text
         text = re.sub(rf"^{UNMAPPED} (?=\D)", "• ", text)
@@ -299,16 +299,15 @@ def _is_resolved(header: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_unlabelled(box: Box) -> bool:
-    """Figures from a chart or an axis, which say nothing once apart from their picture."""
+    """Whether it is bare figures from a chart or an axis."""
     if len(box.text) > 2000 or not re.search(r"\d", box.text):
         return False
     tokens = box.text.split()
     words = sum(any(map(str.isalpha, token)) for token in tokens)
     figures = sum(map(is_value, tokens))
     if not words:
-        return (figures > 0 and not re.search(r"\d[/:-]\d+[/-]\d|\(\d{3}\) \d", box.text)) or len(
-            tokens
-        ) > 3
+        date_or_phone = re.search(r"\d[/:-]\d+[/-]\d|\(\d{3}\) \d", box.text)
+        return (figures > 0 and not date_or_phone) or len(tokens) > 3
     return figures > 3 and words < len(tokens) / 3 and not is_ended(box.text)
 
 

@@ -47,7 +47,7 @@ def boxes_of(lines: list[TextLine], vocabulary: set[str]) -> list[Box]:
 
 
 def _with_signatures(boxes: list[Box]) -> Iterator[Box]:
-    """A name in bold over a job's title closes a quotation. It heads nothing."""
+    """Joins a bold name to the job title under it, so that it is not taken for a heading."""
     at = 0
     while at < len(boxes):
         name, *rest = boxes[at : at + 3]

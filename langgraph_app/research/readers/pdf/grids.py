@@ -221,10 +221,12 @@ def _nearest(columns: list[Extent], line: TextLine) -> int:
 
 
 def _columns(data: list[CellRow]) -> list[Extent]:
-    """The fullest rows set them out. A cell that spans two widens neither."""
+    """The columns' extents, set by the fullest rows. A cell that spans two widens neither."""
     columns: list[Extent] = []
     for row in sorted(data, key=lambda row: -len(row.cells)):
-        for cell in row.cells:
+        for at, cell in enumerate(row.cells):
+            if at < len(columns) and columns[at][0] <= cell.left < cell.right <= columns[at][1]:
+                continue  # Most cells lie inside the column of their own number.
             under = _overlapped(columns, cell.left, cell.right)
             if not under:
                 columns = sorted([*columns, (cell.left, cell.right)])
@@ -294,7 +296,7 @@ def _header_rows(above: list[CellRow], data: list[CellRow], columns: list[Extent
 
 
 def _header(rows: list[CellRow], columns: list[Extent], rules: list[Rect]) -> list[list[TextLine]]:
-    """From the bottom line up, since a group is known by the names under it."""
+    """Each column's header cells. Read bottom up, since a group's span depends on those below."""
     names: list[list[TextLine]] = [[] for _ in columns]
     reach = list(columns)
     for row in reversed(rows):
@@ -442,7 +444,7 @@ def _goes_on(
 
 
 def _fill_labels(rows: list[list[str]]) -> None:
-    """Where a second column of labels divides the first, that one is written once for its rows."""
+    """Repeats a merged label of the first column in each row that it covers."""
     if not rows or not all(row[1] and not is_value(row[1]) for row in rows if not row[0]):
         return
     named = [at for at, row in enumerate(rows) if row[0]]

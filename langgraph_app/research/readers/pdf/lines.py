@@ -69,7 +69,7 @@ class TextLine:
     def of(cls, words: list[PlacedWord]) -> "TextLine":
         first = words[0].style
         size, baseline, bold = first[:3]
-        if words[1:] and len({word.style[:3] for word in words}) > 1:
+        if len(words) > 1 and len({word.style[:3] for word in words}) > 1:
             lengths = defaultdict[tuple[float, float], int](int)
             for word in words:
                 lengths[word.style[:2]] += len(word.text)
@@ -128,7 +128,7 @@ def _with_fields(words: list[PlacedWord], fields: list[PlacedWord]) -> list[Plac
 
 
 def _without_leaders(words: list[PlacedWord]) -> Iterator[PlacedWord]:
-    """A row of dots is a gap."""
+    """Drops dot leaders, as in a table of contents."""
     for at, word in enumerate(words):
         if word.text[-1] not in "._…":
             yield word
@@ -173,18 +173,10 @@ def _is_next(last: PlacedWord, word: PlacedWord, words: int) -> bool:
         gap = last.left - word.right  # Hebrew and Arabic run the other way.
     if gap < 0.9 * size:
         return gap > -size
+    if words == 1 and _APART.fullmatch(last.text):
+        return gap < 12 * size
     justified = words > 3 and word.style is last.style and (last.text + word.text).islower()
-    return (
-        gap
-        < (
-            12
-            if words == 1 and _APART.fullmatch(last.text)
-            else 2
-            if justified and last.text.isalpha()
-            else 0
-        )
-        * size
-    )
+    return justified and last.text.isalpha() and gap < 2 * size
 
 
 def _is_ruled_off(
@@ -210,7 +202,7 @@ def _opens_amount(last: PlacedWord, sign: PlacedWord, after: list[PlacedWord]) -
 
 
 def _is_denominator(before: PlacedWord, top: PlacedWord, word: PlacedWord) -> bool:
-    """Of a fraction that is set with one number over the other."""
+    """Whether `word` is the bottom of a stacked fraction."""
     small = top.style.size == word.style.size < before.style.size
     astride = (
         top.style.baseline
@@ -243,7 +235,7 @@ def _confirm_partings(runs: list[list[PlacedWord]]) -> None:
 
 
 def _cells(run: list[PlacedWord], columns: set[int]) -> Iterator[list[PlacedWord]]:
-    """Cells may be set closer than the words of justified prose are."""
+    """Splits a run into table cells, which may be closer together than justified words."""
     start, short = 0, len(run) < 8 or any(word.parted for word in run)
     if columns or short or run[-1].style.bold:
         for at, (last, word) in enumerate(pairwise(run), 1):

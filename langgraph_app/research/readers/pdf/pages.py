@@ -20,7 +20,6 @@ from langgraph_app.research.readers.pdf.words import (
     PlacedWord,
     TextStyle,
     field_words,
-    fill_of,
     turned,
     words_of,
 )
@@ -166,7 +165,7 @@ class _Drawing:
             raw.FPDFPath_GetDrawMode(drawn, filled, stroked)
             plain = raw.FPDFPath_CountSegments(drawn) <= 5
             if filled.value:
-                colour = fill_of(drawn)
+                colour = _fill_of(drawn)
                 opaque = plain and not raw.FPDFPageObj_HasTransparency(drawn)
                 self.shapes.append(_Shape(box, colour if opaque else None))
                 self.fills.append(Fill(box, colour, plain))
@@ -194,7 +193,7 @@ def _withdraw(words: list[PlacedWord]) -> None:
 
 
 def _masked(words: list[PlacedWord], shapes: list[_Shape]) -> list[PlacedWord]:
-    """White on white, or black under a black bar."""
+    """The words in the colour of their background, such as black under a black bar."""
     if len(shapes) > _MAX_SHAPES:
         return []
     suspect = {_WHITE, *(shape.colour for shape in shapes)}
@@ -235,7 +234,7 @@ def _quads(note: Any) -> Iterator[Rect]:
 
 
 def _struck(words: list[PlacedWord], rules: list[Rect], turn: int) -> list[PlacedWord]:
-    """A strike runs through words and ends with them. A chart's grid line runs on."""
+    """The struck-out words. A strike ends with its words, unlike a chart's grid line."""
     level = [rule for rule in rules if rule.right - rule.left > rule.top - rule.bottom]
     if not level:
         return []
@@ -273,3 +272,9 @@ def _recognised(page: pdfium.PdfPage, drawing: _Drawing) -> list[PlacedWord]:
             PlacedWord(one.text, one.left / scale, one.right / scale, TextStyle(size, baseline))
         )
     return words
+
+
+def _fill_of(drawn: Any) -> Colour | None:
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    known = raw.FPDFPageObj_GetFillColor(drawn, red, green, blue, alpha)
+    return (red.value, green.value, blue.value, alpha.value) if known else None

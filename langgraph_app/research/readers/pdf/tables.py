@@ -88,7 +88,7 @@ def _downwards(rows: list[CellRow], start: int, taken: set[CellRow]) -> _Chain:
 
 
 def _slack(chain: _Chain, row: CellRow) -> float:
-    """A label centred beside several rows lies left of them all."""
+    """How far left of the table a row may lie, if it is a label centred beside several rows."""
     between = chain.rows[-1].baseline - row.baseline < 0.8 * row.size
     return 8 * row.size if between else 0
 
@@ -107,7 +107,7 @@ def _opens_another(chain: _Chain, row: CellRow, drop: float) -> bool:
 
 
 def _belongs_at_end(chain: _Chain) -> bool:
-    """The rest of a wrapped cell does, and so does a row with words where others have figures."""
+    """Whether a last row without figures is in the table: a wrapped cell, or a row of words."""
     above, row = chain.rows[-2:]
     if len(row.cells) > 1:
         return 2 * len(row.cells) >= len(chain.data[-1].cells)
@@ -121,7 +121,7 @@ def _fits(row: CellRow, data: CellRow) -> bool:
 
 
 def _upwards(rows: list[CellRow], start: int, body: _Chain, taken: set[CellRow]) -> list[CellRow]:
-    """What may be the header, from the top."""
+    """The rows above the first figure that may be the header, from the top."""
     above: list[CellRow] = []
     last = rows[start]
     first_column = min(row.cells[0].right for row in body.data)
@@ -173,7 +173,7 @@ def with_text_tables(boxes: list[Box], vocabulary: set[str]) -> Iterator[Box | P
 
 
 def without_parts_of_text_tables(grids: list[PdfTable], boxes: list[Box]) -> list[PdfTable]:
-    """A few rows of a table of words may pass for a table of figures."""
+    """Drops each table of figures that is only a few rows of a larger table of words."""
     for box in boxes:
         box.text = " ".join(line.text for line in box.lines)
     wholes = [

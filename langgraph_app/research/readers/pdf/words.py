@@ -35,7 +35,7 @@ _OUTLINED = (1, 1, 1, 255)
 
 
 class TextStyle(NamedTuple):
-    """That of one text object, which is what one drawing command shows."""
+    """The style of one PDF text object."""
 
     size: float
     baseline: float
@@ -56,7 +56,7 @@ class PlacedWord:
     spaced: bool = True
     """Whether a space comes before it."""
     parted: bool = False
-    """Whether only a gap does, with no space drawn in it."""
+    """Whether that space is only a gap, with no space character drawn."""
 
 
 def turned(box: tuple[float, float, float, float], turn: int) -> tuple[float, float, float, float]:
@@ -65,12 +65,6 @@ def turned(box: tuple[float, float, float, float], turn: int) -> tuple[float, fl
     for _ in range(turn):
         left, bottom, right, top = bottom, -right, top, -left
     return left, bottom, right, top
-
-
-def fill_of(drawn: Any) -> Colour | None:
-    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    known = raw.FPDFPageObj_GetFillColor(drawn, red, green, blue, alpha)
-    return (red.value, green.value, blue.value, alpha.value) if known else None
 
 
 def words_of(page: pdfium.PdfPage) -> list[PlacedWord]:
@@ -83,12 +77,18 @@ def words_of(page: pdfium.PdfPage) -> list[PlacedWord]:
 
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
-    """Checking a call's arguments takes twice as long as the call, and these are made per word."""
+    """A PDFium function without ctypes' argument checks, which cost more than the call."""
     return ctypes.cast(function, ctypes.PYFUNCTYPE(result))
 
 
 _get_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _get_object = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
+_get_matrix = _unchecked(raw.FPDFText_GetMatrix)
+_get_origin = _unchecked(raw.FPDFText_GetCharOrigin)
+_get_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
+_get_font = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
+_get_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
+_get_fill = _unchecked(raw.FPDFPageObj_GetFillColor)
 
 
 class _Reader:
@@ -97,9 +97,12 @@ class _Reader:
     def __init__(self, page: pdfium.PdfTextPage) -> None:
         self.page, self.handle = page, page.raw
         self.styles: dict[int | None, TextStyle] = {}
-        self.fonts: dict[bytes, tuple[bool, bool]] = {}
+        self.fonts: dict[int | None, tuple[bool, bool]] = {}
         self.box, self.matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self.to_box = ctypes.byref(self.box)
+        self.to_box, self.to_matrix = ctypes.byref(self.box), ctypes.byref(self.matrix)
+        self.origin, self.colour = (ctypes.c_double * 2)(), (ctypes.c_uint * 4)()
+        self.to_origin = [ctypes.byref(self.origin, 8 * n) for n in range(2)]
+        self.to_colour = [ctypes.byref(self.colour, 4 * n) for n in range(4)]
 
     def words(self) -> Iterator[PlacedWord]:
         last = None
@@ -117,7 +120,7 @@ class _Reader:
             last = words[-1].style
 
     def _pieces(self, text: str, start: int) -> list[PlacedWord]:
-        """A footnote's mark, the top of a fraction or the next cell may be part of a figure."""
+        """Splits a run of digits at a footnote mark, a fraction's top or the next cell."""
         pieces: list[PlacedWord] = []
         for at, character in enumerate(text, start):
             word = self._word(character, at, self._style(at))
@@ -153,7 +156,7 @@ class _Reader:
         return _UNMAPPED.sub(self._known, text)
 
     def _known(self, glyph: re.Match[str]) -> str:
-        """Of the glyphs that a font does not name, a minus sign can be told by its shape."""
+        """The character for an unmapped glyph: a known symbol, or a minus sign by its shape."""
         if (known := glyph[0].translate(_SYMBOLS)) != glyph[0]:
             return known
         style = self._style(glyph.start())
@@ -174,28 +177,29 @@ class _Reader:
     def _style(self, at: int) -> TextStyle:
         key = _get_object(self.handle, at)
         if not key or key not in self.styles:
-            self.styles[key] = self._new_style(at)
+            self.styles[key] = self._new_style(at, ctypes.c_void_p(key))
         return self.styles[key]
 
-    def _new_style(self, at: int) -> TextStyle:
-        matrix, x, y = self.matrix, ctypes.c_double(), ctypes.c_double()
-        drawn = raw.FPDFText_GetTextObject(self.handle, at)
-        raw.FPDFText_GetMatrix(self.handle, at, matrix)
-        raw.FPDFText_GetCharOrigin(self.handle, at, x, y)
-        size = raw.FPDFText_GetFontSize(self.handle, at) * math.hypot(matrix.c, matrix.d)
+    def _new_style(self, at: int, drawn: ctypes.c_void_p) -> TextStyle:
+        _get_matrix(self.handle, at, self.to_matrix)
+        _get_origin(self.handle, at, *self.to_origin)
+        matrix, (x, y) = self.matrix, self.origin
+        size = _get_size(self.handle, at) * math.hypot(matrix.c, matrix.d)
         angle = math.atan2(matrix.b, matrix.a)
         turn = round(angle / (math.pi / 2)) % 4 if angle and math.isfinite(angle) else 0
-        font = bytes(raw.FPDFTextObj_GetFont(drawn))
+        font = _get_font(drawn)
         if font not in self.fonts:
             name = ctypes.create_string_buffer(128)
             raw.FPDFText_GetFontInfo(self.handle, at, name, len(name), None)
             # Fonts from before the rupee sign had a code draw it in place of the grave accent.
             self.fonts[font] = bool(_BOLD.search(name.value)), b"rupee" in name.value.lower()
         bold, rupees = self.fonts[font]
-        mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
-        colour = (mode == raw.FPDF_TEXTRENDERMODE_FILL and fill_of(drawn)) or _OUTLINED
-        invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not colour[3]
-        baseline = (y.value, -x.value, -y.value, x.value)[turn]
+        mode = _get_mode(drawn)
+        filled = mode == raw.FPDF_TEXTRENDERMODE_FILL and _get_fill(drawn, *self.to_colour)
+        red, green, blue, alpha = self.colour if filled else _OUTLINED
+        invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not alpha
+        baseline = (y, -x, -y, x)[turn]
+        colour = red, green, blue, alpha
         return TextStyle(
             round(abs(size), 1), round(baseline, 1), bold, turn, colour, invisible, rupees
         )
