@@ -10,7 +10,7 @@ from langgraph_app.api.auth import ChosenId, Metadata, TheCaller, TheService
 from langgraph_app.core.types import Value
 from langgraph_app.pages import service as pages
 from langgraph_app.pages.page import Page
-from langgraph_app.pages.state import Image, PageBrief, PageEdit
+from langgraph_app.pages.state import PageBrief, PageEdit, PageImage
 from langgraph_app.service import runs
 from langgraph_app.service.runs import Run
 
@@ -48,9 +48,9 @@ async def create_page(
 @router.post("/images")
 async def prepare_page_image(
     caller: TheCaller, file: UploadFile, alt: Annotated[str, Form(max_length=500)] = ""
-) -> Image:
+) -> PageImage:
     """Shrink a picture and take off its metadata. Put the result in a page's `images`."""
-    from langgraph_app.pages.render.images import prepare_image
+    from langgraph_app.pages.files import prepare_image
 
     caller.require("writer")
     return await asyncio.to_thread(prepare_image, file.filename or "", await file.read(), alt)
@@ -59,7 +59,7 @@ async def prepare_page_image(
 @router.post("/render")
 async def render_edited_page(caller: TheCaller, page: Page) -> Rendering:
     """Validate an edited `page.json`, and render its `index.html`. Nothing is stored."""
-    from langgraph_app.pages.render.rendering import render_page
+    from langgraph_app.pages.rendering import render_page
 
     caller.require("writer")
     return Rendering(html=await asyncio.to_thread(render_page, page))

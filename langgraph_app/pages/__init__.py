@@ -1,1 +1,5 @@
-"""Landing pages: their values, stages, checks, rendering and use cases."""
+"""Landing pages: a second pipeline, registered in `service.wiring.PIPELINES`.
+
+`page` and `state` hold the values, `stages` and `graph` make a page, `checks` guard it, and `theme`
+and `rendering` draw it. `service`, `forms` and `files` are what the API, desk and CLI call.
+"""

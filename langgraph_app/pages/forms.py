@@ -10,8 +10,10 @@ from langgraph_app.briefs.fields import fields_from
 from langgraph_app.briefs.forms import Form
 from langgraph_app.core.errors import BadInput, explain
 from langgraph_app.core.types import one_line
-from langgraph_app.pages.page import Item, Page, Section
-from langgraph_app.pages.state import MAX_IMAGES, Image, PageBrief, PageEdit
+from langgraph_app.pages.description import contact_item
+from langgraph_app.pages.files import prepare_image
+from langgraph_app.pages.page import Item, Page, PageSection
+from langgraph_app.pages.state import MAX_IMAGES, PageBrief, PageEdit, PageImage
 from langgraph_app.service.access import Caller
 from langgraph_app.service.forms import start
 from langgraph_app.service.wiring import Service
@@ -41,8 +43,6 @@ async def submit(
 
 
 def _brief(form: Form, files: Sequence[tuple[str, bytes]]) -> PageBrief | None:
-    from langgraph_app.pages.render.images import prepare_image
-
     fields: dict[str, Any] = {**form.values, "language": None, "images": []}
     for name in _LISTS:
         fields[name] = [line.strip() for line in fields[name].splitlines() if line.strip()]
@@ -79,10 +79,8 @@ def texts_of(page: Page) -> dict[str, str]:
 def edit_of(
     page: Page, typed: Mapping[str, str], photos: Mapping[str, Sequence[tuple[str, bytes]]]
 ) -> PageEdit:
-    """`photos` are by section. It blocks."""
-    from langgraph_app.pages.render.images import prepare_image
-
-    texts, sections, images = {**texts_of(page), **typed}, [], list[Image]()
+    """`photos` are by section id. Call it in a thread, since it converts images."""
+    texts, sections, images = {**texts_of(page), **typed}, [], list[PageImage]()
     for section in page.sections:
         prefix = f"{section.id}."
         own = {
@@ -101,7 +99,9 @@ def edit_of(
         raise BadInput(f"{explain(error)}.") from error
 
 
-def _section(section: Section, own: Mapping[str, str], added: Sequence[Image]) -> dict[str, Any]:
+def _section(
+    section: PageSection, own: Mapping[str, str], added: Sequence[PageImage]
+) -> dict[str, Any]:
     pictures = [
         {"file": picture.file, "alt": own[f"alt.{n}"]}
         for n, picture in enumerate(section.pictures)
@@ -116,10 +116,8 @@ def _section(section: Section, own: Mapping[str, str], added: Sequence[Image]) -
     }
 
 
-def _rows(section: Section, own: Mapping[str, str]) -> Iterator[Item]:
-    """An emptied row goes."""
-    from langgraph_app.pages.stages.reading.contacts import contact_item
-
+def _rows(section: PageSection, own: Mapping[str, str]) -> Iterator[Item]:
+    """A row whose fields are all empty is removed."""
     spare = Item(icon=section.items[-1].icon if section.items else "")
     for n, item in enumerate((*section.items, spare)):
         words = {name: one_line(own[f"{n}.{name}"]) for name in ROW_FIELDS.get(section.kind, ())}

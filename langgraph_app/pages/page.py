@@ -1,5 +1,6 @@
 """A landing page as data. This is what `page.json` holds, and all that `index.html` is made of."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -37,14 +38,22 @@ ImageFile = Annotated[
     str, Field(pattern=r"^assets/[A-Za-z0-9_][A-Za-z0-9._-]*\.(?i:webp|jpe?g|png|gif|avif)$")
 ]
 
+# Only spellings that every browser reads in the same way.
+HTTPS_ADDRESS = re.compile(r"https://([a-z0-9.-]+)(?:[/?#][\w.~:/?#@!$&()*+,;=%-]*)?", re.I | re.A)
+LOADS_NOTHING = re.compile(r"mailto:[\w.+'-]+@[\w.-]+|tel:\+?\d{3,20}|#[\w-]*")
 
-class Part(Value):
+
+def is_link(address: str) -> bool:
+    return bool(HTTPS_ADDRESS.fullmatch(address) or LOADS_NOTHING.fullmatch(address))
+
+
+class PagePart(Value):
     """People edit these by hand, so a misspelt key is an error."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-class Palette(Part):
+class Palette(PagePart):
     background: Colour
     tint: Colour
     """Behind every other section."""
@@ -59,19 +68,19 @@ class Palette(Part):
     """The accent on `deep`."""
 
 
-class Theme(Part):
+class Theme(PagePart):
     palette: Palette
     typeface: Typeface
     emblem: str
     """The icon beside the name."""
 
 
-class Picture(Part):
+class Picture(PagePart):
     file: ImageFile
     alt: Line = Field(min_length=1, max_length=500)
 
 
-class Item(Part):
+class Item(PagePart):
     """A feature, a step, a price, a way to get in touch, or a quotation and its speaker."""
 
     title: Line = ""
@@ -80,8 +89,12 @@ class Item(Part):
     icon: str = ""
     href: str = ""
 
+    @property
+    def words(self) -> tuple[str, str, str]:
+        return self.title, self.price, self.text
 
-class Custom(Part):
+
+class Custom(PagePart):
     """A proposal. It is inspected each time that it is rendered."""
 
     html: Text = Field(max_length=50_000)
@@ -90,7 +103,7 @@ class Custom(Part):
     """The addresses of scripts that it needs."""
 
 
-class Section(Part):
+class PageSection(PagePart):
     id: str = Field(pattern=r"^[a-z][a-z0-9-]{0,40}$")
     kind: Kind
     layout: str = ""
@@ -108,15 +121,15 @@ class Section(Part):
 
     def lines(self) -> Iterator[str]:
         """All that a visitor reads, a custom section's own markup aside."""
-        fields = (field for item in self.items for field in (item.title, item.price, item.text))
+        fields = (field for item in self.items for field in item.words)
         return filter(None, (self.label, self.heading, self.text, self.action, *fields))
 
 
-class Page(Part):
+class Page(PagePart):
     schema_version: Literal[1] = 1
     name: Line = Field(min_length=1)
     language: Language = "en"
     domains: tuple[Domain, ...] = ()
     """The hosts that a custom section may load from or link to."""
     theme: Theme
-    sections: tuple[Section, ...] = Field(min_length=1, max_length=MAX_SECTIONS)
+    sections: tuple[PageSection, ...] = Field(min_length=1, max_length=MAX_SECTIONS)

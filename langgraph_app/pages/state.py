@@ -1,6 +1,6 @@
 """The request for a landing page, and the state of the run that makes it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -12,18 +12,25 @@ from langgraph_app.article.record import Publication
 from langgraph_app.core.ports import Tool
 from langgraph_app.core.state import ContractState
 from langgraph_app.core.types import Line, Text, Value
-from langgraph_app.pages.page import Domain, Item, Kind, Language, Page, Picture, Section, Theme
+from langgraph_app.pages.page import Domain, Item, Kind, Language, Page, PageSection, Picture, Theme
 
 MAX_IMAGES = 12
 _BASE64 = r"^([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 Topic = Literal["offer", "story", "audience", "step", "price", "testimonial", "contact"]
 Tone = Literal["friendly", "professional", "refined", "energetic", "calm"]
+PLACED: dict[Kind, Topic] = {
+    "pricing": "price",
+    "testimonials": "testimonial",
+    "contact": "contact",
+}
+"""The sections whose rows code copies from the inventory, so that no model can alter them."""
+_CONTACT_ORDER = {"phone": 1, "mail": 2, "globe": 3, "at-sign": 3, "map-pin": 4, "clock": 5}
 
 BROWSER = Tool[Callable[[str], Awaitable[tuple[bytes, ...]]]]("browser")
 """Takes PNG screenshots of a self-contained page. Present only where Chromium is installed."""
 
 
-class Image(Picture):
+class PageImage(Picture):
     data: str = Field(pattern=_BASE64, max_length=8_000_000)
     """The file, in base64."""
 
@@ -42,7 +49,7 @@ class PageBrief(Value):
     """By default, the name that the description gives."""
     language: Language | None = None
     """By default, the description's."""
-    images: tuple[Image, ...] = Field(default=(), max_length=MAX_IMAGES)
+    images: tuple[PageImage, ...] = Field(default=(), max_length=MAX_IMAGES)
     custom: tuple[Annotated[Line, Field(min_length=1, max_length=1000)], ...] = Field(
         default=(), max_length=3
     )
@@ -57,7 +64,7 @@ class PageEdit(Value):
     model_config = ConfigDict(extra="forbid")
 
     page: Page
-    images: tuple[Image, ...] = Field(default=(), max_length=MAX_IMAGES)
+    images: tuple[PageImage, ...] = Field(default=(), max_length=MAX_IMAGES)
     """The files of the pictures that are new to it."""
 
 
@@ -79,7 +86,13 @@ class Inventory(Value):
     gaps: tuple[str, ...] = ()
 
     def on(self, *topics: Topic) -> tuple[int, ...]:
+        """The indexes of the facts on these topics."""
         return tuple(n for n, fact in enumerate(self.facts) if fact.topic in topics)
+
+    def rows(self, facts: Iterable[int]) -> tuple[Item, ...]:
+        """The items of these facts, each once, with contact details in their usual order."""
+        rows = dict.fromkeys(item for n in facts for item in self.facts[n].items)
+        return tuple(sorted(rows, key=lambda item: _CONTACT_ORDER.get(item.icon, 0)))
 
 
 class Strategy(Value):
@@ -89,19 +102,19 @@ class Strategy(Value):
     tone: Tone
 
 
-class Slot(Value):
+class PageSlot(Value):
     """A section that is yet to be written."""
 
     id: str
     kind: Kind
     facts: tuple[int, ...] = ()
-    """Places in the inventory."""
+    """Indexes into the inventory's facts."""
     purpose: str = ""
 
 
 class Design(Value):
     theme: Theme
-    sections: tuple[Section, ...]
+    sections: tuple[PageSection, ...]
     """The copy, with layouts, icons, pictures and custom markup."""
     made_from: str
     """The digest of that copy."""
@@ -109,7 +122,7 @@ class Design(Value):
 
 
 class Copy(Value):
-    sections: tuple[Section, ...]
+    sections: tuple[PageSection, ...]
 
 
 class Inspection(Value):
@@ -132,7 +145,7 @@ class PageState(ContractState):
 
     inventory: Inventory | None = None
     strategy: Strategy | None = None
-    slots: tuple[Slot, ...] | None = None
+    slots: tuple[PageSlot, ...] | None = None
     copy: Copy | None = None
     design: Design | None = None
     page: Page | None = None

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 PIPELINES = {
     "article": "langgraph_app.service.articles:ArticlePipeline",
-    "page": "langgraph_app.pages.pipeline:PagePipeline",
+    "page": "langgraph_app.pages.service:PagePipeline",
 }
 """The kinds of run, each imported when it is first needed. Stored runs name these keys."""
 _RUNS_KEPT = 200

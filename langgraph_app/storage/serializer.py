@@ -21,7 +21,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from langgraph_app.core.errors import UnreadableCheckpoint, explain
 
-RENAMED: Mapping[str, str] = {}
+RENAMED: Mapping[str, str] = {
+    "Slot": "PageSlot",
+}
 """A class's name in older checkpoints, and its name today. Never remove a line."""
 
 _PACKAGE = "langgraph_app."

@@ -51,10 +51,14 @@ class PublishedArticle:
 
     @property
     def right_to_left(self) -> bool:
-        return self.article.language.partition("-")[0].lower() in _RIGHT_TO_LEFT
+        return is_right_to_left(self.article.language)
 
     def images(self) -> dict[str, bytes]:
         return images_of(self.article)
+
+
+def is_right_to_left(language: str) -> bool:
+    return language.partition("-")[0].lower() in _RIGHT_TO_LEFT
 
 
 def exact_text(publication: Publication) -> str:

@@ -13,11 +13,16 @@ from langgraph_app.checks.language import name_of, other_language
 from langgraph_app.checks.registry import Check, run_checks
 from langgraph_app.core.ports import Fault
 from langgraph_app.core.types import one_line
-from langgraph_app.pages.checks.addresses import Approved, is_link
-from langgraph_app.pages.checks.contrast import contrast_problems
-from langgraph_app.pages.checks.custom import custom_faults, custom_lines, custom_links, root_id
-from langgraph_app.pages.checks.invention import Given, claims_in, inventions, own_words, row_of
-from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, Section
+from langgraph_app.pages.checks.custom import (
+    Approved,
+    custom_faults,
+    custom_lines,
+    custom_links,
+    root_id,
+)
+from langgraph_app.pages.checks.invention import GivenFacts, claims_in, invention_faults, own_words
+from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, PageSection, is_link
+from langgraph_app.pages.theme import contrast_problems
 
 _LISTS = ("offer", "features", "steps", "pricing", "testimonials")
 
@@ -39,7 +44,7 @@ def page_faults(page: Page) -> Iterator[Fault]:
         yield from (replace(fault, path=("sections", n, *fault.path)) for fault in faults)
 
 
-def _shape_faults(section: Section, place: int, ids: Sequence[str]) -> Iterator[Fault]:
+def _shape_faults(section: PageSection, place: int, ids: Sequence[str]) -> Iterator[Fault]:
     kind, layouts = section.kind, LAYOUTS[section.kind]
     taken = section.id in ids[:place] or any(section.id.startswith(root_id(i)) for i in ids)
     stray = section.items and kind in ("hero", "about", "custom")
@@ -61,11 +66,11 @@ def _shape_faults(section: Section, place: int, ids: Sequence[str]) -> Iterator[
         if wrong:
             yield Fault("structure", message, (field,))
     for n, item in enumerate(section.items):
-        if not any(row_of(item)):
+        if not any(item.words):
             yield Fault("structure", "This item is empty.", ("items", n))
 
 
-def _link_faults(section: Section, ids: Sequence[str]) -> Iterator[Fault]:
+def _link_faults(section: PageSection, ids: Sequence[str]) -> Iterator[Fault]:
     links = {("items", n, "href"): item.href for n, item in enumerate(section.items)}
     for path, href in ((("href",), section.href), *links.items()):
         if href and not is_link(href):
@@ -74,10 +79,10 @@ def _link_faults(section: Section, ids: Sequence[str]) -> Iterator[Fault]:
             yield Fault("links", f"No section has the id {href[1:]}.", path)
 
 
-def copy_faults(section: Section, given: Given) -> Iterator[Fault]:
+def copy_faults(section: PageSection, given: GivenFacts) -> Iterator[Fault]:
     """What the words of a section state beyond the description."""
     for field in ("label", "heading", "text", "action"):
-        for fault in inventions(getattr(section, field), given):
+        for fault in invention_faults(getattr(section, field), given):
             yield replace(fault, path=(field,))
     for n, item in enumerate(section.items):
         for fault in _item_faults(item, section, given):
@@ -86,43 +91,43 @@ def copy_faults(section: Section, given: Given) -> Iterator[Fault]:
         yield Fault("language", f"This is in {found}. Write it in {name_of(given.language)}.")
 
 
-def _prose(section: Section, given: Given) -> list[str]:
-    own = [item.text for item in section.items if row_of(item) not in given.placed]
+def _prose(section: PageSection, given: GivenFacts) -> list[str]:
+    own = [item.text for item in section.items if item.words not in given.placed]
     return [text for text in (section.text, *own) if text]
 
 
-def _item_faults(item: Item, section: Section, given: Given) -> Iterator[Fault]:
+def _item_faults(item: Item, section: PageSection, given: GivenFacts) -> Iterator[Fault]:
     if item.href and not given.leads_to(item.href):
         yield Fault("links", f"The description does not give {item.href}.")
-    if row_of(item) in given.placed:
+    if item.words in given.placed:
         return
     if section.kind == "testimonials":
-        if not all(given.holds(text) for text in row_of(item) if text):
+        if not all(given.holds(text) for text in item.words if text):
             yield Fault(
                 "invented_quotation", "Give this in the owner's exact words, or leave it out."
             )
         return
-    yield from inventions(f"{item.title}: {item.price}" if item.price else item.title, given)
-    yield from inventions(item.text, given)
+    yield from invention_faults(f"{item.title}: {item.price}" if item.price else item.title, given)
+    yield from invention_faults(item.text, given)
 
 
-def custom_copy_faults(custom: Custom, given: Given) -> Iterator[Fault]:
+def custom_copy_faults(custom: Custom, given: GivenFacts) -> Iterator[Fault]:
     for line in custom_lines(custom):
         # A bare "1" or "02" numbers a step.
         if not (line.rstrip(".").isdecimal() and len(line) < 4 and int(line.rstrip(".")) < 10):
-            yield from (replace(fault, path=("html",)) for fault in inventions(line, given))
+            yield from (replace(fault, path=("html",)) for fault in invention_faults(line, given))
     for href in custom_links(custom):
         if href.startswith(("mailto:", "tel:")) and not given.leads_to(href):
             yield Fault("links", f"The description does not give {href}.", ("html",))
 
 
-def _claims(section: Section, given: Given) -> Iterator[Claim]:
+def _claims(section: PageSection, given: GivenFacts) -> Iterator[Claim]:
     for text in (
         *_prose(section, given),
         *(custom_lines(section.custom) if section.custom else ()),
     ):
         yield from (claim for claim in claims_in(text, given) if count_words(claim.text) > 3)
-    for row in map(row_of, section.items):
+    for row in (item.words for item in section.items):
         if quote := given.placed.get(row):
             yield own_words(" ".join(filter(None, row)), quote)
 
@@ -150,7 +155,7 @@ def _finding(fault: Fault, section: int | None = None) -> Finding:
 class PageSubject:
     html: str
     page: Page
-    given: Given
+    given: GivenFacts
 
 
 def _copy(subject: PageSubject) -> Iterator[Result]:
@@ -186,7 +191,7 @@ CHECKS = (
 def run_page_gate(
     html: str,
     page: Page,
-    given: Given,
+    given: GivenFacts,
     notes: Sequence[Finding] = (),
     *,
     extra: Sequence[PageCheck] = (),

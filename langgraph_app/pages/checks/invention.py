@@ -12,6 +12,7 @@ from functools import cached_property
 
 from langgraph_app.article.findings import Claim, Standing
 from langgraph_app.checks.claims import (
+    MEANING,
     ClaimCheck,
     Comparison,
     Evidence,
@@ -24,8 +25,8 @@ from langgraph_app.checks.claims.check_worthiness import makes_no_claim, need_of
 from langgraph_app.checks.text import fold, link_identity, links_in, split_sentences, stem, terms
 from langgraph_app.checks.wording import faults_in
 from langgraph_app.core.ports import Fault
-from langgraph_app.pages.page import Item
-from langgraph_app.pages.state import Fact
+from langgraph_app.core.scope import Ports
+from langgraph_app.pages.state import Fact, Inventory, PageBrief, PageState
 
 _SAME_SUBJECT = 0.5
 """The share of a line's content words that the description must hold."""
@@ -85,7 +86,7 @@ def _amounts(text: str) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenFacts:
     """All that the owner stated."""
 
     facts: tuple[Fact, ...]
@@ -130,7 +131,7 @@ class Given:
     @cached_property
     def placed(self) -> dict[tuple[str, str, str], str]:
         """The rows that code took from the description, each with its sentence."""
-        return {row_of(item): fact.text for fact in self.facts for item in fact.items}
+        return {item.words: fact.text for fact in self.facts for item in fact.items}
 
     @cached_property
     def _wholes(self) -> re.Pattern[str]:
@@ -151,11 +152,7 @@ class Given:
         return link_identity(href) in self.links or link_identity(href) in self.text.lower()
 
 
-def row_of(item: Item) -> tuple[str, str, str]:
-    return item.title, item.price, item.text
-
-
-def inventions(text: str, given: Given) -> list[Fault]:
+def invention_faults(text: str, given: GivenFacts) -> list[Fault]:
     """The faults of one line of copy. It may run the local model."""
     if given.said(text):
         return []
@@ -170,7 +167,7 @@ def own_words(text: str, quote: str) -> Claim:
     )
 
 
-def claims_in(text: str, given: Given) -> Iterator[Claim]:
+def claims_in(text: str, given: GivenFacts) -> Iterator[Claim]:
     for sentence in split_sentences(text, given.language):
         if given.said(sentence):
             yield own_words(sentence, sentence)
@@ -187,7 +184,7 @@ def claims_in(text: str, given: Given) -> Iterator[Claim]:
             )
 
 
-def _check(comparison: Comparison, given: Given) -> ClaimCheck:
+def _check(comparison: Comparison, given: GivenFacts) -> ClaimCheck:
     """The model finds contradictions in slogans, so it reads only what is on a fact's subject."""
     on_the_subject = comparison.overlap >= _SAME_SUBJECT or bool(comparison.objections)
     return conclude([comparison], given.meaning if on_the_subject else None)[0]
@@ -205,7 +202,7 @@ def _not_given(kind: str, what: str, advice: str = "Leave it out.") -> Fault:
     return Fault(kind, f'The description does not give "{what}". {advice}')
 
 
-def _sentence_faults(sentence: str, given: Given) -> Iterator[Fault]:
+def _sentence_faults(sentence: str, given: GivenFacts) -> Iterator[Fault]:
     yield from (Fault(*fault) for fault in faults_in(sentence, given.links))
     for domain in _DOMAIN.findall(sentence):
         if domain.lower() not in given.text.lower():
@@ -230,7 +227,7 @@ def _sentence_faults(sentence: str, given: Given) -> Iterator[Fault]:
         yield Fault("unsupported_claim", f'"{sentence}" is not borne out. {check.reasons[0]}')
 
 
-def _names(sentence: str, given: Given) -> Iterator[Fault]:
+def _names(sentence: str, given: GivenFacts) -> Iterator[Fault]:
     for match in _WORD.finditer(sentence):
         word = fold(match[0])
         named = (
@@ -241,7 +238,7 @@ def _names(sentence: str, given: Given) -> Iterator[Fault]:
             yield _not_given("invented_name", match[0], advice)
 
 
-def _promises(sentence: str, given: Given) -> Iterator[Fault]:
+def _promises(sentence: str, given: GivenFacts) -> Iterator[Fault]:
     stated = _HARMLESS.sub("", sentence)
     affirmed = _WORD.findall(DENIAL.sub("", stated))
     for word in _WORD.findall(stated):
@@ -255,3 +252,14 @@ def _promises(sentence: str, given: Given) -> Iterator[Fault]:
     ):
         if not given.holds(phrase):
             yield _not_given("invented_promise", phrase)
+
+
+GIVEN_REQUIRES = {"brief": PageBrief, "inventory": Inventory, "instructions": tuple[str, ...]}
+
+
+def given_facts(state: PageState, ports: Ports | None = None) -> GivenFacts:
+    """With `ports`, the checks also use the local model, if the stage was granted it."""
+    meaning = ports.tool(MEANING) if ports and ports.has_tool(MEANING) else None
+    assert state.inventory
+    more = (*state.inventory.names, *state.brief.custom, *state.instructions)
+    return GivenFacts(state.inventory.facts, more, state.inventory.language, meaning)

@@ -1,1 +1,5 @@
-"""The stages of the landing page."""
+"""The stages of the page graph, each with its contract.
+
+In order: `inventory`, `planning`, `copy` (`stepwise` for small models), `design`, and `publishing`,
+whose gate calls `inspection`.
+"""

@@ -16,12 +16,11 @@ from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Line
 from langgraph_app.pages.checks.gate import copy_faults
-from langgraph_app.pages.checks.invention import Given, row_of
-from langgraph_app.pages.page import MAX_ITEMS, Item, Section
-from langgraph_app.pages.stages.grounds import GIVEN_REQUIRES, PLACED, given_of, rows_of
-from langgraph_app.pages.stages.reading.contacts import contact_item
+from langgraph_app.pages.checks.invention import GIVEN_REQUIRES, GivenFacts, given_facts
+from langgraph_app.pages.description import contact_item
+from langgraph_app.pages.page import MAX_ITEMS, Item, PageSection
 from langgraph_app.pages.stages.stepwise import write_stepwise
-from langgraph_app.pages.state import Copy, Inventory, PageState, Slot, Strategy
+from langgraph_app.pages.state import PLACED, Copy, Inventory, PageSlot, PageState, Strategy
 from langgraph_app.prompts.loader import render_prompt
 
 CONTRACT = Contract(
@@ -30,7 +29,7 @@ CONTRACT = Contract(
     purpose="Write each section's words, stating nothing that the owner did not.",
     kind="model",
     role="writer",
-    requires={**GIVEN_REQUIRES, "strategy": Strategy, "slots": tuple[Slot, ...]},
+    requires={**GIVEN_REQUIRES, "strategy": Strategy, "slots": tuple[PageSlot, ...]},
     may_read={"revision": Revision, "copy": Copy},
     writes={"copy": Copy},
     tools=(MEANING.name,),
@@ -58,7 +57,9 @@ class CopyReply(BaseModel):
 @stage(CONTRACT)
 async def copy(state: PageState, ports: Ports) -> None:
     assert state.inventory and state.strategy and state.slots
-    writer = _Writer(state.inventory, state.strategy, state.slots, given_of(state, ports), ports)
+    writer = _CopyWriter(
+        state.inventory, state.strategy, state.slots, given_facts(state, ports), ports
+    )
     if state.revision and state.copy:
         sections, n = list(state.copy.sections), state.revision.named_section
         sections[n] = await writer.write(n, sections[n], state.revision.instruction)
@@ -68,26 +69,30 @@ async def copy(state: PageState, ports: Ports) -> None:
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _CopyWriter:
     inventory: Inventory
     strategy: Strategy
-    slots: tuple[Slot, ...]
-    given: Given
+    slots: tuple[PageSlot, ...]
+    given: GivenFacts
     ports: Ports
 
-    async def write(self, n: int, earlier: Section | None = None, instruction: str = "") -> Section:
+    async def write(
+        self, n: int, earlier: PageSection | None = None, instruction: str = ""
+    ) -> PageSection:
         slot, ports = self.slots[n], self.ports
         ports.emit(Event(kind="section_started", section=n, text=slot.id))
         if ports.small_model and covers(self.inventory.language) and not earlier:
             section = await write_stepwise(slot, self.inventory, self.strategy, self.given, ports)
         else:
-            section = await self._whole(slot, earlier, instruction)
+            section = await self._ask_for_section(slot, earlier, instruction)
         text = "\n".join(section.lines())
         ports.emit(Event(kind="section_finished", section=n, text=text, unverified=True))
         return section
 
-    async def _whole(self, slot: Slot, earlier: Section | None, instruction: str) -> Section:
-        # Placed rows go to the model only in a revision, where the owner may be changing one.
+    async def _ask_for_section(
+        self, slot: PageSlot, earlier: PageSection | None, instruction: str
+    ) -> PageSection:
+        # The model sees rows that code copied only in a revision, which may be changing one.
         itemised = slot.kind in _WRITTEN_ITEMS or bool(earlier and slot.kind in PLACED)
         parent = CopyReply.model_validate(earlier.model_dump()) if earlier else None
         unasked = {
@@ -104,7 +109,7 @@ class _Writer:
             facts=[self.inventory.facts[n].text for n in slot.facts],
             wishes=self.inventory.wishes,
             language=name_of(self.inventory.language),
-            contacts=[item.text for item in rows_of(self.inventory, self.inventory.on("contact"))],
+            contacts=[item.text for item in self.inventory.rows(self.inventory.on("contact"))],
             earlier=parent and parent.model_dump_json(exclude_defaults=True),
             instruction=instruction,
         )
@@ -115,20 +120,21 @@ class _Writer:
             else:
                 yield from copy_faults(self._section(slot, reply, itemised), self.given)
 
-        words = 80 + 50 * max(len(slot.facts), len(earlier.items) if earlier else 3) * itemised
+        rows = max(len(slot.facts), len(earlier.items) if earlier else 3) if itemised else 0
+        words = 80 + 50 * rows
         narrow = {name: None for name, left_out in unasked.items() if left_out}
         ask = Ask(prompt, CopyReply, slot.id, words, narrow, audit, parent)
         return self._section(slot, await self.ports.ask(ask), itemised)
 
-    def _section(self, slot: Slot, reply: CopyReply, itemised: bool) -> Section:
-        placed = rows_of(self.inventory, slot.facts) if slot.kind in PLACED else ()
-        known = {row_of(item): item for item in placed}
+    def _section(self, slot: PageSlot, reply: CopyReply, itemised: bool) -> PageSection:
+        placed = self.inventory.rows(slot.facts) if slot.kind in PLACED else ()
+        known = {item.words: item for item in placed}
         written = (Item(**item.model_dump()) for item in reply.items)
         items = [
-            known.get(row_of(item)) or (contact_item(item.text) if slot.kind == "contact" else item)
+            known.get(item.words) or (contact_item(item.text) if slot.kind == "contact" else item)
             for item in written
         ]
-        return Section(
+        return PageSection(
             id=slot.id,
             kind=slot.kind,
             **reply.model_dump(include={"label", "heading", "text"}),
@@ -137,7 +143,7 @@ class _Writer:
         )
 
 
-def _shape_faults(reply: CopyReply, slot: Slot, itemised: bool) -> Iterator[Fault]:
+def _shape_faults(reply: CopyReply, slot: PageSlot, itemised: bool) -> Iterator[Fault]:
     needed = {"hero": ("text", "action"), "about": ("text",)}.get(slot.kind, ())
     for field in ("heading", *needed):
         if not getattr(reply, field):

@@ -9,11 +9,16 @@ from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.trail import Event
+from langgraph_app.pages.description import (
+    OwnerStatement,
+    has_price,
+    read_contacts,
+    read_list,
+    read_names,
+    read_prices,
+    read_statements,
+)
 from langgraph_app.pages.page import MAX_ITEMS
-from langgraph_app.pages.stages.reading.contacts import read_contacts
-from langgraph_app.pages.stages.reading.phrases import read_list, read_names
-from langgraph_app.pages.stages.reading.prices import has_price, read_prices
-from langgraph_app.pages.stages.reading.statements import Statement, read_statements
 from langgraph_app.pages.state import Fact, Inventory, PageBrief, PageState, Topic
 
 CONTRACT = Contract(
@@ -69,24 +74,24 @@ def _offers(facts: Sequence[Fact]) -> bool:
     return any(fact.topic == "offer" for fact in facts)
 
 
-def _is_a_name(statement: Statement) -> bool:
+def _is_a_name(statement: OwnerStatement) -> bool:
     return statement.label == "name" and len(statement.text.split()) <= 6
 
 
-def _names(statements: Sequence[Statement]) -> tuple[str, ...]:
+def _names(statements: Sequence[OwnerStatement]) -> tuple[str, ...]:
     """Only the first sentence is read, since a later one may begin with anyone's name."""
     labelled = tuple(s.text.rstrip(".")[:100] for s in statements if _is_a_name(s))
     return labelled[:1] or read_names(next(s.text for s in statements if s.label != "wish"))
 
 
-def _topic(statement: Statement, first: bool) -> Topic:
+def _topic(statement: OwnerStatement, first: bool) -> Topic:
     for topic, cue in _TOPICS.items():
         if statement.label == topic or cue.search(statement.text):
             return "offer" if first and statement.label != "audience" else topic
     return "offer"
 
 
-def _facts_in(statement: Statement, english: bool, *, first: bool) -> Iterator[Fact]:
+def _facts_in(statement: OwnerStatement, english: bool, *, first: bool) -> Iterator[Fact]:
     sentence = statement.text
     if statement.label == "wish" or _is_a_name(statement):
         return

@@ -10,7 +10,7 @@ from langgraph_app.core.ports import Services
 from langgraph_app.core.types import Tier, sha256
 from langgraph_app.models.gateway import Gateway
 from langgraph_app.models.settings import ModelSettings
-from langgraph_app.pages.render.images import prepare_image
+from langgraph_app.pages.files import prepare_image
 from langgraph_app.pages.state import BROWSER
 from langgraph_app.testing.fakes import ScriptedModel, scripted_services
 from langgraph_app.testing.script import FAULTS, Outcome
@@ -230,8 +230,8 @@ async def test_the_gate_does_not_trust_earlier_stages(make_page):
     from langgraph_app.core.errors import GateRefused
     from langgraph_app.core.runner import run_with_contract
     from langgraph_app.pages.page import Page
-    from langgraph_app.pages.render.rendering import render_page
-    from langgraph_app.pages.stages.quality_gate import quality_gate
+    from langgraph_app.pages.rendering import render_page
+    from langgraph_app.pages.stages.publishing import quality_gate
 
     state = await make_page()
     for old, new in (

@@ -1,6 +1,6 @@
 import pytest
 
-from langgraph_app.pages.checks.invention import Given, inventions
+from langgraph_app.pages.checks.invention import GivenFacts, invention_faults
 from langgraph_app.pages.stages.inventory import take_inventory
 from langgraph_app.pages.state import PageBrief
 
@@ -8,7 +8,7 @@ from langgraph_app.pages.state import PageBrief
 @pytest.fixture
 def given(cycle_shop, meaning):
     brief = PageBrief(description=f"{cycle_shop}We do not deliver.")
-    return Given(take_inventory(brief).facts, (), "en", meaning)
+    return GivenFacts(take_inventory(brief).facts, (), "en", meaning)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def given(cycle_shop, meaning):
     ],
 )
 def test_what_was_not_given_is_refused(given, line):
-    assert inventions(line, given)
+    assert invention_faults(line, given)
 
 
 @pytest.mark.parametrize(
@@ -67,9 +67,9 @@ def test_what_was_not_given_is_refused(given, line):
     ],
 )
 def test_honest_copy_passes(given, line):
-    assert inventions(line, given) == []
+    assert invention_faults(line, given) == []
 
 
 def test_customers_say_nothing_unless_one_was_quoted():
-    given = Given(take_inventory(PageBrief(description="Acme is a map shop.")).facts, (), "en")
-    assert inventions("Our customers say we are the friendliest around.", given)
+    given = GivenFacts(take_inventory(PageBrief(description="Acme is a map shop.")).facts, (), "en")
+    assert invention_faults("Our customers say we are the friendliest around.", given)

@@ -1,30 +1,98 @@
-"""Structure: which sections the page has, in what order, and which facts each one holds."""
+"""Two stages: strategy (name, audience, promise, tone) and structure (sections and their facts)."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
+from langgraph_app.checks.claims import MEANING
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.trail import Event
 from langgraph_app.core.types import Line
-from langgraph_app.pages.checks.invention import DENIAL
+from langgraph_app.pages.checks.invention import (
+    DENIAL,
+    GIVEN_REQUIRES,
+    given_facts,
+    invention_faults,
+)
+from langgraph_app.pages.description import read_trade
 from langgraph_app.pages.page import Kind
-from langgraph_app.pages.stages.grounds import PLACED
-from langgraph_app.pages.state import Inventory, PageBrief, PageState, Slot, Strategy
+from langgraph_app.pages.state import (
+    PLACED,
+    Inventory,
+    PageBrief,
+    PageSlot,
+    PageState,
+    Strategy,
+    Tone,
+)
 from langgraph_app.prompts.loader import render_prompt
 
-CONTRACT = Contract(
+STRATEGY_CONTRACT = Contract(
+    name="strategy",
+    owner="planning",
+    purpose="Settle the page's name, audience, promise and tone.",
+    kind="model",
+    role="planner",
+    requires=GIVEN_REQUIRES,
+    writes={"strategy": Strategy},
+    tools=(MEANING.name,),
+    next_steps=("structure",),
+    budget=Budget(seconds=300, calls=30, tokens=100_000),
+)
+_LONGEST_NAME = 100
+
+
+class StrategyReply(BaseModel):
+    name: Line
+    audience: Line = ""
+    promise: Line = ""
+    tone: Tone
+
+
+@stage(STRATEGY_CONTRACT)
+async def strategy(state: PageState, ports: Ports) -> None:
+    assert state.inventory
+    inventory, given = state.inventory, given_facts(state, ports)
+    names = [state.brief.name] if state.brief.name else []
+    if ports.small_model:
+        names = list(inventory.names) or [
+            read_trade(inventory.facts[inventory.on("offer")[0]].text)
+        ]
+
+    def audit(reply: StrategyReply) -> Iterator[Fault]:
+        if names and reply.name not in names:
+            yield Fault("invented_name", f"The name is {names[0]}.", ("name",))
+        elif not (0 < len(reply.name) <= _LONGEST_NAME and given.holds(reply.name)):
+            yield Fault("invented_name", "Take a short name from the facts' words.", ("name",))
+        for fault in invention_faults(reply.promise, given):
+            yield Fault(fault.kind, fault.message, ("promise",))
+
+    prompt = render_prompt(
+        "page_strategy",
+        "brief",
+        name=next(iter(inventory.names), ""),
+        facts=[fact.text for fact in inventory.facts][: 3 if ports.small_model else None],
+        wishes=inventory.wishes,
+        small=ports.small_model,
+    )
+    unasked = dict.fromkeys(("audience", "promise")) if ports.small_model else {}
+    narrow = {"name": {"enum": names} if names and ports.small_model else {}, **unasked}
+    reply = await ports.ask(Ask(prompt, StrategyReply, "strategy", 70, narrow, audit))
+    write_stage_output(state, "strategy", Strategy(**reply.model_dump()))
+
+
+STRUCTURE_CONTRACT = Contract(
     name="structure",
     owner="planning",
     purpose="Order the page's sections, and share the facts among them.",
     kind="model",
     role="planner",
     requires={"brief": PageBrief, "inventory": Inventory, "strategy": Strategy},
-    writes={"slots": tuple[Slot, ...]},
+    writes={"slots": tuple[PageSlot, ...]},
     next_steps=("copy",),
     budget=Budget(seconds=300, calls=30, tokens=100_000),
 )
@@ -46,30 +114,30 @@ class OrderReply(BaseModel):
     order: str
 
 
-@stage(CONTRACT)
+@stage(STRUCTURE_CONTRACT)
 async def structure(state: PageState, ports: Ports) -> None:
     assert state.inventory and state.strategy
-    plan = _chosen if ports.small_model else _planned
+    plan = _choose_outline if ports.small_model else _plan_outline
     entries = await plan(state.brief, state.inventory, state.strategy, ports)
     slots = tuple(_slots(entries, state.inventory))
     ports.emit(Event(kind="plan", text=f"{state.strategy.name}: {', '.join(s.id for s in slots)}"))
     write_stage_output(state, "slots", slots)
 
 
-def _slots(entries: Sequence[Entry], inventory: Inventory) -> Iterator[Slot]:
+def _slots(entries: Sequence[Entry], inventory: Inventory) -> Iterator[PageSlot]:
     seen: Counter[str] = Counter()
     for entry in entries:
         seen[kind := entry.kind] += 1
         facts = inventory.on(PLACED[kind]) if kind in PLACED else dict.fromkeys(entry.facts)
         name = kind if seen[kind] == 1 else f"{kind}-{seen[kind]}"
-        yield Slot(id=name, kind=kind, facts=tuple(facts), purpose=entry.purpose)
+        yield PageSlot(id=name, kind=kind, facts=tuple(facts), purpose=entry.purpose)
 
 
 def _required(inventory: Inventory) -> list[Kind]:
     return [kind for kind, topic in PLACED.items() if inventory.on(topic)]
 
 
-async def _planned(
+async def _plan_outline(
     brief: PageBrief, inventory: Inventory, strategy: Strategy, ports: Ports
 ) -> list[Entry]:
     required = _required(inventory)
@@ -116,10 +184,10 @@ def _outline_faults(entries: list[Entry], inventory: Inventory, custom: int) -> 
                 yield Fault("structure", message, ("outline", n))
 
 
-async def _chosen(
+async def _choose_outline(
     brief: PageBrief, inventory: Inventory, strategy: Strategy, ports: Ports
 ) -> list[Entry]:
-    """A small model loses track of numbered facts, so it chooses among outlines that are sound."""
+    """A small model loses track of numbered facts, so it chooses among outlines made by code."""
     hero, *middle = _by_topic(inventory)
     middle += [Entry(kind="custom", purpose=wish) for wish in brief.custom]
     middle += [Entry(kind=kind) for kind in _required(inventory) if kind != "contact"]

@@ -6,11 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from langgraph_app.pages.checks.addresses import Approved
-from langgraph_app.pages.checks.custom import custom_faults, custom_lines
-from langgraph_app.pages.page import Custom, Page, Section, Theme
-from langgraph_app.pages.render.palettes import palette_named
-from langgraph_app.pages.render.rendering import InvalidPage, render_page
+from langgraph_app.pages.checks.custom import Approved, custom_faults, custom_lines
+from langgraph_app.pages.page import Custom, Page, PageSection, Theme
+from langgraph_app.pages.rendering import InvalidPage, render_page
+from langgraph_app.pages.theme import palette_named
 
 APPROVED = Approved(["cdn.example"])
 ROOT = '<div id="plan-root">{}</div>'
@@ -29,9 +28,9 @@ def page_with(custom):
         domains=["cdn.example"],
         theme=Theme(palette=palette_named("teal"), typeface="modern", emblem="star"),
         sections=[
-            Section(id="hero", kind="hero", layout="split", heading="Hello"),
-            Section(id="plan", kind="custom", layout="custom", heading="Plan", custom=custom),
-            Section(id="about", kind="about", layout="statement", heading="After"),
+            PageSection(id="hero", kind="hero", layout="split", heading="Hello"),
+            PageSection(id="plan", kind="custom", layout="custom", heading="Plan", custom=custom),
+            PageSection(id="about", kind="about", layout="statement", heading="After"),
         ],
     )
 

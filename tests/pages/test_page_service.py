@@ -47,7 +47,7 @@ async def test_a_run_killed_half_way_is_finished_by_another_worker(
     (home() / "copydesk.toml").write_text("[service]\nlease_seconds = 3\n")
     simulator.script.fault("hang", "page_copy", times=1)
     first = start_command("worker")
-    run = await pages.create(service, operator, PageBrief(description=cycle_shop), for_workers=True)
+    run = await runs.create(service, operator, PageBrief(description=cycle_shop), for_workers=True)
 
     async def all_but_one_section_is_kept():
         return len(await service.database.rows("select 1 from calls")) == 2 + 5

@@ -13,13 +13,12 @@ from pydantic_core import to_json
 from langgraph_app.catalog.files import nearest
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.ports import Fault, Path
+from langgraph_app.delivery.exports.published import is_right_to_left
 from langgraph_app.pages.checks.gate import page_faults
-from langgraph_app.pages.page import Page, Section
-from langgraph_app.pages.render.fonts import ASSETS, HEADINGS, fonts_of
-from langgraph_app.pages.render.icons import all_icons, icon_svg
-from langgraph_app.pages.state import Image
+from langgraph_app.pages.page import Page, PageSection
+from langgraph_app.pages.state import PageImage
+from langgraph_app.pages.theme import ASSETS, HEADINGS, all_icons, fonts_of, icon_svg
 
-_RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
 _SHOWN = 10
 
 
@@ -27,23 +26,19 @@ class InvalidPage(BadInput):
     kind = "invalid_page"
 
 
-def _own(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _columns(section: Section) -> int:
-    """As many as leave the last row fullest."""
+def _columns(section: PageSection) -> int:
+    """The number of columns that leaves the last row fullest."""
     count = sum(bool(item.price) or section.kind != "pricing" for item in section.items)
     most = 4 if section.kind in ("offer", "steps", "pricing") else 3
     if section.kind == "offer" and count == 5:
         return 5
-    return (
-        max(1, count)
-        if count <= most
-        else 2
-        if count == 4
-        else min((3, most), key=lambda n: -count % n)
-    )
+    if count <= most:
+        return max(1, count)
+    return 2 if count == 4 else min((3, most), key=lambda n: -count % n)
 
 
 def _price_parts(price: str) -> list[str]:
@@ -60,9 +55,9 @@ def _template() -> Template:
         "icon": icon_svg,
         "columns": _columns,
         "price_parts": _price_parts,
-        "layouts_css": Markup(_own("page.css")),
+        "layouts_css": Markup(_read_asset("page.css")),
     }
-    return environment.from_string(_own("page.html.jinja"), globals=shared)
+    return environment.from_string(_read_asset("page.html.jinja"), globals=shared)
 
 
 def _icon_faults(page: Page) -> Iterator[Fault]:
@@ -89,7 +84,7 @@ def render_page(page: Page, address: Callable[[str], str] = str) -> str:
     return _template().render(
         page=page,
         address=address,
-        rtl=page.language.partition("-")[0].lower() in _RIGHT_TO_LEFT,
+        rtl=is_right_to_left(page.language),
         fonts=fonts_of(page.theme.typeface),
         heading_font=HEADINGS[page.theme.typeface],
         motifs=[
@@ -102,7 +97,7 @@ def render_page(page: Page, address: Callable[[str], str] = str) -> str:
 
 
 def _policy(page: Page, scripts: Sequence[str]) -> str:
-    """A browser holds the page to the same rules as the validator."""
+    """A content security policy, so that a browser enforces the validator's rules too."""
     hosts = "".join(f" https://{domain}" for domain in page.domains)
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:{hosts}; "
     policy += "font-src 'self' data:; base-uri 'none'; form-action 'none'"
@@ -118,10 +113,12 @@ def _favicon(page: Page) -> str:
     return f"data:image/svg+xml,{quote(svg)}"
 
 
-def assets_of(page: Page, images: Sequence[Image] = ()) -> dict[str, bytes]:
+def assets_of(page: Page, images: Sequence[PageImage] = ()) -> dict[str, bytes]:
     fonts = fonts_of(page.theme.typeface)
-    licences = [f"{font.family}\n\n{_own(f'fonts/{font.slug}-licence.txt')}" for font in fonts]
-    licences.append(f"Lucide icons\n\n{_own('lucide-licence.txt')}")
+    licences = [
+        f"{font.family}\n\n{_read_asset(f'fonts/{font.slug}-licence.txt')}" for font in fonts
+    ]
+    licences.append(f"Lucide icons\n\n{_read_asset('lucide-licence.txt')}")
     return {
         **{font.file: (ASSETS / f"fonts/{font.slug}.ttf").read_bytes() for font in fonts},
         **{image.file: base64.b64decode(image.data) for image in images},
@@ -130,8 +127,8 @@ def assets_of(page: Page, images: Sequence[Image] = ()) -> dict[str, bytes]:
 
 
 def page_json(page: Page) -> bytes:
-    unsaid = page.model_dump(mode="json", exclude_defaults=True)
-    return to_json({"schema_version": page.schema_version, **unsaid}, indent=2) + b"\n"
+    fields = page.model_dump(mode="json", exclude_defaults=True)
+    return to_json({"schema_version": page.schema_version, **fields}, indent=2) + b"\n"
 
 
 def self_contained(page: Page, assets: Mapping[str, bytes]) -> str:

@@ -3,13 +3,19 @@ import io
 import pytest
 from PIL import Image
 
-from langgraph_app.pages.checks.contrast import contrast, contrast_problems
-from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, Section, Theme
-from langgraph_app.pages.render.browser import find_browser
-from langgraph_app.pages.render.icons import all_icons, offered
-from langgraph_app.pages.render.images import prepare_image
-from langgraph_app.pages.render.palettes import MANNERS, SUITS, palette_named
-from langgraph_app.pages.render.rendering import assets_of, render_page, self_contained
+from langgraph_app.pages.files import prepare_image
+from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, PageSection, Theme
+from langgraph_app.pages.rendering import assets_of, render_page, self_contained
+from langgraph_app.pages.stages.inspection import find_browser
+from langgraph_app.pages.theme import (
+    SCHEMES,
+    SUITS,
+    all_icons,
+    contrast,
+    contrast_problems,
+    offered_icons,
+    palette_named,
+)
 from tests.web.conftest import browser  # noqa: F401
 
 LONG = "Donaudampfschifffahrtsgesellschaftskapitänsmütze and more"
@@ -22,7 +28,7 @@ SPRAWLING = Custom(
 def every_layout(hero, palette, typeface, pictures=()):
     item = Item(title=LONG, text=LONG, price="from £1,200.50 a month", icon="star")
     sections = [
-        Section(
+        PageSection(
             id=f"{kind}-{layout}",
             kind=kind,
             layout=layout,
@@ -38,7 +44,7 @@ def every_layout(hero, palette, typeface, pictures=()):
         if kind != "hero"
     ]
     button = {"action": "Go", "href": "#contact-panel", "pictures": pictures}
-    first = Section(
+    first = PageSection(
         id="hero-0", kind="hero", layout=hero, label="Hi", heading=LONG, text=LONG, **button
     )
     theme = Theme(palette=palette_named(palette), typeface=typeface, emblem="star")
@@ -52,8 +58,8 @@ def test_contrast_is_wcags():
 
 def test_every_palette_can_be_read_and_every_icon_exists():
     assert [p for name in SUITS for p in contrast_problems(palette_named(name))] == []
-    assert MANNERS.keys() == SUITS.keys()
-    assert offered().keys() <= all_icons()
+    assert {scheme.hero_layout for scheme in SCHEMES.values()} <= set(LAYOUTS["hero"])
+    assert offered_icons().keys() <= all_icons().keys()
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Renders a landing page."""
