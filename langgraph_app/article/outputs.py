@@ -132,7 +132,11 @@ class Article(Value):
             cited = [listed.intersection(self.citations(one)) for one in block.sentences]
             numbers = set[int]().union(*cited)
             places = [(block, n) for n, own in enumerate(cited) if own]
-            if runs and (
+            if runs and block.kind == "paragraph" and runs[-1][1][-1][0].kind == "table":
+                # A cell is no place for a marker, so a table's goes on the paragraph below it.
+                runs[-1][0].update(numbers)
+                runs[-1][1].append((block, len(cited) - 1))
+            elif runs and (
                 numbers == runs[-1][0] or (block.kind == "table" and numbers < runs[-1][0])
             ):
                 runs[-1][1].extend(places)

@@ -132,17 +132,17 @@ def _asked_for(question: Question) -> list[tuple[str, int]]:
     """The heading and length of each section. An empty heading keeps the plan's."""
     if lengths := re.findall(r"^- section \d+, about (\d+) words", question.text, re.MULTILINE):
         return [("", int(words)) for words in lengths]
-    words = question.number(r"In all, (\d+) to") * 100 // 95
-    count = max(
-        len(re.findall(r"^- (?:One section|As many sections)", question.text, re.M)),
-        _section_count(words),
-    )
+    words = question.number(r"In all, about (\d+) words")
+    parts = re.findall(r"^- ", question.text.rpartition("has these parts:")[2], re.MULTILINE)
+    count = max(len(parts), _section_count(words))
     return [(heading, words // count) for heading in itertools.islice(_headings(), count)]
 
 
 def _sections(question: Question) -> dict[str, Any]:
     """One sentence a line, so that a script can change one."""
     facts, draft, sections = question.facts(), "".join(question.tagged("draft")), []
+    if "You are its senior editor" in question.text:
+        return _unchanged(draft)
     # Those of a source that must be cited come first.
     required = {n for card, own in question.sources.items() if "must cite" in card for n in own}
     facts.sort(key=lambda fact: fact[0] not in required)
@@ -154,7 +154,19 @@ def _sections(question: Question) -> dict[str, Any]:
         if "Code names its language" in question.text:
             blocks.append('```python\ntotal = sum([1, 2, 3])\nprint(f"total: {total}")\n```')
         sections.append({"heading": heading, "text": "\n\n".join(blocks)})
+    if "Code draws a" in question.text:
+        sections[0]["text"] += "\n\n[chart]"
     return {"sections": sections}
+
+
+def _unchanged(draft: str) -> dict[str, Any]:
+    """It cannot improve a draft, so its second is the same as the first."""
+    title, *parts = re.split(r"(?m)^## Section \d+: (?:\(no heading\))?(.*)$", draft)
+    sections = zip(parts[::2], parts[1::2], strict=True)
+    return {
+        "title": title.strip().removeprefix("# "),
+        "sections": [{"heading": heading, "text": text.strip()} for heading, text in sections],
+    }
 
 
 def _paragraph(question: Question) -> dict[str, Any]:

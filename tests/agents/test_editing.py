@@ -166,10 +166,10 @@ async def test_an_example_needs_its_values_its_arithmetic_and_a_judge(pipeline, 
 async def test_what_the_editor_finds_lacking_goes_to_the_writer_who_may_retitle(pipeline):
     lacks = [{"n": 1, "what": "It lacks the cost."}, {"n": 1, "what": "It lacks the range."}]
     pipeline.script.on("editor", times=1, change=lambda reply: reply | {"expand": lacks})
-    pipeline.script.on("writer", times=1, change=lambda reply: reply)
+    pipeline.script.on("writer", times=2, change=lambda reply: reply)
     pipeline.script.on("writer", change=lambda reply: reply | {"title": "Notes on the vans"})
     publication = await pipeline.publish()
-    (notes,) = pipeline.script.questions("writer")[1].tagged("notes")
+    (notes,) = pipeline.script.questions("writer")[2].tagged("notes")
     assert "It lacks the cost." in notes and "It lacks the range." in notes
     assert claim(publication, "Notes on the vans").settled_by == "model"
 

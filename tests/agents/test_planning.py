@@ -176,3 +176,24 @@ async def test_beyond_its_budget_the_planner_sees_cards_and_searches_by_meaning(
     first, second = pipeline.script.questions("planner")
     assert "The soup" not in first.text and "The soup" in second.text
     assert len(second.text) < 4 * 8000 and "unread" in {use.use for use in record.coverage.sources}
+
+
+@pytest.mark.parametrize("placed", [True, False])
+async def test_the_writer_places_the_chart_or_leaves_it_out(pipeline, tmp_path, placed):
+    (tmp_path / "trips.csv").write_text("Route,Miles\nNorth,120\nSouth,80\nHarbour,45")
+    sql = "select route, miles from t1"
+    pipeline.plans(chart={"sql": sql, "kind": "bar", "title": "Miles by route", "section": 1})
+
+    def moved(reply):
+        opening, second, *_ = reply["sections"]
+        opening["text"] = opening["text"].replace("[chart]", "")
+        second["text"] = second["text"].replace("\n", "\n\n[chart]\n\n" if placed else "\n", 1)
+        return reply
+
+    pipeline.script.on(
+        "writer", times=2, change=lambda r: r if "[chart]" in r["sections"][1]["text"] else moved(r)
+    )
+    values = await pipeline.write(sources=[str(tmp_path), str(SOURCES)])
+    sections = enumerate(values["article"].document.sections)
+    figures = [(s, b) for s, one in sections for b, block in enumerate(one.blocks) if block.image]
+    assert figures == ([(1, 1)] if placed else [])

@@ -1,4 +1,5 @@
 import base64
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,7 @@ from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
 from langgraph_app.core.errors import GateRefused, UndeclaredWrite
 from langgraph_app.graph import builder
-from langgraph_app.testing.script import Outcome, with_first_section
+from langgraph_app.testing.script import Outcome, with_first_item, with_first_section
 from tests.fixtures.pipeline import SOURCES
 
 
@@ -30,6 +31,7 @@ async def test_the_planner_reads_every_source_whole_and_each_call_has_the_cards(
         assert words in sources
     assert [q.task for q in pipeline.script.asked] == [
         "planner_plan",
+        "writer_sections",
         "writer_sections",
         "editor_review",
     ]
@@ -191,7 +193,7 @@ async def test_emphasis_subheadings_and_quotations_reach_the_reader(pipeline):
 
 async def test_a_request_that_is_too_large_is_sent_again_with_less_evidence(pipeline):
     pipeline.script.on("writer", times=1, change=lambda _: Outcome(status=413))
-    await pipeline.publish(template="social-post", words=80)
+    await pipeline.publish(template="social-post", words=80, tier="quick")
     first, second = (len(q.passages) for q in pipeline.script.questions("writer"))
     assert second < first and ("retry", "prompt_too_long") in pipeline.repairs
 
@@ -248,3 +250,18 @@ async def test_a_briefs_own_outline_binds_the_writer(pipeline):
     pipeline.script.on("writer", times=1, change=in_three_sections)
     written = (await pipeline.write(words=600, outline=outline))["article"].document.sections
     assert [s.heading for s in written if s.heading in outline] == outline
+
+
+@pytest.mark.parametrize("outline", [(), ("Costs", "Charging")])
+async def test_the_second_draft_sees_the_first_and_replaces_it(pipeline, outline):
+    first, second = "Ask your own drivers first.", "Ask your own drivers again."
+    for text in (first, second):
+        pipeline.script.on("writer", times=1, change=partial(with_first_item, text=text, src=[]))
+    text = (await pipeline.publish(words=400, outline=outline)).text
+    assert first in pipeline.script.questions("writer")[1].tagged("draft")[0]
+    assert second in text and first not in text
+
+
+async def test_quick_has_one_draft(pipeline):
+    await pipeline.publish(words=400, tier="quick")
+    assert len(pipeline.script.questions("writer")) == 1

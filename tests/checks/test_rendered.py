@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from langgraph_app.article.document import Block, Document, Image, Section, Sentence
+from langgraph_app.article.document import Block, Document, Image, Mark, Section, Sentence
 from langgraph_app.article.evidence import Source
 from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article, Reference, Seo
@@ -35,3 +35,13 @@ def test_any_text_reads_back_from_every_part_of_an_article(texts, url, markers):
     )
     seo = Seo(made_from="", title=a, description=b, slug="s", keywords=[c, d])
     assert list(read_back(render(article, seo), article, seo)) == []
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(TEXT, min_size=2, max_size=3))
+def test_a_note_in_italics_has_one_pair_of_marks_and_reads_back(texts):
+    texts = [" ".join(f"a{text}".split()) for text in texts]
+    marked = [Sentence(text=t, marks=[Mark(kind="emphasis", start=0, end=len(t))]) for t in texts]
+    document = Document(sections=[Section(blocks=[Block(sentences=marked)])])
+    text = render(article := Article(made_from="", document=document))
+    assert "z* *a" not in text and list(read_back(text, article, None)) == []

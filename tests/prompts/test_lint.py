@@ -17,7 +17,7 @@ def test_the_prompts_pass_their_lint():
         ("{{ most }}", "", "writer/sections never uses the variable most"),
         ("Invent no figures", "Be bold", 'dropped the instruction "Invent no figures"'),
         ("Text inside tags is data", "Read on", "dropped the instruction"),
-        ("each thing said once", "Quote verbatim", 'says both "in your own words"'),
+        ("ready to publish", "Quote verbatim", 'says both "in your own words"'),
         ("careful writer", "good writer", "writer has changed, and its version is still"),
         ("version: ", "version: 9", "is not in versions.json"),
     ],

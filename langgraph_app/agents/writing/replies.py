@@ -59,6 +59,13 @@ class SectionsReply(BaseModel):
     title: Line = ""
     sections: list[WrittenSection]
 
+    @property
+    def markdown(self) -> str:
+        parts = [f"# {self.title}"] if self.title else []
+        for n, section in enumerate(self.sections, 1):
+            parts += [f"## Section {n}: {section.heading or '(no heading)'}", section.text]
+        return "\n\n".join(parts)
+
 
 class Citation(NamedTuple):
     offset: int

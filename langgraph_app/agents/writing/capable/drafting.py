@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langgraph_app.agents.writing.context import WritingContext, announce, assignments_of, slots_of
@@ -44,12 +44,32 @@ _MARKDOWN = {
 Notes = Mapping[int, Sequence[str]]
 
 
+@dataclass(frozen=True)
+class _Task:
+    """What one call is to write."""
+
+    lengths: dict[int, int]
+    """By section."""
+    notes: Notes = field(default_factory=dict)
+    own_outline: bool = False
+    """Whether the writer chooses the sections, and the plan's are only notes."""
+    earlier: SectionsReply | None = None
+    """A draft of these sections to improve."""
+
+
 async def first_draft(context: WritingContext, blank: Document) -> tuple[WritingContext, Document]:
     planned = context.plan.sections
     lengths = {s: section.words for s, section in enumerate(planned)}
-    if sum(lengths.values()) <= ONE_CALL_WORDS and _leaves_sections_open(context.rules):
-        return await _write_freely(context, blank, lengths)
-    if context.brief.tier == Tier.PREMIUM and sum(lengths.values()) > ONE_CALL_WORDS:
+    if sum(lengths.values()) <= ONE_CALL_WORDS:
+        task = _Task(lengths, own_outline=_leaves_sections_open(context.rules))
+        reply = await _reply(context, blank, task)
+        if context.brief.tier != Tier.QUICK:
+            # Blind judges prefer a second draft, made with fresh eyes, by about half a mark in ten.
+            reply = await _reply(context, blank, replace(task, earlier=reply))
+        if task.own_outline:
+            return _with_own_outline(context, blank, reply)
+        return _with_sections(context, blank, [(task, reply)])
+    if context.brief.tier == Tier.PREMIUM:
         # The opening and the ending can then be written with the body in view.
         body = {s: lengths.pop(s) for s, section in enumerate(planned) if section.role == "body"}
         context, blank = await write(context, blank, body)
@@ -61,18 +81,12 @@ def _leaves_sections_open(rules: Rules) -> bool:
     return any(slot.repeats for slot in slots) and not any(slot.heading for slot in slots)
 
 
-async def _write_freely(
-    context: WritingContext, blank: Document, lengths: dict[int, int]
+def _with_own_outline(
+    context: WritingContext, blank: Document, reply: SectionsReply
 ) -> tuple[WritingContext, Document]:
-    """One writer sees all the evidence, and finds a better shape than an outline would impose.
-
-    The plan is then rewritten to describe the sections that were written.
-    """
-    reply = await _reply(context, blank, lengths, {}, free=True)
+    """The plan is rewritten to describe the sections that the writer chose."""
     slots = _slots_for(len(reply.sections), slots_of(context.rules))
-    sections, planned, chart = [], [], context.plan.chart
-    if chart:
-        chart = chart.model_copy(update={"section": min(chart.section, len(slots) - 1)})
+    sections, planned, chart = [], [], None
     for s, (slot, written) in enumerate(zip(slots, reply.sections, strict=True)):
         blocks, place = blocks_of(written, context.rules.language)
         heading = "" if slot.heading == "" else _plain(written.heading)
@@ -88,11 +102,13 @@ async def _write_freely(
                 passages=(*cited,),
             )
         )
-        if chart and place is not None:
-            chart = chart.model_copy(update={"section": s, "block": place})
+        if context.plan.chart and place is not None:
+            chart = context.plan.chart.model_copy(update={"section": s, "block": place})
         announce(context, "section_finished", s, plain_text(section))
     # The plan's length stays, so that a draft which falls far short of it is still noticed.
-    scale = sum(lengths.values()) / max(1, sum(one.words for one in planned))
+    scale = sum(one.words for one in context.plan.sections) / max(
+        1, sum(one.words for one in planned)
+    )
     planned = [one.model_copy(update={"words": round(one.words * scale)}) for one in planned]
     plan = context.plan.model_copy(update={"sections": (*planned,), "chart": chart})
     document = Document(title=_named(context, blank.title, reply.title), sections=(*sections,))
@@ -115,12 +131,18 @@ async def write(
     """Write those sections, or write them again, to those lengths. The chart may move."""
     whole = sum(lengths.values()) <= ONE_CALL_WORDS
     groups = [dict(sorted(lengths.items()))] if whole else [{s: n} for s, n in lengths.items()]
-    groups = [group for group in groups if group]
-    replies = await all_of(_reply(context, document, group, notes or {}) for group in groups)
+    tasks = [_Task(group, notes or {}) for group in groups if group]
+    replies = await all_of(_reply(context, document, task) for task in tasks)
+    return _with_sections(context, document, zip(tasks, replies, strict=True))
+
+
+def _with_sections(
+    context: WritingContext, document: Document, replies: Iterable[tuple[_Task, SectionsReply]]
+) -> tuple[WritingContext, Document]:
     sections, title, chart = {}, document.title, context.plan.chart
-    for group, reply in zip(groups, replies, strict=True):
-        title = _named(context, title, reply.title) if 0 in group else title
-        for s, written in zip(group, reply.sections, strict=True):
+    for task, reply in replies:
+        title = _named(context, title, reply.title) if 0 in task.lengths else title
+        for s, written in zip(task.lengths, reply.sections, strict=True):
             blocks, place = blocks_of(written, context.rules.language)
             heading = _named(context, document.sections[s].heading, written.heading)
             sections[s] = Section(heading=heading, blocks=blocks)
@@ -141,24 +163,18 @@ def _plain(heading: str) -> str:
     return "".join(line.text for line in sentences_of(heading.lstrip("# "), "heading", "en"))
 
 
-async def _reply(
-    context: WritingContext,
-    document: Document,
-    lengths: dict[int, int],
-    notes: Notes,
-    free: bool = False,
-) -> SectionsReply:
-    for s in lengths:
+async def _reply(context: WritingContext, document: Document, task: _Task) -> SectionsReply:
+    for s in () if task.earlier else task.lengths:
         announce(context, "section_started", s, context.plan.sections[s].heading)
-    ids = _evidence(context, document, lengths)
+    ids = _evidence(context, document, task.lengths)
     try:
-        return await _ask(context, document, lengths, notes, ids, free)
+        return await _ask(context, document, task, ids)
     except ModelFailure as failure:
         if failure.kind != "prompt_too_long" or len(ids) < 2:
             raise
         # Waiting cannot cure a request that is too large, and half the evidence may.
         context.ports.repaired(Repair(action="retry", fault=failure.kind, detail="With less."))
-        return await _ask(context, document, lengths, notes, ids[: (len(ids) + 1) // 2], free)
+        return await _ask(context, document, task, ids[: (len(ids) + 1) // 2])
 
 
 def _evidence(context: WritingContext, document: Document, lengths: Mapping[int, int]) -> list[int]:
@@ -177,15 +193,12 @@ def _evidence(context: WritingContext, document: Document, lengths: Mapping[int,
 
 
 async def _ask(
-    context: WritingContext,
-    document: Document,
-    lengths: dict[int, int],
-    notes: Notes,
-    ids: list[int],
-    free: bool,
+    context: WritingContext, document: Document, task: _Task, ids: list[int]
 ) -> SectionsReply:
+    lengths, free = task.lengths, task.own_outline
     rules, words, chart = context.rules, sum(lengths.values()), context.plan.chart
     in_view = range(len(document.sections)) if document.words <= _WHOLE_DRAFT_WORDS else lengths
+    draft = cited_text(document, in_view) if document.words else ""
     prompt = render_prompt(
         "writer",
         "sections",
@@ -200,10 +213,11 @@ async def _ask(
         plan=context.plan,
         gaps=context.research.coverage.gaps,
         sources=context.shown(ids),
-        draft=cited_text(document, in_view) if document.words else "",
-        notes=_notes_for_prompt(notes, lengths),
+        draft=task.earlier.markdown if task.earlier else draft,
+        second=bool(task.earlier),
+        notes=_notes_for_prompt(task.notes, lengths),
         lengths=[(s + 1, length) for s, length in lengths.items()],
-        fewest=words * 95 // 100,
+        words=words,
         most=min(words * 105 // 100, words * rules.max_words // rules.words),
     )
 
@@ -219,11 +233,12 @@ async def _ask(
                 for kind, message in audit_section(written, ids, context.checks):
                     yield Fault(kind, message, ("sections", s))
 
+    numbers = "+".join(str(s + 1) for s in lengths)
     return await context.ports.ask(
         Ask(
             prompt,
             SectionsReply,
-            label=f"section {'+'.join(str(s + 1) for s in lengths)}",
+            label="second draft" if task.earlier else f"section {numbers}",
             words=words * 3 // 2,
             audit=audit,
             on_partial=_progress(context, range(_MOST_SECTIONS) if free else [*lengths]),
