@@ -132,7 +132,11 @@ class Article(Value):
             cited = [listed.intersection(self.citations(one)) for one in block.sentences]
             numbers = set[int]().union(*cited)
             places = [(block, n) for n, own in enumerate(cited) if own]
-            if runs and block.kind == "paragraph" and runs[-1][1][-1][0].kind == "table":
+            if (
+                runs
+                and block.kind == "paragraph"
+                and all(b.kind == "table" for b, _ in runs[-1][1])
+            ):
                 # A cell is no place for a marker, so a table's goes on the paragraph below it.
                 runs[-1][0].update(numbers)
                 runs[-1][1].append((block, len(cited) - 1))

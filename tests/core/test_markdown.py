@@ -76,6 +76,9 @@ def test_a_run_of_blocks_shares_one_marker_outside_its_table():
         [[]],
         [[2]],
     ]
+    note = block([], [])
+    article = article_of(blocks[2], note, references=references, markers="run")
+    assert [*map(article.markers_in, article.document.sections[0].blocks)] == [[[]], [[], [1]]]
 
 
 @given(st.lists(st.tuples(st.text("ab é.", min_size=1), st.sampled_from(["", "*", "**"]))))
