@@ -282,3 +282,37 @@ def test_any_text_is_compared_and_never_mismatches_itself(claim, evidence, langu
 )
 def test_spoken_hundreds_and_a_discount_as_a_factor(claim, evidence, workings, sound):
     assert bool(compare(claim, [Evidence(evidence)], workings=workings).mismatches) != sound
+
+
+_PLACES = (
+    "Place: Idaho; FY22: $65,100; FY23: $127,800\nPlace: Oregon; FY22: $50,000; FY23: $100,000"
+)
+_COSTS = "Angaben in Mio. Euro\nJahr: 2021; Kosten: 434,9\nJahr: 2022; Kosten: 541,0"
+
+
+@pytest.mark.parametrize(
+    ("claim", "fair", "wrong", "evidence", "language", "workings"),
+    [
+        ("Room: Hall; Power saved: {}%", "11", "+11", "Room: Hall; Power saved: -11%", "en", ()),
+        ("The club spent {}.", "$40", "+$40", "The club spent -$40.", "en", ()),
+        ("Place: Idaho; FY22 ($ millions): {}", "0.1", "0.05", _PLACES, "en", ()),
+        (
+            "Together they paid ${} million.",
+            "0.1",
+            "0.4",
+            "Ada paid $65,100 and Ben $50,000.",
+            "en",
+            ["65100 + 50000"],
+        ),
+        ("Das sind {} Millionen mehr.", "106", "109", _COSTS, "de", ["541.0 - 434.9"]),
+    ],
+)
+def test_an_unsigned_or_coarsely_rounded_figure_is_left_to_a_judge(
+    claim, fair, wrong, evidence, language, workings
+):
+    def levels(figure):
+        found = compare(claim.format(figure), [Evidence(evidence)], language, workings)
+        return {objection.level for objection in found.objections}
+
+    assert levels(fair) == {"gap"}
+    assert "mismatch" in levels(wrong)

@@ -17,7 +17,7 @@ from langgraph_app.checks.claims.alignment import (
 from langgraph_app.checks.claims.arithmetic import WorkedValue, is_derived, work_out
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.foreign import values_in
-from langgraph_app.checks.claims.rounding import is_close, same
+from langgraph_app.checks.claims.rounding import is_close, rounds_to, same
 from langgraph_app.checks.claims.statements import FALL, terms_of
 from langgraph_app.checks.claims.units import CURRENCIES, DOLLARS, UNITS
 from langgraph_app.core.caches import text_cache
@@ -27,6 +27,8 @@ _BELOW_ZERO = re.compile(
     r"|fewer|outflow|owed?|overdrawn|unprofitable|contract\w+|not|no)\b"
 )
 _ABOVE_ZERO = re.compile(r"\b(?:profit\w*|surplus|earned|positive|above)\b")
+_SIGNED_LEVEL = re.compile(r"\b(?:net income|margin|degrees)\b|°")
+"""Quantities that are positive unless they have a minus sign."""
 _MOST_RIVALS = 200
 _VALUE = re.compile(r"(?:^|; )(?:[^:;]*: )?([^;]*)")
 _COMPARES = re.compile(
@@ -101,13 +103,13 @@ def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objec
         return None
     side = "a positive" if negative is claimed else "a negative"
     reason = f"In the evidence “{figure.text}” is {side} amount."
-    # "Spent $40" is a fair way to give a ledger's -40, and "a profit of $40" is not.
-    is_a_gain = clause.change > 0 or bool(_ABOVE_ZERO.search(words))
-    unworded = negative is not claimed and claimed.statement.terms <= negative.statement.terms
+    # Any word may carry the direction, as in "spent $40" or "11% saved". "A profit" cannot.
     whole = other.statement
-    certain = (is_a_gain or unworded) and not (
-        FALL in whole.terms or _BELOW_ZERO.search(whole.text.lower())
-    )
+    signed = whole.text.endswith("+", 0, other.item.start)
+    is_a_gain = signed or clause.change > 0 or bool(_ABOVE_ZERO.search(words))
+    same_words = negative is not claimed and claimed.statement.terms <= negative.statement.terms
+    positive = is_a_gain or (same_words and _SIGNED_LEVEL.search(words))
+    certain = positive and not (FALL in whole.terms or _BELOW_ZERO.search(whole.text.lower()))
     return (mismatch if certain else gap)(reason, found[0].statement)
 
 
@@ -186,7 +188,9 @@ def misplaced(
         return None
     if not all(match.statement.is_row for match in found):
         return first
-    settled = meant and _is_plain(case, meant) and all(_is_ruled_out(case, m, meant) for m in found)
+    if not meant or rounds_to(claimed.item, meant.item.value):
+        return gap(first.reason, first.against)
+    settled = _is_plain(case, meant) and all(_is_ruled_out(case, m, meant) for m in found)
     level = mismatch if settled else gap
     return level(first.reason, first.against)
 
@@ -270,7 +274,8 @@ def may_be_true(case: ClaimCase, claimed: Mention[Figure]) -> bool:
         return True
     rivals = [m for m in case.figures if _is_a_rival(case, claimed, m)]
     return (
-        any(_may_be_the_same(source.item, figure) for source in case.figures)
+        _is_rounded_coarsely(case, figure)
+        or any(_may_be_the_same(source.item, figure) for source in case.figures)
         or any(_may_meet_the_bound(source, claimed) for source in rivals or case.figures)
         or _is_written_unread(case, figure)
         or (not rivals and _may_be_counted(case, figure))
@@ -278,12 +283,24 @@ def may_be_true(case: ClaimCase, claimed: Mention[Figure]) -> bool:
     )
 
 
+def _is_rounded_coarsely(case: ClaimCase, figure: Figure) -> bool:
+    """Whether it is right to the digits shown, though far off: 0.1 for 0.14."""
+    results, _ = _worked(case)
+    size = figure.unit.size
+    values = [v * size for one in results for v in (one.value * figure.scale, *one.values())]
+    values += [100 * value for value in values if figure.kind in ("percent", "points")]
+    values += [m.item.value for m in case.figures if m.item.kind == figure.kind]
+    return any(rounds_to(figure, value) for value in values)
+
+
 def _may_be_in_thousands(source: Figure, cell: Figure) -> bool:
     """A table's scale may be given in its caption, or in words that code does not read."""
     bare = replace(cell, number=abs(cell.number), scale=1, unit=UNITS["$"], bound="")
     amounts = (abs(source.number) * source.scale / 1000**power for power in range(5))
     return (cell.scale == 1 or cell.titled) and any(
-        is_close(bare, amount) for amount in amounts if amount != abs(source.number) or cell.titled
+        is_close(bare, amount) or (cell.step < 1 and rounds_to(bare, amount))
+        for amount in amounts
+        if amount != abs(source.number) or cell.titled
     )
 
 

@@ -65,7 +65,9 @@ def check_digits(
             continue
         reason = " ".join((f"The evidence does not give the figure “{found[0]}”.", *faults))
         small = found[0].isdigit() and int(found[0]) <= _SMALL and not readings[0].scale
+        # A working's scale may be stated elsewhere, and its result rounded coarsely.
         possible = small or _any_gives(list(_possible(given)), readings)
+        possible = possible or any(_rounds_to(v, one) for v in worked for one in readings)
         objections.append(gap(reason) if possible else mismatch(reason))
     return objections, computed
 
@@ -130,6 +132,10 @@ def _gives(given: float, claimed: Number) -> bool:
         values = [*(given / scale for scale in _ANY_SCALE), *([given * 100] if given < 1 else [])]
     room = min(claimed.step / 2 * 1.0001, claimed.value / 20)
     return any(abs(v - claimed.value) <= room or math.isclose(v, claimed.value) for v in values)
+
+
+def _rounds_to(given: float, claimed: Number) -> bool:
+    return any(abs(given / scale - claimed.value) <= claimed.step / 2 for scale in _ANY_SCALE)
 
 
 def _possible(given: Sequence[float]) -> Iterator[float]:

@@ -45,6 +45,14 @@ def is_close(claimed: Figure, value: float) -> bool:
     return claimed.bound != "exactly" and _rounds(claimed, value)
 
 
+def rounds_to(claimed: Figure, value: float) -> bool:
+    """Whether the value, rounded to the digits that the figure shows, is that figure."""
+    last_digit = claimed.step * claimed.scale * claimed.unit.size
+    plain = claimed.form == "digits" and claimed.bound in ("", "about")
+    excess = (abs(value) - abs(claimed.value)) / last_digit
+    return plain and excess != 0 and -0.5001 <= excess < 0.4999
+
+
 def _may_be_a_duration(figure: Figure) -> bool:
     """As in "paid over seven years"."""
     return figure.kind == "time" and figure.text.lower().startswith("over ")
