@@ -12,7 +12,7 @@ from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import PlanEvent
 
 CONTRACT = Contract(
     name="planner",
@@ -38,6 +38,6 @@ async def planner(state: EnrichedContentState, ports: Ports) -> None:
     plan, research = await strategy_for(ports).make_plan(ports, brief, rules)
     if research is not None:
         write_stage_output(state, "research", research)
-    ports.emit(Event(kind="plan", text=plan.title or brief.topic, unverified=True))
+    ports.emit(PlanEvent(text=plan.title or brief.topic, unverified=True))
     write_stage_output(state, "rules", rules)
     write_stage_output(state, "plan", plan)

@@ -18,7 +18,7 @@ from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import GateRefused
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.trail import Event, StageRecord
+from langgraph_app.core.trail import NoteEvent, StageRecord
 
 CONTRACT = Contract(
     name="quality_gate",
@@ -85,9 +85,7 @@ async def _judge(
         return
     if spent:
         raise _refusal(report, checks, attempts)
-    ports.emit(
-        Event(kind="note", text=f"Sent back to the writer. {_listed(report)}", unverified=True)
-    )
+    ports.emit(NoteEvent(text=f"Sent back to the writer. {_listed(report)}", unverified=True))
     write_stage_output(state, "quality_revision_attempts", attempts + 1)
 
 

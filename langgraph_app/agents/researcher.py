@@ -11,7 +11,7 @@ from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.core.state import EnrichedContentState
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import NoteEvent
 
 CONTRACT = Contract(
     name="researcher",
@@ -37,5 +37,5 @@ async def researcher(state: EnrichedContentState, ports: Ports) -> None:
         if not research.passages and needs_evidence(state.brief, state.rules):
             raise no_evidence(state.brief, corpus)
     for failure in failures(research.queries):
-        ports.emit(Event(kind="note", text=f"Research is partial. {failure}"))
+        ports.emit(NoteEvent(text=f"Research is partial. {failure}"))
     write_stage_output(state, "research", research)

@@ -7,15 +7,14 @@ import socket
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, reduce
+from functools import cache
 from importlib.metadata import version
-from operator import or_
-from typing import Annotated, Any, Literal, get_args
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
-from pydantic import Field, TypeAdapter, create_model
+from pydantic import TypeAdapter
 from pydantic.alias_generators import to_pascal
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
@@ -23,7 +22,7 @@ from langgraph_app.api import operations, pages, results, runs, sources
 from langgraph_app.api.auth import AuthMiddleware
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.core.errors import BadInput
-from langgraph_app.core.trail import Event, StageRecord
+from langgraph_app.core.trail import AnyEvent
 from langgraph_app.service.wiring import Service
 
 _ROUTERS = (
@@ -72,9 +71,7 @@ def _for_generators(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _describe_events(document: dict[str, Any]) -> None:
-    kinds = map(_event_of, get_args(Event.model_fields["kind"].annotation))
-    tagged: Any = Annotated[reduce(or_, kinds), Field(discriminator="kind")]
-    union = TypeAdapter(tagged).json_schema(ref_template=_REF + "{model}")
+    union = TypeAdapter(AnyEvent).json_schema(ref_template=_REF + "{model}")
     schemas = document["components"]["schemas"]
     schemas |= union.pop("$defs") | schemas | {"Event": {**union, "title": "Event"}}
     reply = document["paths"]["/v1/runs/{run_id}/events"]["get"]["responses"]["200"]
@@ -84,15 +81,6 @@ def _describe_events(document: dict[str, Any]) -> None:
         "contentMediaType": "application/json",
         "contentSchema": {"$ref": f"{_REF}Event"},
     }
-
-
-def _event_of(kind: str) -> type[Event]:
-    never_null: dict[str, Any] = {"kind": Literal[kind]}
-    if kind in ("stage_finished", "stage_failed"):
-        never_null["record"] = StageRecord
-    if kind in ("section_started", "draft_text", "section_finished"):
-        never_null["section"] = int
-    return create_model(f"{to_pascal(kind)}Event", __base__=Event, **never_null)
 
 
 def _with_unique_names(document: dict[str, Any]) -> dict[str, Any]:

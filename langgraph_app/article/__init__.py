@@ -1,1 +1,3 @@
-"""The values of an article: brief, evidence, document, findings and record, and their Markdown."""
+"""An article's values (brief, rules, corpus, evidence, document, findings, review and record),
+and the Markdown that is rendered from them.
+"""

@@ -30,7 +30,7 @@ class Corpus(Protocol):
 
     @property
     def queries(self) -> Sequence[Query]:
-        """An account of each search, and of each file that could not be read."""
+        """One for each search, and for each file that could not be read."""
 
     @property
     def longest_table(self) -> int:
@@ -109,7 +109,7 @@ class SourceDocument(Value):
 
 
 class Found(Value):
-    """Documents, and an account of each search or file that gave none."""
+    """Documents, and a `Query` for each search, and each file that could not be read."""
 
     model_config = ConfigDict(serialize_by_alias=True)
 

@@ -147,6 +147,7 @@ class Span:
 
 
 def spans_of(sentence: Sentence) -> list[Span]:
+    """The sentence, cut wherever its style changes. Checks read its text, and exports these."""
     text = sentence.text
     code = {match.span() for match in CODE_SPAN.finditer(text)}
     edges = {0, len(text), *(n for span in code for n in span)}

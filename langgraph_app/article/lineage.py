@@ -1,4 +1,7 @@
-"""Every body knows what it was made from, and no stage accepts stale text."""
+"""Refuses stale text: each value must come from the latest draft, and match its receipt.
+
+`update_state` can change a state, but leaves no receipt in the trail.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -22,7 +25,7 @@ def wants_seo(brief: Brief, rules: Rules) -> bool:
 
 
 def coverage_of(research: Research, document: Document) -> Coverage:
-    """The research's own account, and the sources that it offered and the text does not cite."""
+    """The research's coverage, plus the sources that the text does not cite."""
     ids = {n for _, _, sentence in document.walk() for n in sentence.passages}
     cited = {passage.source for passage in research.passages if passage.id in ids}
     told = {use.name for use in research.coverage.sources}
@@ -68,7 +71,7 @@ def last_visit(
 
 
 def check_receipts(record: StageRecord, state: object, paths: Iterable[str]) -> None:
-    """Raises `StaleText` unless each path is as that visit wrote it, or else as it read it."""
+    """Raises `StaleText` if a path has changed since that visit wrote or read it."""
     # A visit stored without an id has no hashes of its inputs, and its receipts another format.
     known = {
         receipt.path: receipt.sha256 for receipt in (*record.inputs, *record.receipts) if record.id

@@ -1,4 +1,4 @@
-"""The assurance record: what was checked, by what, on which exact text."""
+"""The assurance record (what was checked, by what, on which text), and the step that makes it."""
 
 import asyncio
 import json
@@ -40,7 +40,7 @@ class Signature(Value):
 
 
 SIGNER = Tool[Callable[[Mapping[str, Any]], Signature | None]]("signer")
-"""Signs a record's JSON. It blocks, and no stage is handed the key itself."""
+"""Signs a record's JSON. It is a blocking call. No stage sees the key."""
 
 
 class StandingCount(Value):
@@ -148,7 +148,7 @@ async def finalize(
 
 
 def _signed(record: AssuranceRecord, ports: Ports) -> AssuranceRecord:
-    """Signed here and never on export, which would bless whatever was done to a stored record."""
+    """Sign now. Signing on export would also sign any change made to the stored record."""
     # Once read back, every field counts as set, and an export has just those. See `record_json`.
     record = AssuranceRecord.model_validate_json(record.model_dump_json())
     if not ports.has_tool(SIGNER):

@@ -40,7 +40,7 @@ def lines_in(document: Document, seo: Seo | None = None) -> dict[str, int | None
 
 
 def locate_notes(notes: Iterable[Note], document: Document) -> list[Note]:
-    """A note on a sentence is a note on its section."""
+    """The notes, each note on a sentence with its section filled in."""
     lines = lines_in(document)
     return [
         note.model_copy(update={"section": lines.get(note.sentence)}) if note.sentence else note
@@ -49,7 +49,7 @@ def locate_notes(notes: Iterable[Note], document: Document) -> list[Note]:
 
 
 def note_problem(notes: Iterable[Note], document: Document, seo: Seo | None) -> str | None:
-    """Why one of these notes has no place in the text, if one has none."""
+    """A message if a note names a section or a sentence that the text does not have."""
     lines, sections = lines_in(document, seo), len(document.sections)
     for note in notes:
         if (note.section or 0) >= sections:
@@ -60,7 +60,7 @@ def note_problem(notes: Iterable[Note], document: Document, seo: Seo | None) -> 
 
 
 def protected_lines(hand_written: Iterable[str], notes: Sequence[Note]) -> tuple[str, ...]:
-    """A person hands a line to the writer by putting a note on it, or by quoting it in one."""
+    """The lines that no model may change: all but those that a note is on, or quotes."""
 
     def is_named(line: str) -> bool:
         words = line.rstrip(".!?")
@@ -80,7 +80,7 @@ def vouches_after(earlier: Iterable[Vouch], decisions: Iterable[Decision]) -> li
 
 
 def with_vouches(report: Report, vouches: Iterable[Vouch]) -> Report:
-    """A vouch that comes with the approval is given after the gate has passed the text."""
+    """The report with these vouches applied. One given with an approval comes after the gate."""
     by = {vouch.text: vouch.reviewer for vouch in vouches}
     vouched = {"standing": "vouched", "settled_by": "reviewer"}
     claims = (

@@ -1,1 +1,4 @@
-"""Values, contracts and the runner. No I/O."""
+"""The contract layer: what a stage declares, the runner that enforces it, budgets and the trail.
+
+It does no I/O and does not import LangGraph. Only `state.py` knows about articles.
+"""

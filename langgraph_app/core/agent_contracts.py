@@ -30,7 +30,7 @@ Paths = Mapping[str, Any]
 _LOST_CONNECTIONS = {"ConnectionError", "TimeoutError", "TransportError", "APIConnectionError"}
 
 
-def is_passing(error: Exception) -> bool:
+def is_transient(error: Exception) -> bool:
     """A lost connection, a timeout, a rate limit or a server's error, from the usual clients."""
     status = getattr(getattr(error, "response", error), "status_code", None)
     if isinstance(status, int):
@@ -45,21 +45,21 @@ class Retry:
 
     attempts: int = 3
     on: tuple[type[Exception], ...] = ()
-    """By default, the faults that usually pass."""
+    """By default, those that `is_transient` accepts."""
     backoff_seconds: float = 0.5
     """The first wait, which doubles each time."""
 
     def covers(self, error: Exception) -> bool:
         if isinstance(error, ContractViolation):
             return False
-        return isinstance(error, self.on) if self.on else is_passing(error)
+        return isinstance(error, self.on) if self.on else is_transient(error)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contract:
     name: str
     owner: str
-    """The team that answers for the stage. A violation names it."""
+    """The team responsible for the stage. A violation names it."""
     purpose: str
     kind: Literal["model", "code", "human", "helper"] = "code"
     role: str | None = None

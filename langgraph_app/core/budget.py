@@ -21,7 +21,7 @@ from langgraph_app.core.types import Settings, Value, sha256
 
 
 class Budget(Settings):
-    """None is no limit."""
+    """Limits for one visit or one run. None means no limit."""
 
     seconds: float | None = Field(default=None, gt=0)
     """Work is cancelled at the deadline. Code that blocks the event loop fails when it returns."""
@@ -77,19 +77,19 @@ class Account:
 
 
 class Clock:
-    """It runs from when it is made, except while anyone holds it stopped."""
+    """A stage's own time. It runs from when it is made, except inside `stopped()`."""
 
     def __init__(self, allowed: float = float("inf")) -> None:
         self._allowed = allowed
-        self._banked = 0.0
+        self._counted = 0.0
         self._since = time.monotonic()
-        self._holders = 0
+        self._stops = 0
         self._lock = threading.RLock()
 
     @property
     def elapsed(self) -> float:
         with self._lock:
-            return self._banked + (0 if self._holders else time.monotonic() - self._since)
+            return self._counted + (0 if self._stops else time.monotonic() - self._since)
 
     @property
     def left(self) -> float:
@@ -97,16 +97,16 @@ class Clock:
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        self._hold(1)
+        self._count_stop(1)
         try:
             yield
         finally:
-            self._hold(-1)
+            self._count_stop(-1)
 
-    def _hold(self, change: int) -> None:
+    def _count_stop(self, change: int) -> None:
         with self._lock:
-            self._banked, self._since = self.elapsed, time.monotonic()
-            self._holders += change
+            self._counted, self._since = self.elapsed, time.monotonic()
+            self._stops += change
 
 
 class VisitKey(Value):
@@ -130,6 +130,8 @@ class LedgerEntry(Value):
 
 @dataclass
 class Visit:
+    """One execution of a stage, with its retries and resumes."""
+
     key: VisitKey
     account: Account = field(default_factory=Account)
     calls: list[Call] = field(default_factory=list)
@@ -137,7 +139,7 @@ class Visit:
     replies: dict[str, RecordedCall] = field(default_factory=dict)
     """The good replies from before a resume, which are not paid for again."""
     violation: ContractViolation | None = None
-    """The first. It stands until the graph is invoked again, whoever catches or retries."""
+    """The first one. Catching it or retrying does not clear it. A new invocation does."""
 
 
 Save = Callable[[LedgerEntry], Coroutine[Any, Any, None]]
@@ -198,7 +200,7 @@ class Ledger:
         return self._visits[name]
 
     def _count(self, trail: Sequence[StageRecord]) -> None:
-        """Add the visits that only the trail knows. Where both know one, the ledger is right."""
+        """Add the visits that are in the trail but not yet in the ledger."""
         for position, record in enumerate(trail):
             if record.id not in self._visits and (record.id or position) not in self._counted:
                 self._counted.add(record.id or position)

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 WORKSPACE: ContextVar[str] = ContextVar("copydesk_workspace", default="")
-"""Whom the current request or run is for."""
+"""The workspace of the current request or run."""
 _PURPOSE: ContextVar[tuple[str, int | None]] = ContextVar("copydesk_purpose", default=("", None))
 _MOST_THREADS = 1000
-"""Each plain `def` under way holds one. They are started as they are needed."""
+"""Each running synchronous node takes one. They are started on demand."""
 _LOOPS: dict[int, asyncio.AbstractEventLoop] = {}
 """By process, since a forked child has no thread to run its parent's."""
 _STARTING = threading.Lock()
@@ -36,7 +36,7 @@ async def all_of(jobs: Iterable[Awaitable[T]]) -> list[T]:
 
 @contextmanager
 def separate_threads(purpose: str, threads: int) -> Iterator[None]:
-    """For work that waits long in its thread, and would keep the workspace's other work out."""
+    """Run this block's threaded work in a pool of its own. For work that blocks for long."""
     token = _PURPOSE.set((purpose, threads))
     try:
         yield
@@ -45,7 +45,7 @@ def separate_threads(purpose: str, threads: int) -> Iterator[None]:
 
 
 class FairThreads(ThreadPoolExecutor):
-    """An event loop's default executor, and so what `asyncio.to_thread` uses."""
+    """A default executor with one pool for each workspace, so that none waits behind another."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,6 +63,7 @@ class FairThreads(ThreadPoolExecutor):
 
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Serves `graph.invoke` and `graph.stream`: run a coroutine on a shared background loop."""
     with _STARTING:
         if os.getpid() not in _LOOPS:
             loop = _LOOPS[os.getpid()] = asyncio.new_event_loop()

@@ -28,7 +28,7 @@ class Profile(Settings):
     strategy: Literal["whole", "stepwise"] = "whole"
     """`whole` reads the sources and plans. `stepwise` writes from one passage at a time."""
     judges: bool = True
-    """Whether its ruling on a sentence counts."""
+    """Whether it is trusted to judge if evidence supports a sentence."""
     context_tokens: int = Field(default=128_000, ge=2_000)
     """The planner reads sources up to three fifths of this, and searches the rest."""
     thinking_tokens: int = Field(default=25_000, ge=0)
@@ -42,7 +42,7 @@ class Profile(Settings):
     schemas: bool = True
     """Whether it takes a JSON Schema. The prompt shows the reply's shape either way."""
     caches: bool = False
-    """Whether it takes a mark that says how much of a prompt to cache."""
+    """Whether it accepts a cache breakpoint in a prompt."""
     requests_at_once: int | None = Field(default=None, ge=1)
     """By default it shares `max_concurrent_calls` with the provider's other models."""
 
@@ -76,13 +76,15 @@ class Fault:
 
     kind: str
     message: str
-    """Sent back to the model, and shown to the user if it is never mended."""
+    """Sent back to the model, and shown to the user if it is never fixed."""
     path: Path = ()
     """The block at fault, such as `("blocks", 2)`, which is then asked for again by itself."""
 
 
 @dataclass(frozen=True)
 class Ask(Generic[ReplyT]):
+    """A stage's request to a model."""
+
     prompt: Prompt
     reply: type[ReplyT]
     label: str = ""
@@ -90,7 +92,7 @@ class Ask(Generic[ReplyT]):
     words: int = 200
     """About how long the reply should be. The cap on output tokens follows from it."""
     narrow: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)
-    """JSON Schema keywords to lay over the fields of that name. None leaves a field out.
+    """JSON Schema keywords to add to the fields of that name. None leaves a field out.
 
     They steer the model. Not every provider enforces them, so `audit` checks what matters.
     """
@@ -170,9 +172,9 @@ class Services:
     budgets: Budgets = field(default_factory=Budgets)
     ceilings: Ceilings = field(default_factory=Ceilings)
     carried: Usage = field(default_factory=Usage)
-    """Spent on calls that a retry set aside."""
+    """The cost of faulty calls that a resume discarded."""
     prepaid: Sequence[Call] = ()
-    """The journal's calls that the trail lacks. They count from the start, replayed or not."""
+    """Calls in the journal but not in the trail. They count whether or not they are replayed."""
 
     def new_ledger(self, entries: Iterable[LedgerEntry] = (), save: Save | None = None) -> Ledger:
         return Ledger(entries, save, carried=self.carried, prepaid=self.prepaid)

@@ -12,29 +12,34 @@ from langgraph_app.core.agent_contracts import Stage, lookup, type_name
 from langgraph_app.core.budget import Clock
 from langgraph_app.core.ports import Services
 from langgraph_app.core.scope import CURRENT, POLL_SECONDS, Ports, Scope, StateView, VisitContext
-from langgraph_app.core.trail import Event, Repair
+from langgraph_app.core.trail import (
+    Repair,
+    StageFailedEvent,
+    StageFinishedEvent,
+    StageStartedEvent,
+)
 
 SMALL_MODEL_TIME_FACTOR = 30
 """Contracts state time for a hosted model. On a CPU, sections take turns and tokens come slowly."""
 _GRACE_SECONDS = 0.5
-_LANDING_SECONDS = 5
+_IN_FLIGHT_SECONDS = 5
 _SAVING_SECONDS = 30
 
 
 async def run_with_contract(
-    stage: Stage, state: Any, services: Services | None = None, site: VisitContext | None = None
+    stage: Stage, state: Any, services: Services | None = None, context: VisitContext | None = None
 ) -> dict[str, Any]:
     """Run `stage` on a state, and return only what it changed, with the longer trail.
 
     Interrupts and cancellation pass through untouched.
     """
     services = services or Services()
-    site = site or VisitContext(
+    context = context or VisitContext(
         ledger=services.new_ledger(), trail=tuple(lookup(state, "trail") or ())
     )
     name = stage.contract.name
-    scope = Scope(stage.contract, state, services, site)
-    services.emit(Event(kind="stage_started", stage=name))
+    scope = Scope(stage.contract, state, services, context)
+    services.emit(StageStartedEvent(stage=name))
     try:
         _check_entry(scope)
         if stage.contract.role and services.models:
@@ -44,15 +49,15 @@ async def run_with_contract(
     except Exception as error:
         if _is_interrupt(error):
             raise
-        site.ledger.failed, text = True, f"{name} raised {errors.kind_of(error)}."
+        context.ledger.failed, text = True, f"{name} raised {errors.kind_of(error)}."
         if isinstance(error, errors.CopydeskError):
             error.stage, text = error.stage or name, str(error)
-        services.emit(Event(kind="stage_failed", stage=name, text=text, record=scope.record()))
+        services.emit(StageFailedEvent(stage=name, text=text, record=scope.record()))
         raise
     record = scope.record()
-    services.emit(Event(kind="stage_finished", stage=name, record=record))
-    abandoned = site.ledger.abandoned(site.trail, site.step)
-    return {**scope.update(), "trail": (*site.trail, *abandoned, record)}
+    services.emit(StageFinishedEvent(stage=name, record=record))
+    abandoned = context.ledger.abandoned(context.trail, context.step)
+    return {**scope.update(), "trail": (*context.trail, *abandoned, record)}
 
 
 def _is_interrupt(error: Exception) -> bool:
@@ -94,7 +99,7 @@ def _time_allowed(scope: Scope) -> tuple[float, str]:
             seconds *= SMALL_MODEL_TIME_FACTOR
         limits.append((seconds, f"The stage's budget is {seconds:g} seconds"))
     if seconds := services.budgets.run.seconds:
-        left = seconds - scope.site.ledger.seconds
+        left = seconds - scope.context.ledger.seconds
         limits.append((left, f"The run's budget is {seconds:g} seconds"))
     return min(limits)
 
@@ -125,7 +130,7 @@ async def _with_retries(stage: Stage, scope: Scope) -> None:
     retry, attempt = scope.contract.retry, 1
     while True:
         try:
-            return await scope.site.receive(scope, _execute(stage, scope))
+            return await scope.context.receive(scope, _execute(stage, scope))
         except Exception as error:
             final = scope.visit.violation or _is_interrupt(error)
             if final or not retry or attempt >= retry.attempts or not retry.covers(error):
@@ -150,17 +155,17 @@ async def _execute(stage: Stage, scope: Scope) -> Any:
 async def _close(scope: Scope, task: asyncio.Task[None]) -> None:
     """End the visit, however it went, with all that it spent on the ledger."""
     scope.closed = True
-    if task.done() or scope.site.ledger.failed:
-        # Calls in flight are paid for, so a failure here or in another branch lets them land.
-        until = min(scope.deadline, time.monotonic() + _LANDING_SECONDS)
+    if task.done() or scope.context.ledger.failed:
+        # Calls in flight are paid for, so they may finish after a failure in any branch.
+        until = min(scope.deadline, time.monotonic() + _IN_FLIGHT_SECONDS)
         while scope.visit.account.reserved and time.monotonic() < until:  # noqa: ASYNC110
             await asyncio.sleep(POLL_SECONDS)
     if task.cancel():
         await asyncio.wait([task], timeout=_GRACE_SECONDS)
     if task.done() and not task.cancelled():
         task.exception()  # Marks it as seen, for when a violation is raised in its place.
-    for write_off in list(scope.unreported.values()):
-        write_off()
+    for record_as_cancelled in list(scope.unreported.values()):
+        record_as_cancelled()
     scope.enter(seconds=scope.clock.elapsed)
     await asyncio.wait_for(asyncio.gather(*map(asyncio.wrap_future, scope.saving)), _SAVING_SECONDS)
 

@@ -56,9 +56,9 @@ ValueT = TypeVar("ValueT", bound=Value)
 
 CURRENT: ContextVar["Scope | None"] = ContextVar("copydesk_scope", default=None)
 POLL_SECONDS = 0.01
-"""Calls wait for one another across threads and event loops, which share no other signal."""
-_BOOKS = threading.RLock()
-"""One for all accounts, since a call in a nested graph reserves from several at once."""
+"""Waiting calls poll, because they may be in different threads and event loops."""
+_ACCOUNTS_LOCK = threading.RLock()
+"""One lock for all accounts, since a call in a nested graph reserves from several at once."""
 
 
 async def _write_returned(scope: "Scope", work: Awaitable[Any]) -> None:
@@ -78,19 +78,19 @@ class VisitContext:
     fields: Collection[str] = ()
     reducers: Mapping[str, Callable[[Any, Any], Any]] = field(default_factory=dict)
     receive: Callable[["Scope", Awaitable[Any]], Awaitable[None]] = _write_returned
-    """Awaits the stage, and takes what it returns as its outputs."""
+    """Awaits the stage, and writes what it returns as its outputs."""
 
 
 class Scope:
     def __init__(
-        self, contract: Contract, state: Any, services: Services, site: VisitContext
+        self, contract: Contract, state: Any, services: Services, context: VisitContext
     ) -> None:
         self.contract = contract
         self.state = state
         self.services = services
-        self.site = site
-        self.visit = site.ledger.open(
-            contract.name, contract.kind, site.step, site.task, site.trail
+        self.context = context
+        self.visit = context.ledger.open(
+            contract.name, contract.kind, context.step, context.task, context.trail
         )
         outer = CURRENT.get()
         self.chain: tuple[Scope, ...] = (self, *(outer.chain if outer else ()))
@@ -105,7 +105,7 @@ class Scope:
         self.tools: set[str] = set()
         self.skipped: str | None = None
         self.unreported: dict[uuid.UUID, Callable[[], None]] = {}
-        """The stage's own calls in flight, each with the way to write it off."""
+        """Its direct LangChain calls in flight, each with a function that records it as lost."""
         self.saving: list[Future[None]] = []
         self._loop = asyncio.get_running_loop()
         self._read: dict[str, str] = {}
@@ -117,7 +117,7 @@ class Scope:
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
-        """Waiting for a turn is not the stage's time, nor that of the stages that it runs in."""
+        """Stop the clock of this stage, and of the stages around it, while it queues."""
         with ExitStack() as stack:
             for scope in self.chain:
                 stack.enter_context(scope.clock.stopped())
@@ -184,7 +184,7 @@ class Scope:
             root, _, rest = path.partition(".")
             if rest:
                 old, key = lookup(self.state, root), rest.partition(".")[0]
-                if root in self.site.reducers and isinstance(old, Mapping):
+                if root in self.context.reducers and isinstance(old, Mapping):
                     old = {key: old.get(key), **update.pop(root, {})}
                 value = with_path(update.get(root, old), rest, value)
             update[root] = value
@@ -211,9 +211,9 @@ class Scope:
                 scope.undeclared(error, "call", model, allowed)
 
     def key_for(self, label: str, request: str) -> str:
-        """The same on a resume whatever the order of calls, and new for each repeat."""
+        """A call's key: the same on a resume, whatever the order of calls, and new for a repeat."""
         digest = sha256(request)[:24]
-        with _BOOKS:
+        with _ACCOUNTS_LOCK:
             self._requests[label + digest] += 1
             repeat = self._requests[label + digest]
         return f"{self.contract.name}:{self.visit.key.number}:{label}:{repeat}#{digest}"
@@ -229,7 +229,7 @@ class Scope:
         """The budget that has been passed, or could be if a call that costs `most` began now."""
         for whose, budget, account in (
             ("stage", self.budget, self.visit.account),
-            ("run", self.services.budgets.run, self.site.ledger.account),
+            ("run", self.services.budgets.run, self.context.ledger.account),
         ):
             used = total((account.spent, *account.reserved, most)) if most else account.spent
             if error := budget.excess(whose, used):
@@ -242,18 +242,18 @@ class Scope:
         return None
 
     def must_wait(self, most: Usage) -> bool:
-        """Calls in flight usually cost less than they reserved, so a refusal waits for them."""
-        with _BOOKS:
+        """Whether the budget is full only of reservations, which calls in flight may not use up."""
+        with _ACCOUNTS_LOCK:
             return not self.closed and any(
-                any(held.tokens for held in scope.site.ledger.account.reserved)
+                any(held.tokens for held in scope.context.ledger.account.reserved)
                 and scope.excess(most)
                 for scope in self.chain
             )
 
-    def reserve(self, most: Usage, *, patient: bool = True) -> bool:
-        """Hold the most that a call could cost, or refuse it. False means: wait, and ask again."""
-        with _BOOKS:
-            if patient and self.must_wait(most):
+    def reserve(self, most: Usage, *, may_wait: bool = True) -> bool:
+        """Reserve the most that a call could cost, or raise. If it returns False, try again."""
+        with _ACCOUNTS_LOCK:
+            if may_wait and self.must_wait(most):
                 return False
             for scope in self.chain:
                 if scope.visit.violation:
@@ -267,24 +267,24 @@ class Scope:
                     scope.violate(error)
             for scope in self.chain:
                 scope.visit.account.reserved.append(most)
-                scope.site.ledger.account.reserved.append(most)
+                scope.context.ledger.account.reserved.append(most)
             return True
 
     def release(self, most: Usage) -> None:
-        with _BOOKS:
+        with _ACCOUNTS_LOCK:
             for scope in self.chain:
                 scope.visit.account.reserved.remove(most)
-                scope.site.ledger.account.reserved.remove(most)
+                scope.context.ledger.account.reserved.remove(most)
 
     def settle(self, most: Usage, call: Call) -> None:
-        """Put a call's cost in the place of its reservation, in one move."""
-        with _BOOKS:
+        """Replace a call's reservation with its real cost, atomically."""
+        with _ACCOUNTS_LOCK:
             self.charge(call)
             self.release(most)
 
     @asynccontextmanager
     async def attempt(self, key: str, most: Usage) -> AsyncIterator[RecordedCall | None]:
-        """Gives the call as it was recorded. Or gives None: then make it, and `keep` it."""
+        """Yields the recorded call, if any. Otherwise the caller makes the call and `keep`s it."""
         journal, recorded = self.services.journal, self.visit.replies.get(key)
         if journal and any(call.key == key for call in self.visit.calls):
             recorded = await journal.get(key)
@@ -308,7 +308,7 @@ class Scope:
             await self.services.journal.put(recorded)
 
     def charge(self, call: Call) -> None:
-        """Keep a call that a resume cannot replay, under a key of its own. Any thread may."""
+        """Record a call that a resume cannot replay, under a new key. It is thread-safe."""
         for scope in self.chain:
             key = scope.key_for("own", uuid.uuid4().hex)
             recorded = RecordedCall(call=call.model_copy(update={"key": key}), reply="")
@@ -318,10 +318,10 @@ class Scope:
 
     def enter(self, recorded: RecordedCall | None = None, seconds: float = 0) -> None:
         entry = LedgerEntry(visit=self.visit.key, recorded=recorded, seconds=seconds)
-        with _BOOKS:
-            self.site.ledger.add(entry)
-        if self.site.ledger.save:
-            self._save(self.site.ledger.save(entry))
+        with _ACCOUNTS_LOCK:
+            self.context.ledger.add(entry)
+        if self.context.ledger.save:
+            self._save(self.context.ledger.save(entry))
 
     def _save(self, saving: Coroutine[Any, Any, None]) -> None:
         self.saving.append(asyncio.run_coroutine_threadsafe(saving, self._loop))
@@ -395,13 +395,13 @@ def write_stage_output(state: object, path: str, value: object) -> None:
 
 
 class Ports:
-    """A stage's way to models, tools and the person watching."""
+    """A stage's access to models, tools and progress events."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self.run_id = scope.services.run_id
         self.ceilings = scope.services.ceilings
-        self.spent = scope.site.ledger.account.spent
+        self.spent = scope.context.ledger.account.spent
         """What the run had spent when this visit began."""
 
     @property

@@ -60,9 +60,9 @@ class EnrichedContentState(ContractState):
     hand_written: tuple[str, ...] = ()
     """The lines that a person typed. No model changes one unless a note names it."""
     hand_deleted: tuple[str, ...] = ()
-    """The sentences that a person cut or replaced. They stay out unless a note quotes them."""
+    """Sentences that a person cut or replaced. No model restores one unless a note quotes it."""
     earlier_vouches: tuple[Vouch, ...] = ()
-    """Those of the version that this one was made from."""
+    """The vouches of the version that this one was made from."""
     publication: Publication | None = None
 
     expansion_rounds: int = 0

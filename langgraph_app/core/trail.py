@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt
+from pydantic import ConfigDict, Field, NonNegativeFloat, NonNegativeInt
 
 from langgraph_app.core.types import Value
 
@@ -122,23 +122,88 @@ def route_of(trail: Iterable[StageRecord]) -> tuple[str, ...]:
     )
 
 
+def _require_kind(schema: dict[str, Any]) -> None:
+    schema["required"] = sorted({"kind", *schema.get("required", ())})
+
+
 class Event(Value):
-    kind: Literal[
-        "stage_started",
-        "stage_finished",
-        "stage_failed",
-        "plan",
-        "section_started",
-        "draft_text",
-        "section_finished",
-        "note",
-        "status",
-    ]
+    """Progress, as the command line, the API and the desk read it. Each kind is a subclass."""
+
+    model_config = ConfigDict(json_schema_extra=_require_kind)
+
+    # The API sends all these fields with every kind.
+    kind: str
     stage: str = ""
     section: int | None = None
     text: str = ""
-    """By kind: the title, a heading, the section's whole text so far, a note or a run's status."""
     unverified: bool = False
     """True for a model's text that has not passed the gate."""
     record: StageRecord | None = None
-    """With `stage_finished` and `stage_failed`."""
+
+
+class StatusEvent(Event):
+    """`text` is the run's new status."""
+
+    kind: Literal["status"] = "status"
+
+
+class StageStartedEvent(Event):
+    kind: Literal["stage_started"] = "stage_started"
+
+
+class StageFinishedEvent(Event):
+    kind: Literal["stage_finished"] = "stage_finished"
+    record: StageRecord
+
+
+class StageFailedEvent(Event):
+    """`text` is the error. There is no `record` if the stage's router failed."""
+
+    kind: Literal["stage_failed"] = "stage_failed"
+
+
+class PlanEvent(Event):
+    """`text` is the planned title."""
+
+    kind: Literal["plan"] = "plan"
+
+
+class SectionStartedEvent(Event):
+    """`text` is the section's heading."""
+
+    kind: Literal["section_started"] = "section_started"
+    section: int
+
+
+class DraftTextEvent(Event):
+    """`text` is the section's whole text so far."""
+
+    kind: Literal["draft_text"] = "draft_text"
+    section: int
+
+
+class SectionFinishedEvent(Event):
+    """`text` is the section's text."""
+
+    kind: Literal["section_finished"] = "section_finished"
+    section: int
+
+
+class NoteEvent(Event):
+    """`text` is a message for whoever watches the run."""
+
+    kind: Literal["note"] = "note"
+
+
+AnyEvent = Annotated[
+    StatusEvent
+    | StageStartedEvent
+    | StageFinishedEvent
+    | StageFailedEvent
+    | PlanEvent
+    | SectionStartedEvent
+    | DraftTextEvent
+    | SectionFinishedEvent
+    | NoteEvent,
+    Field(discriminator="kind"),
+]

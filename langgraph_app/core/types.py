@@ -34,7 +34,7 @@ DataScope = Literal["private", "shared", "public"]
 
 
 class Value(BaseModel):
-    """Frozen, and validated again on every load, since a checkpoint can return it half built.
+    """Frozen, and validated on every use, since LangGraph can load it without validation.
 
     Checkpoints hold a value's class name. To rename a class, see `storage/serializer.py`.
     """

@@ -1,1 +1,1 @@
-"""Stages joined into LangGraph graphs."""
+"""Joins stages into LangGraph graphs: the article's own, and a user's graph put under contracts."""

@@ -1,4 +1,4 @@
-"""The article graph."""
+"""The article graph, with a team's own stages in front of its gate."""
 
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -45,7 +45,7 @@ def build_article_graph(
 ) -> Graph:
     """`stages` and `checks` are a team's own."""
     names = [stage.contract.name for stage in stages]
-    # Checkpoints name these nodes, so renaming one would strand the runs paused in it.
+    # Checkpoints name these nodes, so renaming one would break the runs paused in it.
     ours = (
         (planner, routing.after_planner, ()),
         (researcher, None, ()),
@@ -112,7 +112,7 @@ def _check_names(ours: Iterable[str], stages: Sequence[Stage], checks: Collectio
 def _chained(stages: Sequence[Stage]) -> list[Stage]:
     """Each leads to the next, and the last to the gate."""
     for stage in stages:
-        _refuse_overreach(stage.contract)
+        _check_own_stage(stage.contract)
     following = [*(stage.contract.name for stage in stages), GATE][1:]
     return [_leading_to(stage, (step,)) for stage, step in zip(stages, following, strict=True)]
 
@@ -138,7 +138,8 @@ def _leading_to(stage: Stage, steps: tuple[str, ...]) -> Stage:
     )
 
 
-def _refuse_overreach(contract: Contract) -> None:
+def _check_own_stage(contract: Contract) -> None:
+    """A team's stage runs before the gate, and may only report findings."""
     name, path = contract.name, f"findings.{contract.name}"
     allowed: tuple[Paths, ...] = ({}, {path: list[Finding]}, {path: tuple[Finding, ...]})
     if contract.may_write or contract.writes not in allowed:

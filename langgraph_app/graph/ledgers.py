@@ -1,4 +1,4 @@
-"""Keeps a run's ledger in its checkpointer, beside the checkpoints and out of the input's reach.
+"""Stores a run's ledger in its checkpointer, where the graph's input cannot change it.
 
 A failed or interrupted node writes nothing to the state, so the state cannot hold what it spent.
 The ledger is the writes of one empty checkpoint, in a namespace of its own within the thread.

@@ -36,7 +36,7 @@ from langgraph_app.core.ports import Services
 from langgraph_app.core.review import Decision
 from langgraph_app.core.runner import run_with_contract as run_with_contract
 from langgraph_app.core.scope import Scope, VisitContext
-from langgraph_app.core.trail import Event, merge_trails
+from langgraph_app.core.trail import Event, StageFailedEvent, merge_trails
 from langgraph_app.graph.ledgers import ledger_for
 from langgraph_app.graph.wrapping import Wrapped
 
@@ -116,22 +116,24 @@ class ContractNode(RunnableLambda[Any, Any]):
 
     async def _run(self, state: Any, config: RunnableConfig) -> Any:
         services = await self._services(state, config)
-        site = await self._site(config, services)
+        context = await self._context(config, services)
         _name_messages(state)
-        start, update, commands = len(site.trail), dict[str, Any](), list[Command[str]]()
+        start, update, commands = len(context.trail), dict[str, Any](), list[Command[str]]()
         for stage in self.stages:
             returned = self._returned(stage, config)
-            site = dataclasses.replace(site, receive=returned.receive)
-            changes = await run_with_contract(stage, state, services, site)
-            site = dataclasses.replace(site, trail=changes.pop("trail"))
+            context = dataclasses.replace(context, receive=returned.receive)
+            changes = await run_with_contract(stage, state, services, context)
+            context = dataclasses.replace(context, trail=changes.pop("trail"))
             changes = {name: returned.as_written(name, value) for name, value in changes.items()}
             for name, value in (*returned.earlier, *changes.items()):
-                if name in update and name in site.reducers:
+                if name in update and name in context.reducers:
                     commands.append(Command(update={name: update[name]}))
                 update[name] = value
             if stage is not self.stages[-1]:
-                state = _updated(state, {**changes, "trail": Overwrite(site.trail)}, site.reducers)
-        update["trail"] = site.trail[start:]
+                state = _updated(
+                    state, {**changes, "trail": Overwrite(context.trail)}, context.reducers
+                )
+        update["trail"] = context.trail[start:]
         if commands or returned.goto:
             return [*commands, Command(update=update, goto=returned.goto)]
         return update
@@ -149,7 +151,7 @@ class ContractNode(RunnableLambda[Any, Any]):
         budgets = given.budgets.model_copy(update={"run": run})
         return dataclasses.replace(given, emit=emit, tools=tools, budgets=budgets)
 
-    async def _site(self, config: RunnableConfig, services: Services) -> VisitContext:
+    async def _context(self, config: RunnableConfig, services: Services) -> VisitContext:
         task = get_runtime().execution_info
         assert task
         return VisitContext(
@@ -241,7 +243,7 @@ def _guarded(
         for step in chosen if isinstance(chosen, list | tuple) else [chosen]:
             if (step.node if isinstance(step, Send) else ends.get(step)) not in allowed:
                 cause = f"{name} may go to {', '.join(allowed)}, and chose {target_of(step)}."
-                get_stream_writer()(Event(kind="stage_failed", stage=name, text=cause))
+                get_stream_writer()(StageFailedEvent(stage=name, text=cause))
                 raise UndeclaredNextStep(cause, stage=name)
         return chosen
 
@@ -260,13 +262,16 @@ def target_of(step: object) -> str:
 
 @dataclass
 class Returned:
-    """What of it the runner's changes cannot express."""
+    """Holds what a stage returns (an update, a state, a `Command`, a list) to its contract.
+
+    Updates go to the scope. The rest, which the runner has no form for, is kept here.
+    """
 
     next_steps: Collection[str]
     current: Callable[[str], Any]
     """Reads a field of the graph's state."""
     must_choose: bool = False
-    """Whether the run would stop short without a `goto`."""
+    """Whether the stage must return a `goto`, because no edge leaves it."""
     goto: list[str | Send] = field(default_factory=list)
     earlier: list[tuple[str, Any]] = field(default_factory=list)
     """Writes to a field with a reducer, which came before its last."""
@@ -276,7 +281,7 @@ class Returned:
         try:
             returned = await work
         except ParentCommand as handoff:
-            # A subgraph's command to its parent would otherwise pass the contract by.
+            # A subgraph's command to its parent would otherwise bypass the contract.
             (returned,) = handoff.args
             if returned.graph != Command.PARENT:
                 returned = dataclasses.replace(returned, graph=None)
@@ -327,7 +332,7 @@ class Returned:
                 return
             if leads_to(path, contract.inputs) and self._write_fields(scope, f"{path}.", value):
                 return
-        if path in scope.changes and path in scope.site.reducers:
+        if path in scope.changes and path in scope.context.reducers:
             self.earlier.append((path, self.as_written(path, scope.changes[path])))
         self.overwritten.discard(path)
         if isinstance(value, Overwrite):
@@ -338,7 +343,7 @@ class Returned:
 
     def _to_check(self, scope: Scope, path: str, value: object) -> object:
         """A reducer may take what its field does not hold, as `add_messages` takes one message."""
-        reducer, kind = scope.site.reducers.get(path), scope.contract.outputs.get(path)
+        reducer, kind = scope.context.reducers.get(path), scope.contract.outputs.get(path)
         if not (reducer and kind) or path in self.overwritten or fits(kind, value):
             return value
         try:

@@ -102,7 +102,7 @@ class _GuardedDict(dict[str, Any]):
 
 def _guarded_copy(value: Any, kept: Mapping[str, Any], check: Callable[[str], None]) -> Any:
     """Of a subclass with the same name, so that `isinstance` and checkpoints see no difference."""
-    kind, twin = type(value), copy.copy(value)
+    kind, guarded = type(value), copy.copy(value)
 
     def read(self: object, name: str) -> Any:
         check(name)
@@ -110,10 +110,12 @@ def _guarded_copy(value: Any, kept: Mapping[str, Any], check: Callable[[str], No
 
     members = {"__getattribute__": read, "__module__": kind.__module__, "__slots__": ()}
     for name, part in kept.items():
-        object.__setattr__(twin, name, part)
+        object.__setattr__(guarded, name, part)
     # Not through the metaclass: pydantic's would build the schema again.
-    object.__setattr__(twin, "__class__", type.__new__(type(kind), kind.__name__, (kind,), members))
-    return twin
+    object.__setattr__(
+        guarded, "__class__", type.__new__(type(kind), kind.__name__, (kind,), members)
+    )
+    return guarded
 
 
 def _subgraph_input(scope: Scope, given: Any) -> Any:
@@ -134,6 +136,6 @@ def _subgraph_output(scope: Scope, graph: Pregel[Any, Any, Any, Any], state: Any
             return True
         blank = graph.channels.get(name)
         unset = isinstance(blank, BaseChannel) and blank.is_available() and value == blank.get()
-        return name in scope.site.fields and name != "trail" and not unset
+        return name in scope.context.fields and name != "trail" and not unset
 
     return {name: value for name, value in fields.items() if is_output(name, value)}

@@ -1,1 +1,1 @@
-"""Providers, the embedded runtime, metering and the repair ladder."""
+"""Calls to models: the routing table, providers, retries, the repair ladder, local models."""

@@ -41,7 +41,7 @@ def already_metered() -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class _Flight:
+class _PendingCall:
     """A call that is about to be made, or is under way."""
 
     scope: Scope
@@ -52,7 +52,9 @@ class _Flight:
     started: float = field(default_factory=time.monotonic)
 
 
-def _model_flight(scope: Scope, messages: Sequence[BaseMessage], details: Any) -> _Flight:
+def _pending_model_call(
+    scope: Scope, messages: Sequence[BaseMessage], details: Any
+) -> _PendingCall:
     metadata, options = details.get("metadata") or {}, details.get("invocation_params") or {}
     model = f"{metadata.get('ls_provider')}:{metadata.get('ls_model_name') or options.get('_type')}"
     blocks = [
@@ -65,7 +67,7 @@ def _model_flight(scope: Scope, messages: Sequence[BaseMessage], details: Any) -
     request = ModelRequest((("user", text),), "", {}, 0, images=(b"",) * (len(blocks) - len(texts)))
     cap = (metadata.get("ls_max_tokens") or ASSUMED_OUTPUT_TOKENS) * (options.get("n") or 1)
     most = most_usage(model, request, cap, priced=scope.limits_dollars)
-    return _Flight(scope, model, most, request)
+    return _PendingCall(scope, model, most, request)
 
 
 def _reply_in(result: LLMResult | None) -> ModelReply:
@@ -117,7 +119,7 @@ class _Queue(_Handler):
         scope = self.scope
         decided = run_id in scope.unreported or scope.visit.violation
         if not (decided or _METERED.get() or _in_batch(details)):
-            most = _model_flight(scope, messages[0], details).most
+            most = _pending_model_call(scope, messages[0], details).most
             while scope.must_wait(most):  # noqa: ASYNC110
                 await asyncio.sleep(POLL_SECONDS)
 
@@ -125,26 +127,26 @@ class _Queue(_Handler):
 class _Guard(_Handler):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self._flights: dict[UUID, _Flight] = {}
+        self._pending: dict[UUID, _PendingCall] = {}
 
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **details: Any
     ) -> None:
         if _METERED.get():
             return
-        flight = _model_flight(self.scope, messages[0], details)
-        self.scope.authorize(flight.target)
+        pending = _pending_model_call(self.scope, messages[0], details)
+        self.scope.authorize(pending.target)
         # Waiting on an event loop's own thread would stop the calls that it waits for.
-        patient = not _in_batch(details) and asyncio._get_running_loop() is None
+        may_wait = not _in_batch(details) and asyncio._get_running_loop() is None
         try:
-            while not self.scope.reserve(flight.most, patient=patient):
+            while not self.scope.reserve(pending.most, may_wait=may_wait):
                 time.sleep(POLL_SECONDS)
         except (TokenBudgetExceeded, DollarBudgetExceeded) as error:
             if error.remedy == type(error).remedy:
-                reserved = flight.most.output_tokens
+                reserved = pending.most.output_tokens
                 error.remedy = f"Raise it, or set the model's max_tokens below {reserved}."
             raise
-        self._begin(run_id, flight)
+        self._begin(run_id, pending)
 
     def on_llm_start(self, serialized: Any, prompts: list[str], **details: Any) -> None:
         self.on_chat_model_start(serialized, [[HumanMessage(p) for p in prompts]], **details)
@@ -156,9 +158,9 @@ class _Guard(_Handler):
         data = (details.get("metadata") or {}).get("data_scope")
         for scope in self.scope.chain:
             scope.grant(serialized["name"], data)
-        flight = _Flight(self.scope, serialized["name"], Usage(calls=1))
-        self.scope.reserve(flight.most, patient=False)
-        self._begin(run_id, flight)
+        pending = _PendingCall(self.scope, serialized["name"], Usage(calls=1))
+        self.scope.reserve(pending.most, may_wait=False)
+        self._begin(run_id, pending)
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         self._end(run_id, None, response)
@@ -172,26 +174,26 @@ class _Guard(_Handler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         self._end(run_id, kind_of(error))
 
-    def _begin(self, run_id: UUID, flight: _Flight) -> None:
-        self._flights[run_id] = flight
-        flight.scope.unreported[run_id] = lambda: self._end(run_id, "cancelled")
+    def _begin(self, run_id: UUID, pending: _PendingCall) -> None:
+        self._pending[run_id] = pending
+        pending.scope.unreported[run_id] = lambda: self._end(run_id, "cancelled")
 
     def _end(self, run_id: UUID, fault: str | None, result: LLMResult | None = None) -> None:
-        if (flight := self._flights.pop(run_id, None)) is None:
+        if (pending := self._pending.pop(run_id, None)) is None:
             return
-        scope, request, reply = flight.scope, flight.request, _reply_in(result)
+        scope, request, reply = pending.scope, pending.request, _reply_in(result)
         call = Call(
             key="",
             stage=scope.contract.name,
             kind="model" if request else "tool",
-            target=flight.target,
+            target=pending.target,
             answered_by=reply.model,
             stop=reply.stop,
             fault=fault,
-            usage=usage_of(flight.target, request, reply) if request else flight.most,
-            seconds=round(time.monotonic() - flight.started, 3),
+            usage=usage_of(pending.target, request, reply) if request else pending.most,
+            seconds=round(time.monotonic() - pending.started, 3),
         )
-        scope.settle(flight.most, call)
+        scope.settle(pending.most, call)
         del scope.unreported[run_id]
 
 

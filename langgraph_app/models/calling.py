@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from langgraph_app.core.ports import Fault, Prompt
 from langgraph_app.core.scope import POLL_SECONDS, Scope
-from langgraph_app.core.trail import Call, Event, RecordedCall, Repair, Usage
+from langgraph_app.core.trail import Call, NoteEvent, RecordedCall, Repair, Usage
 from langgraph_app.models.boundary import already_metered
 from langgraph_app.models.faults import failure_of
 from langgraph_app.models.provider import (
@@ -37,9 +37,11 @@ _NOTED_SECONDS = 5
 
 
 class RateLimitPause:
+    """After a rate limit, all calls to that provider pause together."""
+
     def __init__(self) -> None:
         self._until = self._began = self._next_turn = self._seconds = 0.0
-        self._line = asyncio.Lock()
+        self._queue = asyncio.Lock()
 
     def refused(self, sent: float, retry_after: float | None) -> float:
         """Note the refusal of a call sent at that time. Returns how long it should wait."""
@@ -57,11 +59,11 @@ class RateLimitPause:
 
     async def wait(self, deadline: float) -> None:
         """Calls leave one by one, so that if the first is refused, the rest are not sent."""
-        if time.monotonic() >= self._until and not self._line.locked():
+        if time.monotonic() >= self._until and not self._queue.locked():
             return
         patience = min(deadline - time.monotonic() - LAST_CHANCE_SECONDS, 86_400)
         with suppress(TimeoutError):
-            async with asyncio.timeout(patience), self._line:
+            async with asyncio.timeout(patience), self._queue:
                 while (left := max(self._until, self._next_turn) - time.monotonic()) > 0:  # noqa: ASYNC110
                     await asyncio.sleep(left)
                 # The spacing ends with the first reply that gets through.
@@ -133,7 +135,7 @@ class ModelCaller:
                 return reply
             failures.append(failure)
             backoff = settings.backoff_seconds * 2 ** (attempt - 1) * random.uniform(1, 1.5)
-            if failure.kind == "rate_limited" and self._is_patient:
+            if failure.kind == "rate_limited" and self._waits_out_rate_limits:
                 backoff = 0  # The provider's pause does the waiting.
             else:
                 attempt += 1
@@ -145,7 +147,7 @@ class ModelCaller:
             await asyncio.sleep(wait)
 
     @property
-    def _is_patient(self) -> bool:
+    def _waits_out_rate_limits(self) -> bool:
         """A rate limit is waited out, unless there is a fallback or the operator set a count."""
         return self.model == self.route[-1] and not self.providers.settings.transport_attempts
 
@@ -173,7 +175,7 @@ class ModelCaller:
             return reply, False
 
     async def _affordable(self, request: ModelRequest) -> tuple[ModelRequest, Usage]:
-        """With its reservation. Room for thinking gives way to a budget that could not hold it."""
+        """The request and its reservation, with less room for thinking if the budget needs that."""
         scope, provider = self.scope, self.providers.provider(self.model)
         while True:
             cap = provider.output_cap(request)
@@ -223,9 +225,7 @@ class ModelCaller:
                 failure = failure.model_copy(update={"retry": False})
             elif wait >= _NOTED_SECONDS:
                 note = f"{self.model} is called too often. Waiting {wait:.0f} seconds."
-                self.scope.services.emit(
-                    Event(kind="note", stage=self.scope.contract.name, text=note)
-                )
+                self.scope.services.emit(NoteEvent(stage=self.scope.contract.name, text=note))
         return reply.model_copy(update={"failure": failure})
 
     async def _keep(

@@ -1,4 +1,4 @@
-"""A small model in this process, on mistral.rs, with its replies held to the schema."""
+"""A small model in this process, on mistral.rs. Its weights are downloaded and quantized once."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
@@ -148,12 +148,32 @@ def quantized(name: str) -> Path:
         changed = [path.stat().st_mtime_ns for path in sorted(folder.glob("*.safetensors"))]
         identity = f"{folder.resolve()}{changed}"
     key = sha256(identity + version("mistralrs"))[:12]
-    target = user_cache_path("copydesk") / "models" / f"{folder.name}-{key}"
+
+    def build(scratch: Path) -> None:
+        _check_architecture(name, folder if folder.is_dir() else _download(name))
+        source = folder if folder.is_dir() else _download(name, "*.safetensors")
+        print(f"Preparing {folder.name} for the CPU, once.", file=sys.stderr)
+        _quantize(source, scratch)
+
+    return cached_model(f"{folder.name}-{key}", build)
+
+
+def cached_model(name: str, build: Callable[[Path], None]) -> Path:
+    """A folder in the user's cache. One process fills it with `build`, once, while others wait."""
+    target = user_cache_path("copydesk") / "models" / name
+    if target.is_dir():
+        return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
         if not target.is_dir():
-            _check_architecture(name, folder if folder.is_dir() else _download(name))
-            _quantize(folder if folder.is_dir() else _download(name, "*.safetensors"), target)
+            scratch = target.with_name(f"{name}.part")
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            try:
+                build(scratch)
+                scratch.rename(target)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
     return target
 
 
@@ -195,7 +215,7 @@ def _check_architecture(name: str, source: Path) -> None:
 
 
 def _load(source: Path, quantized: Path) -> "subprocess.CompletedProcess[str]":
-    """In a process of its own, which hands back the several GB that this takes."""
+    """In a process of its own, so that the several GB it takes are freed afterwards."""
     command = [sys.executable, "-c", _QUANTIZE, str(source), str(quantized)]
     began = time.monotonic()
     with subprocess.Popen(
@@ -210,13 +230,8 @@ def _load(source: Path, quantized: Path) -> "subprocess.CompletedProcess[str]":
 
 
 def _quantize(source: Path, target: Path) -> None:
-    print(f"Preparing {target.name.rpartition('-')[0]} for the CPU, once.", file=sys.stderr)
-    scratch = target.with_name(f"{target.name}.part")
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
-    done = _load(source, scratch / "model.uqff")
+    done = _load(source, target / "model.uqff")
     if done.returncode:
-        shutil.rmtree(scratch)
         raise ModelFailure(
             f"The model in {source} could not be loaded.",
             remedy="It needs safetensors weights, a chat template, and free memory of about "
@@ -224,4 +239,3 @@ def _quantize(source: Path, target: Path) -> None:
             kind="model_unavailable",
             detail=done.stderr[-2000:],
         )
-    scratch.rename(target)

@@ -1,7 +1,6 @@
 """The local entailment model: one download, one conversion, and both kept."""
 
 import os
-import shutil
 import sys
 import threading
 import time
@@ -11,13 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-from platformdirs import user_cache_path
-
 from langgraph_app.checks import claims
 from langgraph_app.checks.claims import ClaimCheck, Entailment
 from langgraph_app.core.caches import text_cache
 from langgraph_app.core.errors import ModelFailure
+from langgraph_app.models.embedded import cached_model
 
 if TYPE_CHECKING:
     from langgraph_app.models.deberta import Classifier
@@ -82,18 +79,7 @@ def converted() -> Path:
     from langgraph_app.models import deberta
 
     name = f"{MODEL.rpartition('/')[2]}-{REVISION[:7]}-{deberta.FORMAT}"
-    target = user_cache_path("copydesk") / "models" / name
-    if target.is_dir():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{target}.lock"):
-        if not target.is_dir():
-            source, scratch = _download(deberta.FILES), target.with_name(f"{name}.part")
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            deberta.convert(source, scratch)
-            scratch.rename(target)
-    return target
+    return cached_model(name, lambda target: deberta.convert(_download(deberta.FILES), target))
 
 
 def _download(files: Sequence[str]) -> Path:

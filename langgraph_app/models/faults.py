@@ -1,4 +1,4 @@
-"""Names the ways in which a hosted call fails, and says which are worth another try."""
+"""The ways in which a model call fails: which are worth a retry, and what the user is told."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _WORDINGS = {
     "unknown_model": "model_not_found|model identifier is invalid|is not a valid model",
     "bad_key": "API_KEY_INVALID|NoCredentialsError|ExpiredToken|SSOToken",
 }
-"""What the status alone does not tell, in the words of the servers that say it."""
+"""Faults that the status code does not identify, by patterns in the server's message."""
 _STATUS_OF_CLASS = {
     exceptions.ContextOverflowError: 413,
     exceptions.ModelAuthenticationError: 401,
@@ -35,7 +35,7 @@ _STATUS_OF_CLASS = {
     exceptions.ModelInvalidRequestError: 400,
 }
 _RETRIED = ("rate_limited", "server_error", "schema_refused", "cap_refused")
-_PASSING = re.compile(r"overloaded|server_?error|api_error|timeout|unavailable|StreamError", re.I)
+_TRANSIENT = re.compile(r"overloaded|server_?error|api_error|timeout|unavailable|StreamError", re.I)
 _SCHEMA = re.compile(r"response_?format|json_?schema|output_?config|\bschema\b|grammar", re.I)
 _CAP = re.compile(r"max_?(completion_?|output_?|new_)?tokens|maximum tokens|the completion", re.I)
 _NO_SUCH_NAME = re.compile(r"unsupported.parameter|extra_forbidden|unrecognized|unknown", re.I)
@@ -164,8 +164,8 @@ def _kind_of(error: Exception, said: str) -> tuple[str, bool]:
     ):
         if "rate_limit" in said:
             return "rate_limited", True
-        passing = _PASSING.search(said) or type(error).__name__ == "ResponseError"
-        return ("server_error", True) if passing else ("request_refused", False)
+        transient = _TRANSIENT.search(said) or type(error).__name__ == "ResponseError"
+        return ("server_error", True) if transient else ("request_refused", False)
     if type(error).__name__ == "ParamValidationError":
         return "request_refused", False
     names = " ".join(type(cause).__name__ for cause in _causes(error))
@@ -211,9 +211,9 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 def failure_of(
     model: str, faults: Sequence[TransportFault], of_fallbacks: Sequence[TransportFault] = ()
 ) -> ModelFailure:
-    """Named after the first fault that a changed request or a wait did not get past."""
-    passing = ("schema_refused", "cap_refused", "rate_limited")
-    first = next((fault for fault in faults if fault.kind not in passing), faults[-1])
+    """The error for a call that failed for good. Its kind is that of the first lasting fault."""
+    transient = ("schema_refused", "cap_refused", "rate_limited")
+    first = next((fault for fault in faults if fault.kind not in transient), faults[-1])
     cause, remedy = _TRANSPORT_FAULTS[first.kind]
     return ModelFailure(
         cause.format(model=model) + (f" It said: “{first.words}”" if first.words else ""),

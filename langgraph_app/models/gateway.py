@@ -1,4 +1,4 @@
-"""The process's one door to models. It picks by role, and loads a provider only when chosen."""
+"""All of a process's models. It picks one by role, and loads a provider on first use."""
 
 import asyncio
 import re
@@ -8,9 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
-
-from langchain_core.language_models import BaseChatModel
 
 from langgraph_app.core.budget import Budgets
 from langgraph_app.core.errors import BadSettings
@@ -19,15 +18,19 @@ from langgraph_app.core.scope import Scope
 from langgraph_app.core.types import Tier
 from langgraph_app.models.calling import ModelCaller, RateLimitPause
 from langgraph_app.models.faults import failure_of
-from langgraph_app.models.hosted import HostedModel, ModelsByRole
 from langgraph_app.models.ladder import Ladder
 from langgraph_app.models.provider import ModelRequest, Provider, is_priced
 from langgraph_app.models.settings import ModelSettings, profile_of
-from langgraph_app.models.vendors import check_access, open_chat_model
+from langgraph_app.models.vendors import check_access, image_model, open_chat_model
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 
 @dataclass
-class _OnOneLoop:
+class _LoopState:
+    """Clients and locks belong to one event loop."""
+
     providers: dict[str, Provider] = field(default_factory=dict)
     slots: dict[str, asyncio.Semaphore] = field(default_factory=dict)
     pauses: dict[str, RateLimitPause] = field(default_factory=dict)
@@ -41,7 +44,7 @@ class Gateway:
         self.settings = settings
         self._given = dict(providers or {})
         self._profiles: dict[str, Profile] = {}
-        self._loops: WeakKeyDictionary[asyncio.AbstractEventLoop, _OnOneLoop] = WeakKeyDictionary()
+        self._loops: WeakKeyDictionary[asyncio.AbstractEventLoop, _LoopState] = WeakKeyDictionary()
 
     def for_tier(self, tier: Tier) -> "RoutedModels":
         return RoutedModels(self, tier)
@@ -95,7 +98,7 @@ class Gateway:
     def provider(self, model: str) -> Provider:
         if model in self._given:
             return self._given[model]
-        providers = self._here().providers
+        providers = self._loop_state().providers
         if model not in providers:
             providers[model] = self._open(model)
         return providers[model]
@@ -103,15 +106,15 @@ class Gateway:
     def slots(self, model: str) -> asyncio.Semaphore:
         own = self.profile(model).requests_at_once
         # A server that takes one request at a time does so whichever of its models is asked.
-        line = f"{model.partition(':')[0]} {own}"
+        queue = f"{model.partition(':')[0]} {own}"
         limit = own or self.settings.max_concurrent_calls
-        return self._here().slots.setdefault(line, asyncio.Semaphore(limit))
+        return self._loop_state().slots.setdefault(queue, asyncio.Semaphore(limit))
 
     def pause(self, model: str) -> RateLimitPause:
-        return self._here().pauses.setdefault(model.partition(":")[0], RateLimitPause())
+        return self._loop_state().pauses.setdefault(model.partition(":")[0], RateLimitPause())
 
-    def _here(self) -> _OnOneLoop:
-        return self._loops.setdefault(asyncio.get_running_loop(), _OnOneLoop())
+    def _loop_state(self) -> _LoopState:
+        return self._loops.setdefault(asyncio.get_running_loop(), _LoopState())
 
     def _open(self, model: str) -> Provider:
         if model.startswith("local:"):
@@ -143,8 +146,6 @@ class Gateway:
             raise failure_of(model, [failure])
 
     def image_model(self) -> Callable[[str], Awaitable[bytes]] | None:
-        from langgraph_app.models.vendors import image_model
-
         return image_model(self.settings.image) if self.settings.image else None
 
 
@@ -187,11 +188,15 @@ class RoutedModels:
             scope.authorize(ask.model)
         route = (ask.model,) if ask.model else route
         caller = ModelCaller(scope, self.gateway, route, ask.prompt, ask.on_partial)
-        return await Ladder(caller, ask).climb()
+        return await Ladder(caller, ask).run()
 
 
-def gateway_with(settings: ModelSettings, chats: Mapping[str, BaseChatModel]) -> Gateway:
-    """Each object goes into the routing table under the name that LangChain reports for it."""
+def gateway_with(settings: ModelSettings, chats: Mapping[str, "BaseChatModel"]) -> Gateway:
+    """With a user's own chat models, by role. Each is routed under the name that it reports."""
+    from langchain_core.language_models import BaseChatModel
+
+    from langgraph_app.models.hosted import HostedModel, ModelsByRole
+
     by_name: dict[str, dict[str, HostedModel]] = defaultdict(dict)
     for role in sorted(chats, key=lambda role: role != "default"):
         if not isinstance(chat := chats[role], BaseChatModel):

@@ -40,7 +40,7 @@ _ENDINGS = {
     "schema_enforcement_failed": "off_schema",
 }
 _FIRST_TEXT_SECONDS = 120
-_THOUGHTS_A_SECOND = 50
+_THINKING_TOKENS_A_SECOND = 50
 """Some providers send nothing while a model thinks."""
 _OVERTAKING_SECONDS = 5
 """Requests that are sent this close together may reach the queue in either order."""
@@ -65,7 +65,7 @@ class HostedModel:
         self._opening: asyncio.Task[BaseChatModel] | None = None
         self._learnt: dict[str, Any] = {}
         self._refused_schemas: set[str] = set()
-        self._silences = _StreamTimers()
+        self._timers = _StreamTimers()
 
     @property
     def profile(self) -> Profile:
@@ -109,25 +109,27 @@ class HostedModel:
         shaped = profile.schemas and request.schema_name not in self._refused_schemas
         # Without its patterns, a small model runs on until it is cut off.
         steered = profile.strategy == "stepwise" and self._model.startswith(("openai:", "ollama:"))
-        schema = (dict if steered else portable)(request.schema) if shaped else None
-        terms = vendors.Terms(self.output_cap(request), schema, request.schema_name, profile)
+        schema = request.schema if steered else portable(request.schema)
+        call = vendors.CallOptions(
+            self.output_cap(request), schema if shaped else None, request.schema_name, profile
+        )
         messages = _messages(request, self._vendor if profile.caches else vendors.Vendor())
-        chunks = self._chat.astream(messages, **self._vendor.options(self._chat, terms))
+        chunks = self._chat.astream(messages, **self._vendor.options(self._chat, call))
         try:
             async with (
                 aclosing(chunks),  # type: ignore[type-var]
-                self._silences.listen(self._settings, profile) as listener,
+                self._timers.start(self._settings, profile) as timer,
             ):
                 # Bedrock's client holds a thread for as long as its stream lasts.
                 with separate_threads("streams", self._settings.max_concurrent_calls):
-                    await _read(chunks, stream, listener)
+                    await _read(chunks, stream, timer)
         except TimeoutError:
             stall = TransportFault(kind="stream_stalled", detail="It fell silent.", retry=True)
             return stream.reply(stall)
         except Exception as error:
             if (fault := classify(error, self._parameters)) is None:
                 raise
-            self._learn(fault, terms)
+            self._learn(fault, call)
             return stream.reply(fault)
         if stream.stop == "error":
             return stream.reply(TransportFault(kind="server_error", detail="error", retry=True))
@@ -136,20 +138,20 @@ class HostedModel:
             return stream.reply(drop)
         return stream.reply(None)
 
-    def _learn(self, fault: TransportFault, terms: vendors.Terms) -> None:
+    def _learn(self, fault: TransportFault, call: vendors.CallOptions) -> None:
         if fault.kind == "schema_refused":
             # The prompt shows the shape too. Another schema may be simple enough.
-            self._refused_schemas.add(terms.schema_name)
+            self._refused_schemas.add(call.schema_name)
         if fault.kind == "cap_refused":
-            old = terms.profile.cap_parameter == "max_tokens"
+            old = call.profile.cap_parameter == "max_tokens"
             self._learnt["cap_parameter"] = "max_completion_tokens" if old else "max_tokens"
 
 
-async def _read(chunks: Any, stream: "_Stream", listener: "_StreamTimer") -> None:
+async def _read(chunks: Any, stream: "_Stream", timer: "_StreamTimer") -> None:
     try:
         async for chunk in chunks:
             stream.add(chunk)
-            listener.heard(writing=bool(stream.pieces))
+            timer.on_chunk(writing=bool(stream.pieces))
     except ValueError as error:
         # LangChain's word for a stream that closed before its first chunk.
         if "No generation chunks" not in str(error):
@@ -223,6 +225,8 @@ class _Stream:
 
 @dataclass(eq=False)
 class _StreamTimer:
+    """Times out a dead stream, but not one that is thinking or queued at its server."""
+
     timeout: asyncio.Timeout
     began: float
     first_seconds: float
@@ -230,7 +234,7 @@ class _StreamTimer:
     unanswered: set["_StreamTimer"]
     """The model's calls that have had no chunk yet."""
 
-    def heard(self, *, writing: bool) -> None:
+    def on_chunk(self, *, writing: bool) -> None:
         """Any chunk is a sign of life, for this call and for those that are queued behind it."""
         now = asyncio.get_running_loop().time()
         self.unanswered.discard(self)
@@ -248,26 +252,24 @@ class _StreamTimer:
 
 
 class _StreamTimers:
-    """The calls to one model."""
+    """The timers of the calls to one model."""
 
     def __init__(self) -> None:
         self._unanswered: set[_StreamTimer] = set()
 
     @asynccontextmanager
-    async def listen(
-        self, settings: ModelSettings, profile: Profile
-    ) -> AsyncIterator[_StreamTimer]:
+    async def start(self, settings: ModelSettings, profile: Profile) -> AsyncIterator[_StreamTimer]:
         """Raises `TimeoutError` when the call has been silent for too long."""
-        thinking = profile.thinking_tokens / _THOUGHTS_A_SECOND
+        thinking = profile.thinking_tokens / _THINKING_TOKENS_A_SECOND
         first = settings.first_text_seconds or _FIRST_TEXT_SECONDS + thinking
         async with asyncio.timeout(first) as timeout:
             now = asyncio.get_running_loop().time()
-            listener = _StreamTimer(timeout, now, first, settings.stall_seconds, self._unanswered)
-            self._unanswered.add(listener)
+            timer = _StreamTimer(timeout, now, first, settings.stall_seconds, self._unanswered)
+            self._unanswered.add(timer)
             try:
-                yield listener
+                yield timer
             finally:
-                self._unanswered.discard(listener)
+                self._unanswered.discard(timer)
 
 
 class ModelsByRole:

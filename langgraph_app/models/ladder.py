@@ -1,7 +1,10 @@
-"""The repair ladder, which every model call climbs, cheapest rung first.
+"""The repair ladder: how a reply that fits its schema is got from a model, cheapest step first.
 
-1. Mend the envelope. 2. Inherit from the parent. 3. Ask again for just the faulty blocks.
-4. Send the exact error back, twice at most. 5. Fail with the first error.
+1. Strip what surrounds the JSON (its envelope), such as a code fence.
+2. In a revision, inherit the fields that were left out and are unchanged.
+3. Ask again for just the faulty blocks.
+4. Send the exact error back, twice at most.
+5. Fail with the first error.
 """
 
 import asyncio
@@ -45,7 +48,7 @@ _ANNOTATIONS = {"title", "description", "default", "$defs"}
 
 
 @dataclass
-class _Reading(Generic[ReplyT]):
+class _Attempt(Generic[ReplyT]):
     faults: list[Fault]
     data: Any = None
     value: ReplyT | None = None
@@ -66,42 +69,42 @@ class Ladder(Generic[ReplyT]):
             images=ask.images,
         )
 
-    async def climb(self) -> ReplyT:
-        reading = await self._call("ask", self._request, first=True)
-        faults = list(reading.faults)
-        if self._can_patch(reading):
-            reading = await self._patch(reading)
-        for attempt in range(1, CORRECTIONS + 1):
-            if not reading.faults:
+    async def run(self) -> ReplyT:
+        result = await self._call("ask", self._request, first=True)
+        faults = list(result.faults)
+        if self._can_patch(result):
+            result = await self._patch(result)
+        for number in range(1, CORRECTIONS + 1):
+            if not result.faults:
                 break
-            self._caller.repaired("correct", reading.faults[0].kind, reading.faults[0].message)
-            reading = await self._call(f"correct {attempt}", self._correction(reading, attempt))
-            faults += reading.faults
-        if reading.faults or reading.value is None:
+            self._caller.repaired("correct", result.faults[0].kind, result.faults[0].message)
+            result = await self._call(f"correct {number}", self._correction(result, number))
+            faults += result.faults
+        if result.faults or result.value is None:
             raise self._failure(faults)
-        return reading.value
+        return result.value
 
     async def _call(
         self, rung: str, request: ModelRequest, *, first: bool = False
-    ) -> _Reading[ReplyT]:
-        readings: list[_Reading[ReplyT]] = []
+    ) -> _Attempt[ReplyT]:
+        attempts: list[_Attempt[ReplyT]] = []
 
         def judge(reply: ModelReply) -> list[Fault]:
-            readings.append(self._read(reply, first=first))
-            return readings[-1].faults
+            attempts.append(self._read(reply, first=first))
+            return attempts[-1].faults
 
         reply = await self._caller.call(f"{self._ask.label}/{rung}", request, judge)
-        if not readings:
+        if not attempts:
             await asyncio.to_thread(judge, reply)
-        reading = readings[-1]
-        for action, fault in reading.mends:
+        result = attempts[-1]
+        for action, fault in result.mends:
             self._caller.repaired(action, fault)
-        return reading
+        return result
 
-    def _read(self, reply: ModelReply, *, first: bool) -> _Reading[ReplyT]:
+    def _read(self, reply: ModelReply, *, first: bool) -> _Attempt[ReplyT]:
         opened = _opened(reply, allow_chatter=first)
         if isinstance(opened, Fault):
-            return _Reading([opened])
+            return _Attempt([opened])
         data, mended = opened
         mends = [("mend", "envelope")] if mended else []
         if self._ask.parent is not None:
@@ -110,7 +113,7 @@ class Ladder(Generic[ReplyT]):
             data = whole
         return replace(self._validate(data), mends=mends)
 
-    def _validate(self, data: Any) -> _Reading[ReplyT]:
+    def _validate(self, data: Any) -> _Attempt[ReplyT]:
         try:
             value = self._ask.reply.model_validate(data)
         except ValidationError as error:
@@ -118,31 +121,25 @@ class Ladder(Generic[ReplyT]):
                 Fault("wrong_shape", f"{_dotted(e['loc'])}: {e['msg']}.", _block_of(e["loc"]))
                 for e in error.errors()
             ]
-            return _Reading(faults, data)
-        return _Reading(list(self._ask.audit(value)), data, value)
+            return _Attempt(faults, data)
+        return _Attempt(list(self._ask.audit(value)), data, value)
 
-    def _can_patch(self, reading: _Reading[ReplyT]) -> bool:
-        paths = {fault.path for fault in reading.faults}
-        whole = {
-            (),
-            *(
-                [(name,) for name in self._schema["required"]]
-                if len(self._schema["required"]) == 1
-                else []
-            ),
-        }
+    def _can_patch(self, result: _Attempt[ReplyT]) -> bool:
+        paths = {fault.path for fault in result.faults}
+        required = self._schema["required"]
+        whole = {(), tuple(required)} if len(required) == 1 else {()}
         nested = any(a != b and a == b[: len(a)] for a in paths for b in paths)
         return (
-            bool(reading.data)
+            bool(result.data)
             and 0 < len(paths) <= _MOST_PATCHES
             and not nested
             and all(path not in whole and part_at(self._schema, path) for path in paths)
         )
 
-    async def _patch(self, reading: _Reading[ReplyT]) -> _Reading[ReplyT]:
-        paths = list(dict.fromkeys(fault.path for fault in reading.faults))
-        patches = await all_of(self._ask_for_block(reading, path) for path in paths)
-        data = copy.deepcopy(reading.data)
+    async def _patch(self, result: _Attempt[ReplyT]) -> _Attempt[ReplyT]:
+        paths = list(dict.fromkeys(fault.path for fault in result.faults))
+        patches = await all_of(self._ask_for_block(result, path) for path in paths)
+        data = copy.deepcopy(result.data)
         for path, patch in zip(paths, patches, strict=True):
             if not isinstance(patch, Fault):
                 holder = data
@@ -151,8 +148,8 @@ class Ladder(Generic[ReplyT]):
                 holder[path[-1]] = patch
         return await asyncio.to_thread(self._validate, data)
 
-    async def _ask_for_block(self, reading: _Reading[ReplyT], path: Path) -> Any:
-        faults = [fault for fault in reading.faults if fault.path == path]
+    async def _ask_for_block(self, result: _Attempt[ReplyT], path: Path) -> Any:
+        faults = [fault for fault in result.faults if fault.path == path]
         schema = part_at(self._schema, path) or {}
         self._caller.repaired("patch", faults[0].kind, faults[0].message)
         wanted = render_prompt(
@@ -163,7 +160,7 @@ class Ladder(Generic[ReplyT]):
             shape=shape_of(schema),
         )
         request = replace(
-            self._following(reading, wanted.user),
+            self._following(result, wanted.user),
             schema=schema,
             schema_name=f"{self._request.schema_name}_part",
         )
@@ -176,23 +173,23 @@ class Ladder(Generic[ReplyT]):
             await quiet.call(f"{self._ask.label}/patch {_dotted(path)}", request, judge)
         )
 
-    def _correction(self, reading: _Reading[ReplyT], attempt: int) -> ModelRequest:
+    def _correction(self, result: _Attempt[ReplyT], number: int) -> ModelRequest:
         problems = [
             f"{_dotted(fault.path)}: {fault.message}" if fault.path else fault.message
-            for fault in reading.faults[:10]
+            for fault in result.faults[:10]
         ]
         wanted = render_prompt("ladder", "correct", problems=problems, shape=shape_of(self._schema))
-        request = self._following(reading, wanted.user)
-        if reading.faults[0].kind == "truncated":
+        request = self._following(result, wanted.user)
+        if result.faults[0].kind == "truncated":
             # Under the same cap it would only be cut off again.
-            request = replace(request, stretch=3**attempt)
+            request = replace(request, stretch=3**number)
         return request
 
-    def _following(self, reading: _Reading[ReplyT], text: str) -> ModelRequest:
+    def _following(self, result: _Attempt[ReplyT], text: str) -> ModelRequest:
         system, (_, asked) = self._request.messages
-        if reading.data is None:
+        if result.data is None:
             return replace(self._request, messages=(system, ("user", f"{asked}\n\n{text}")))
-        said = json.dumps(reading.data, ensure_ascii=False, separators=(",", ":"))
+        said = json.dumps(result.data, ensure_ascii=False, separators=(",", ":"))
         return replace(
             self._request, messages=(*self._request.messages, ("assistant", said), ("user", text))
         )

@@ -1,4 +1,4 @@
-"""The one shape in which every provider is called, and answers."""
+"""The request and reply that every provider shares, and what a call costs in tokens and dollars."""
 
 import json
 import re
@@ -15,7 +15,7 @@ OnText = Callable[[str], None]
 _TOKENS_AN_IMAGE = 1600
 _PIECE = re.compile(r"[^\W\d_]+|\d{1,3}")
 _FREE = ("local", "ollama")
-_TURNED_AWAY = {
+_NOT_CHARGED = {
     *("rate_limited", "quota_spent", "bad_key", "unknown_model", "unreachable"),
     *("request_refused", "schema_refused", "prompt_too_long"),
 }
@@ -37,7 +37,7 @@ class ModelRequest:
 
 
 class TransportFault(Value):
-    """The call failed before the model had its say."""
+    """A failure of the call itself, as opposed to a bad reply."""
 
     kind: str
     detail: Text
@@ -86,7 +86,7 @@ def prompt_tokens(request: ModelRequest) -> int:
 
 
 def prompt_was_cut(request: ModelRequest, reply: ModelReply) -> bool:
-    """Ollama drops what does not fit its window and still answers. Its count gives it away."""
+    """Ollama drops what does not fit its window and still answers. Its token count shows it."""
     sent = " ".join(text for _, text in request.messages)
     if reply.input_tokens is None or len(sent) <= 1500 or reply.input_tokens >= len(sent) / 5:
         return False
@@ -143,7 +143,7 @@ def most_usage(model: str, request: ModelRequest, output_cap: int, *, priced: bo
 
 def usage_of(model: str, request: ModelRequest, reply: ModelReply) -> Usage:
     """What the provider did not report is estimated and marked so, never taken as zero."""
-    if reply.failure and reply.failure.kind in _TURNED_AWAY and not reply.text:
+    if reply.failure and reply.failure.kind in _NOT_CHARGED and not reply.text:
         return Usage(calls=1)
     tokens_in = reply.input_tokens or prompt_tokens(request)
     tokens_out = reply.output_tokens or estimate_tokens(reply.text)

@@ -1,4 +1,4 @@
-"""The routing table: which model serves each role."""
+"""The routing table, which says which model serves each role, and each model's profile."""
 
 import os
 import re
@@ -121,7 +121,10 @@ class ModelSettings(Choices):
 
 
 def profile_of(model: str, settings: ModelSettings, described: Mapping[str, Any]) -> Profile:
-    """`described` is LangChain's profile of the model, and is empty if it has none."""
+    """The defaults, overridden by what is known of the model, then by the operator's settings.
+
+    `described` is LangChain's profile of the model, and is empty if it has none.
+    """
     chosen = settings.profiles.get(model, Profile()).model_dump(exclude_unset=True)
     billions = max(map(float, _BILLIONS.findall(model)), default=float("inf"))
     small = model.startswith("local:") or billions <= _MOST_BILLIONS_OF_A_SMALL_MODEL

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from langgraph_app.core.errors import BadSettings, ModelFailure, explain
 from langgraph_app.core.ports import Profile
+from langgraph_app.models.faults import is_client_error, redact
 from langgraph_app.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 @dataclass(frozen=True)
-class Terms:
+class CallOptions:
     """What one call asks of its model, beside the messages."""
 
     cap: int
@@ -40,18 +41,18 @@ class Terms:
         return {name: self.profile.effort} if self.profile.effort else {}
 
 
-def _openai(chat: Any, terms: Terms) -> Options:
+def _openai(chat: Any, call: CallOptions) -> Options:
     # As extra_body: LangChain renames the cap, parses a reply with a response_format anew at
     # every chunk, and raises on a cut-off before its usage can be read.
     own = {name: value for name, value in (chat.extra_body or {}).items() if name not in CAP_NAMES}
-    body = {terms.profile.cap_parameter: terms.cap, **terms.response_format(), **own}
-    return {"extra_body": body, "stream_usage": True, **terms.effort()}
+    body = {call.profile.cap_parameter: call.cap, **call.response_format(), **own}
+    return {"extra_body": body, "stream_usage": True, **call.effort()}
 
 
-def _anthropic(chat: Any, terms: Terms) -> Options:
-    options: Options = {"max_tokens": terms.cap, **terms.effort()}
-    if terms.schema:
-        shaped = {"type": "json_schema", "schema": _for_claude(terms.schema)}
+def _anthropic(chat: Any, call: CallOptions) -> Options:
+    options: Options = {"max_tokens": call.cap, **call.effort()}
+    if call.schema:
+        shaped = {"type": "json_schema", "schema": _for_claude(call.schema)}
         options["output_config"] = {"format": shaped}
     return options
 
@@ -62,37 +63,37 @@ def _for_claude(schema: Mapping[str, Any]) -> Options:
     return transform_schema(dict(schema))
 
 
-def _bedrock(chat: Any, terms: Terms) -> Options:
-    options: Options = {"max_tokens": terms.cap, **terms.effort()}
-    if terms.schema:
+def _bedrock(chat: Any, call: CallOptions) -> Options:
+    options: Options = {"max_tokens": call.cap, **call.effort()}
+    if call.schema:
         # As text, since LangChain would rewrite the names of its fields in camel case.
-        named = {"name": terms.schema_name, "schema": json.dumps(_for_claude(terms.schema))}
+        named = {"name": call.schema_name, "schema": json.dumps(_for_claude(call.schema))}
         options["response_format"] = {"type": "json_schema", "json_schema": named}
     return options
 
 
-def _gemini(chat: Any, terms: Terms) -> Options:
-    shaped = {"response_mime_type": "application/json", "response_json_schema": terms.schema}
-    return {"max_output_tokens": terms.cap, **(shaped if terms.schema else {}), **terms.effort()}
+def _gemini(chat: Any, call: CallOptions) -> Options:
+    shaped = {"response_mime_type": "application/json", "response_json_schema": call.schema}
+    return {"max_output_tokens": call.cap, **(shaped if call.schema else {}), **call.effort()}
 
 
-def _ollama(chat: Any, terms: Terms) -> Options:
+def _ollama(chat: Any, call: CallOptions) -> Options:
     # Without num_ctx the server takes its own window, and cuts the prompt to fit.
-    sizes = {"num_predict": terms.cap, "num_ctx": terms.profile.context_tokens}
+    sizes = {"num_predict": call.cap, "num_ctx": call.profile.context_tokens}
     from ollama import Options as Known
 
     own = chat.model_dump(include=set(Known.model_fields), exclude_none=True)
-    return {"options": own | sizes, "format": terms.schema, **terms.effort("reasoning")}
+    return {"options": own | sizes, "format": call.schema, **call.effort("reasoning")}
 
 
-def _other(chat: Any, terms: Terms) -> Options:
+def _other(chat: Any, call: CallOptions) -> Options:
     name = next((name for name in CAP_NAMES if name in type(chat).model_fields), None)
-    return {name: terms.cap} if name else {}
+    return {name: call.cap} if name else {}
 
 
 @dataclass(frozen=True)
 class Vendor:
-    options: Callable[[Any, Terms], Options] = _other
+    options: Callable[[Any, CallOptions], Options] = _other
     opening: Options = field(default_factory=dict)
     """Retries and timeouts are ours, so the client's own are turned off."""
     mark: Callable[[str], list[Options]] | None = None
@@ -182,8 +183,6 @@ def open_chat_model(model: str, settings: ModelSettings) -> "BaseChatModel":
     """Makes no call."""
     from langchain.chat_models import init_chat_model
 
-    from langgraph_app.models.faults import is_client_error, redact
-
     provider, _, name = model.partition(":")
     vendor, parameters = vendor_of(model), settings.parameters.get(model, {})
     options = {"model_provider": provider, **vendor.opening}
@@ -227,14 +226,13 @@ def portable(schema: Mapping[str, Any]) -> Options:
 
 
 def image_model(model: str) -> Callable[[str], Awaitable[bytes]]:
+    """Draws PNGs with a model behind OpenAI's Images API."""
     provider, _, name = model.partition(":")
     if provider != "openai":
         raise BadSettings(f"{model} cannot draw.", remedy="Set models.image to an openai: model.")
 
     async def draw(description: str) -> bytes:
         import openai
-
-        from langgraph_app.models.faults import redact
 
         try:
             key = os.environ.get("OPENAI_API_KEY") or "none"

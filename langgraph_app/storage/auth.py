@@ -1,4 +1,4 @@
-"""API keys, of which only hashes are kept, and the audit log."""
+"""API keys, the desk's sessions and sign-in links, and the audit log. Secrets are stored hashed."""
 
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -91,12 +91,12 @@ class SessionOwner(Value):
 
 
 async def insert_session(
-    database: Database, sha256: str, holder: SessionOwner, lasts: timedelta, *, is_link: bool
+    database: Database, sha256: str, owner: SessionOwner, lasts: timedelta, *, is_link: bool
 ) -> None:
     await database.execute(
         "with expired as (delete from desk_sessions where expires_at < now()) "
         "insert into desk_sessions values (%s, %s, %s, %s, %s, %s, now() + %s)",
-        [sha256, is_link, holder.key_id, holder.name, holder.role, holder.workspace, lasts],
+        [sha256, is_link, owner.key_id, owner.name, owner.role, owner.workspace, lasts],
     )
 
 
@@ -110,7 +110,7 @@ async def find_session(database: Database, sha256: str) -> SessionOwner | None:
 
 
 async def take_session(database: Database, sha256: str, *, is_link: bool) -> SessionOwner | None:
-    """Delete it. Of several who try at once, one gets its holder."""
+    """Delete it. Of several who try at once, one gets its owner."""
     row = await database.row(
         "delete from desk_sessions where sha256 = %s and is_link = %s and expires_at > now() "
         "returning *",

@@ -1,4 +1,7 @@
-"""LangGraph's saver, made to write only while its process holds the run."""
+"""What a resumed run reads: LangGraph's checkpoints, and the journal of its paid calls.
+
+Both are written under the run's lease.
+"""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
@@ -16,7 +19,7 @@ _CANCELLED = "cancelled"
 
 
 class _Collector:
-    """Stands where the saver expects a cursor, and keeps its statements for one fenced write."""
+    """A stand-in for the saver's cursor, which collects statements to run under the lease."""
 
     def __init__(self) -> None:
         self.statements: list[Statement] = []
@@ -29,7 +32,7 @@ class _Collector:
 
 
 class FencedSaver(AsyncPostgresSaver):
-    """A process that was frozen, and woke after a takeover, cannot fork the run's history."""
+    """Writes only under the lease, so a process that lost it cannot fork the run's history."""
 
     def __init__(
         self, lease: Lease, state: type, write: Callable[..., Awaitable[None]] | None = None
@@ -108,7 +111,7 @@ class PostgresJournal:
         return [made.call for key, made in self._usable.items() if key not in counted]
 
     def mark_in_trail_sql(self, trail: Sequence[StageRecord]) -> Statement:
-        """Mark the faulty calls that finished stages got over. A retry leaves those alone."""
+        """Mark the faulty calls that finished stages recovered from. A resume keeps those."""
         return (
             "update calls set in_trail = true "
             "where run_id = %s and fault is not null and not set_aside and key = any(%s::text[])",

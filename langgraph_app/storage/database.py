@@ -1,4 +1,4 @@
-"""The pool of connections to Postgres.
+"""The pool of connections to Postgres, and the migrations that bring its schema up to date.
 
 Nothing here outlives a transaction (no prepared statement, session lock or `SET`), so it works
 behind PgBouncer in transaction mode.
@@ -47,7 +47,6 @@ _OPTIONS: dict[str, Any] = {
 }
 _BARE_PASSWORD = re.compile(r"://[^?]*[@/][^?]*@")
 _DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10}
-_Connection = AsyncConnection[DictRow]
 _FOLDER = Path(__file__).parent / "migrations"
 _LOCK = int.from_bytes(b"copydesk")
 
@@ -59,7 +58,7 @@ class DatabaseUnavailable(CopydeskError):
 
 def unavailable(error: BaseException | None = None) -> DatabaseUnavailable:
     detail = str(error or "")
-    if (full := full_disk()) or isinstance(error, psycopg.errors.DiskFull):
+    if (full := full_disk()) or isinstance(error, errors.DiskFull):
         return DatabaseUnavailable(
             full or "The disk of the database is full.",
             remedy="Nothing is lost. Free some space, and work goes on by itself.",
@@ -79,7 +78,7 @@ class Database:
         try:
             async with self.pool.connection() as connection:
                 yield connection
-        except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
+        except (psycopg.OperationalError, errors.IdleInTransactionSessionTimeout) as error:
             raise unavailable(error) from error
 
     @asynccontextmanager
@@ -123,7 +122,7 @@ async def open_database(url: str, *, connections: int = 10) -> AsyncIterator[Dat
         async with first:
             await migrate(first)
     except psycopg.OperationalError as error:
-        if full_disk() or isinstance(error, psycopg.errors.DiskFull):
+        if full_disk() or isinstance(error, errors.DiskFull):
             raise unavailable(error) from error
         raise BadSettings(
             f"Cannot connect to the database: {str(error).splitlines()[0]}.",
@@ -180,8 +179,11 @@ def _hung_up(connection: Connection) -> bool:
         return bool(selector.select(0))
 
 
-async def migrate(connection: _Connection, *, only: Collection[str] | None = None) -> None:
-    """One transaction under one lock, so processes may start together or be killed half way."""
+async def migrate(connection: Connection, *, only: Collection[str] | None = None) -> None:
+    """Apply the files of `migrations/`, and the schemas of LangGraph and Procrastinate.
+
+    It is one transaction under one lock, so processes may start together or be killed half way.
+    """
     steps = _migration_steps()
     applied = await applied_migrations(connection)
     if later := sorted(
@@ -219,7 +221,7 @@ def created_names(kind: str) -> list[str]:
     return re.findall(rf"^create {kind} (\w+)", sql, re.MULTILINE)
 
 
-def _migration_steps() -> dict[str, Callable[[_Connection], Awaitable[None]]]:
+def _migration_steps() -> dict[str, Callable[[Connection], Awaitable[None]]]:
     return {
         f"checkpoints-{version('langgraph-checkpoint-postgres')}": _create_checkpoint_tables,
         "procrastinate": _create_queue_tables,
@@ -230,22 +232,22 @@ def _migration_steps() -> dict[str, Callable[[_Connection], Awaitable[None]]]:
     }
 
 
-async def applied_migrations(connection: _Connection) -> set[str]:
+async def applied_migrations(connection: Connection) -> set[str]:
     if not await _exists(connection, "copydesk_migrations"):
         return set()
     return {row["name"] async for row in await connection.execute("table copydesk_migrations")}
 
 
-async def _exists(connection: _Connection, table: str) -> bool:
+async def _exists(connection: Connection, table: str) -> bool:
     found = await connection.execute("select 1 where to_regclass(%s) is not null", [table])
     return bool(found.rowcount)
 
 
-async def _apply_file(read: Callable[[str], str], connection: _Connection) -> None:
+async def _apply_file(read: Callable[[str], str], connection: Connection) -> None:
     await connection.execute(read("utf-8"))
 
 
-async def _create_checkpoint_tables(connection: _Connection) -> None:
+async def _create_checkpoint_tables(connection: Connection) -> None:
     """As the saver's `setup()` does, but inside our transaction: two of those at once collide."""
     from langgraph.checkpoint.postgres.base import MIGRATIONS
 
@@ -257,7 +259,7 @@ async def _create_checkpoint_tables(connection: _Connection) -> None:
             await connection.execute("insert into checkpoint_migrations values (%s)", [number])
 
 
-async def _create_queue_tables(connection: _Connection) -> None:
+async def _create_queue_tables(connection: Connection) -> None:
     from procrastinate.schema import SchemaManager
 
     if not await _exists(connection, "procrastinate_jobs"):

@@ -1,4 +1,4 @@
-"""Deletes runs. Foreign keys and the trigger `forget_run` take all that belongs to one."""
+"""Deletes runs and old checkpoints. Foreign keys and the trigger `forget_run` delete the rest."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -85,7 +85,7 @@ async def _requests(connection: Connection, ids: Sequence[str]) -> str:
 async def _delete(connection: Connection, ids: Sequence[str], actor: str, **detail: object) -> int:
     # A judge's reason can quote any of the candidates.
     await connection.execute(
-        "delete from batch_choices where choice::text like any(%s)", [[f'%"{id}"%' for id in ids]]
+        "delete from batch_choices where (choice -> 'among')::jsonb ?| %s::text[]", [list(ids)]
     )
     # A post outlives a later version that was released to it, and remembers the blog's text.
     await connection.execute(

@@ -1,4 +1,7 @@
-"""Parsed files by content hash, and the snapshots that tie them to a run."""
+"""Parsed files by content hash, and the collections and run snapshots that hold them.
+
+Every lookup of a collection names a workspace, or says that the collection is shared.
+"""
 
 import asyncio
 import json

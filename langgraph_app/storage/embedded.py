@@ -25,12 +25,12 @@ class EmbeddedPostgres:
     """Entering starts the server without waiting for it, and `url()` waits. Failure is `OSError`.
 
     Any number of processes may share one home. The server stops with the last of them, and
-    until then each of them starts it again, at the same URL, if it and its keeper are gone.
+    until then each of them starts it again, at the same URL, if it and its supervisor are gone.
     """
 
     def __init__(self, home: Path) -> None:
         self.folder = home.absolute() / "postgres"
-        self._keeper: subprocess.Popen[bytes] | None = None
+        self._supervisor: subprocess.Popen[bytes] | None = None
         self._leaving = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="postgres", daemon=True)
 
@@ -41,20 +41,20 @@ class EmbeddedPostgres:
         fcntl.flock(self._users, fcntl.LOCK_SH)  # Waits while the server is stopping.
         self._starting = (self.folder / "start.lock").open("a")
         if supervisor.try_lock(self._starting):
-            self._start_keeper()
+            self._start_supervisor()
         return self
 
     def url(self) -> str:
         with self._starting:
             fcntl.flock(self._starting, fcntl.LOCK_EX)
-            self._start_keeper()
-            if self._keeper and self._keeper.stdout:
-                with self._keeper.stdout as said:
+            self._start_supervisor()
+            if self._supervisor and self._supervisor.stdout:
+                with self._supervisor.stdout as said:
                     said.readline()
             deadline = time.monotonic() + _START_SECONDS
             while not (socket_folder := self._ready_at()):
-                if not self._keeper_pid() or time.monotonic() > deadline:
-                    raise OSError(self._last_words())
+                if not self._supervisor_pid() or time.monotonic() > deadline:
+                    raise OSError(self._log_tail())
                 time.sleep(0.01)
         self._watcher.start()
         return f"postgresql://{supervisor.ROLE}@/postgres?host={quote(socket_folder)}"
@@ -67,14 +67,14 @@ class EmbeddedPostgres:
         with self._users:
             if not supervisor.try_lock(self._users):
                 return
-            # The keeper would stop by itself. Waiting for it lets the caller move the folder.
-            if pid := self._keeper_pid():
+            # The supervisor would stop by itself. Waiting for it lets the caller move the folder.
+            if pid := self._supervisor_pid():
                 os.kill(pid, signal.SIGTERM)
                 deadline = time.monotonic() + _STOP_SECONDS
-                while self._keeper_pid() and time.monotonic() < deadline:
+                while self._supervisor_pid() and time.monotonic() < deadline:
                     time.sleep(0.005)
-                if self._keeper and self._keeper.pid == pid:
-                    self._keeper.wait(_STOP_SECONDS)
+                if self._supervisor and self._supervisor.pid == pid:
+                    self._supervisor.wait(_STOP_SECONDS)
             runtime = supervisor.runtime_of(self.folder)
             if runtime and not supervisor.answers(runtime / "socket"):
                 shutil.rmtree(runtime)
@@ -83,18 +83,18 @@ class EmbeddedPostgres:
         while not self._leaving.wait(_WATCH_SECONDS):
             # A full disk can refuse any of this. The next round tries again.
             with suppress(OSError), (self.folder / "start.lock").open("a") as starting:
-                if self._keeper and self._keeper.poll() is not None:
-                    self._keeper = None
-                if supervisor.try_lock(starting) and not self._keeper_pid():
-                    self._start_keeper(log_mode="a")
-                    if self._keeper and self._keeper.stdout:
-                        self._keeper.stdout.close()
+                if self._supervisor and self._supervisor.poll() is not None:
+                    self._supervisor = None
+                if supervisor.try_lock(starting) and not self._supervisor_pid():
+                    self._start_supervisor(log_mode="a")
+                    if self._supervisor and self._supervisor.stdout:
+                        self._supervisor.stdout.close()
 
-    def _start_keeper(self, log_mode: str = "w") -> None:
+    def _start_supervisor(self, log_mode: str = "w") -> None:
         with (self.folder / "supervisor.lock").open("a") as lock:
-            if not self._keeper and supervisor.try_lock(lock):
+            if not self._supervisor and supervisor.try_lock(lock):
                 lock.truncate(0)
-                self._keeper = self._spawn(lock.fileno(), log_mode)
+                self._supervisor = self._spawn(lock.fileno(), log_mode)
 
     def _spawn(self, lock: int, log_mode: str) -> "subprocess.Popen[bytes]":
         with (self.folder / "server.log").open(log_mode) as log:
@@ -117,7 +117,7 @@ class EmbeddedPostgres:
                 start_new_session=True,  # Ctrl-C is for the command, which still has work to save.
             )
 
-    def _keeper_pid(self) -> int | None:
+    def _supervisor_pid(self) -> int | None:
         try:
             with (self.folder / "supervisor.lock").open() as lock:
                 if supervisor.try_lock(lock, fcntl.LOCK_SH):
@@ -137,7 +137,7 @@ class EmbeddedPostgres:
         ready = lines[7:] and lines[7].strip() == "ready"
         return lines[4] if ready and supervisor.answers(Path(lines[4])) else None
 
-    def _last_words(self) -> str:
+    def _log_tail(self) -> str:
         log = self.folder / "server.log"
         return f"{' '.join(log.read_text(errors='replace').splitlines()[-4:])} (from {log})"
 

@@ -1,4 +1,4 @@
-"""Procrastinate's queue. A job only says "look at this run": the run's lease decides who drives."""
+"""Procrastinate's queue. A job only says "look at this run": its lease decides who executes it."""
 
 from contextlib import suppress
 from typing import Any, cast
@@ -22,8 +22,13 @@ async def connector_on(database: Database) -> PsycopgConnector:
 
 
 async def enqueue(database: Database, run_id: str, *, first: bool = False) -> None:
+    priority = 0
+    if first:
+        priority = 1
+    elif await _has_long_queue(database, run_id):
+        priority = -1
     job = Job(
-        priority=1 if first else -await _is_crowding(database, run_id),
+        priority=priority,
         queue=QUEUE,
         task_name=TASK,
         task_kwargs={"run_id": run_id},
@@ -35,7 +40,7 @@ async def enqueue(database: Database, run_id: str, *, first: bool = False) -> No
         await JobManager(await connector_on(database)).defer_job_async(job)
 
 
-async def _is_crowding(database: Database, run_id: str) -> bool:
+async def _has_long_queue(database: Database, run_id: str) -> bool:
     """A workspace with a long queue must not keep one with a few runs waiting behind it."""
     with suppress(DatabaseUnavailable):  # Nor can the job be queued, then.
         return bool(

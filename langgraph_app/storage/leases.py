@@ -1,4 +1,4 @@
-"""The right to drive a run. One process has it at a time, and one that lost it cannot write."""
+"""The right to execute a run. One process has it at a time, and one that lost it cannot write."""
 
 import asyncio
 import os
@@ -15,8 +15,8 @@ from langgraph_app.storage.database import Database, DatabaseUnavailable, Statem
 from langgraph_app.storage.runs import STATUS_EVENT, Failure, Status, search_words
 
 _FENCED = "CD001"
-_PATIENCE_SECONDS = 45
-"""Giving up a run throws away the replies that it could not store yet."""
+_RETRY_SECONDS = 45
+"""Long, because giving up loses the replies that are not stored yet."""
 
 
 class LeaseLost(Exception):
@@ -44,8 +44,8 @@ class Lease:
             raise
 
     async def write_with_retry(self, *statements: Statement) -> None:
-        """For statements that are harmless to repeat: they outlast a restart of the database."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        """Retry through a restart of the database. The statements must be safe to repeat."""
+        deadline = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
                 return await self.write(*statements)

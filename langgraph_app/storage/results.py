@@ -1,4 +1,4 @@
-"""What outlives a run's checkpoints: its last state, its publication and its stages' records."""
+"""What a run leaves (calls, stage records, last state and publication), and statistics over it."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -27,7 +27,7 @@ class StageStatistics(Value):
 class TroubledStage(Value):
     run_id: str
     failure: str | None
-    """The kind of error that ended the visit. None if it got over its faults."""
+    """The kind of error that ended the visit. None if it recovered."""
     record: StageRecord
 
 
@@ -61,7 +61,7 @@ def record_stage_sql(
 async def save_stopped(
     database: Database, run_id: str, trail: Sequence[StageRecord], cost: Usage
 ) -> None:
-    """What a run did and spent before it was stopped. Its driver has no lease by then."""
+    """What a run did and spent before it was stopped. Its executor has no lease by then."""
     stopped = await database.execute(
         "update runs set cost = %s where id = %s and status = 'cancelled'",
         [cost.model_dump_json(), run_id],
@@ -187,6 +187,8 @@ async def recorded_calls(
 
 
 class StoredChoice(Value):
+    """The choice among a batch row's candidates, kept so that the judge is paid once."""
+
     run_id: str | None = None
     """None when the judge failed."""
     reason: str

@@ -1,4 +1,4 @@
-"""Each time that a run asked a person, and what they answered."""
+"""A run's reviews with their decisions, and what a person has typed but not yet sent."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The table of runs: making, finding and steering them. `leases.py` has what their drivers do."""
+"""Runs and their events. `leases.py` has the writes of the process that executes a run."""
 
 import re
 import unicodedata
@@ -8,20 +8,22 @@ from datetime import datetime
 from typing import Any, Literal
 
 from psycopg.types.json import Json
+from pydantic import ConfigDict, TypeAdapter
 
 from langgraph_app.article.outputs import Revision
-from langgraph_app.core.trail import Event, Usage
+from langgraph_app.core.trail import AnyEvent, Event, Usage
 from langgraph_app.core.types import Value
 from langgraph_app.storage.database import Database, Statement
 
 Status = Literal["queued", "running", "awaiting_review", "published", "failed", "cancelled"]
+_EVENT = TypeAdapter[Event](AnyEvent, config=ConfigDict(defer_build=True))
 # Chinese and Japanese have no spaces, so each character is a word of its own.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]{1,100}")
 STATUS_EVENT = """
     insert into events (run_id, kind, event)
     select id, 'status', json_build_object('kind', 'status', 'text', status) from changed
 """
-"""The end of a statement whose `changed` returns the id and new status of a run."""
+"""Ends a statement whose CTE `changed` returns the id and new status of a run."""
 
 
 class Failure(Value):
@@ -202,7 +204,7 @@ async def versions(database: Database, root_id: str) -> list[Run]:
 
 
 async def cancel(database: Database, run_id: str) -> None:
-    """The new epoch stops whoever is driving the run, at their next write."""
+    """The new epoch stops whoever is executing the run, at their next write."""
     await database.execute(
         f"""
         with changed as (
@@ -263,7 +265,7 @@ def append_events_sql(run_id: str, events: Mapping[str, Event]) -> list[Statemen
         (
             "insert into events (run_id, key, kind, event) values (%s, %s, %s, %s) "
             "on conflict do nothing",
-            [run_id, key, event.kind, event.model_dump_json(exclude_defaults=True)],
+            [run_id, key, event.kind, event.model_dump_json()],
         )
         for key, event in events.items()
     ]
@@ -274,7 +276,7 @@ async def events_after(database: Database, run_id: str, last: int) -> list[tuple
         "select id, event from events where run_id = %s and id > %s order by id limit 500",
         [run_id, last],
     )
-    return [(row["id"], Event.model_validate(row["event"])) for row in rows]
+    return [(row["id"], _EVENT.validate_python(row["event"])) for row in rows]
 
 
 async def last_event_id(database: Database, run_id: str) -> int:
@@ -293,14 +295,15 @@ async def count_stops(database: Database, run_id: str) -> int:
 
 
 async def current_events(database: Database, run_id: str) -> list[Event]:
-    """In order, with only the latest of each kind for a section, and without stage records."""
+    """In order: the latest of each kind for a section, and none that carries a stage's record."""
     rows = await database.rows(
         """
         select event from events where run_id = %(id)s and id in (
-            select max(id) from events where run_id = %(id)s
+            select max(id) from events
+            where run_id = %(id)s and kind not in ('stage_finished', 'stage_failed')
             group by kind, coalesce(event ->> 'section', 'event ' || id)
         ) order by id
         """,
         {"id": run_id},
     )
-    return [Event.model_validate(row["event"] | {"record": None}) for row in rows]
+    return [_EVENT.validate_python(row["event"]) for row in rows]

@@ -3,8 +3,8 @@
 It is started as a script, and imports only the standard library so that it starts at once. Three
 file locks, which the kernel frees even after `kill -9`, say who is alive:
 
-- `users.lock`: shared by every user. The keeper stops the server when it can take it alone.
-- `keeper.lock`: held by the keeper from before it starts, and contains its process id.
+- `users.lock`: shared by every user. The supervisor stops the server when it can take it alone.
+- `supervisor.lock`: held by the supervisor from before it starts, and contains its process id.
 - `server.lock`: inherited by every process of the server.
 """
 
@@ -92,7 +92,7 @@ class Server:
             self._create()
         if self.is_root:
             if self.data.stat().st_uid == 0:
-                _give(self.data, self.folder.stat().st_uid or _UNLISTED_UID)
+                _chown_all(self.data, self.folder.stat().st_uid or _UNLISTED_UID)
             os.chown(self.runtime / "socket", self.data.stat().st_uid, -1)
         return new
 
@@ -109,16 +109,16 @@ class Server:
         self.binaries = copy / self.binaries.relative_to(packages)
 
     def _create(self) -> None:
-        # Under another name until it is whole, so that a first start cut short leaves no ruin.
+        # Under another name until it is complete, in case the first start is interrupted.
         fresh = Path(tempfile.mkdtemp(prefix="new-", dir=self.folder))
         if self.is_root:
-            _give(fresh, pwd.getpwnam("nobody").pw_uid)  # initdb wants a user with a name.
+            _chown_all(fresh, pwd.getpwnam("nobody").pw_uid)  # initdb wants a user with a name.
         options = (f"--username={ROLE}", "--auth=trust", "--encoding=UTF8", "--locale=C")
         if self._launch("initdb", fresh, *options, "--no-sync", "--no-instructions").wait():
             shutil.rmtree(fresh)
             sys.exit("initdb failed")
         if self.is_root:
-            _give(fresh, self.folder.stat().st_uid or _UNLISTED_UID)
+            _chown_all(fresh, self.folder.stat().st_uid or _UNLISTED_UID)
         fresh.rename(self.data)
 
     def flush(self) -> None:
@@ -145,7 +145,7 @@ class Server:
             )
 
     def _stop_orphan(self) -> None:
-        """Stop a server whose keeper was killed. That it answers shows its process id is live."""
+        """Stop a server whose supervisor was killed. If it answers, its process id is current."""
         if answers(self.runtime / "socket"):
             with suppress(FileNotFoundError, ProcessLookupError):
                 os.kill(int((self.data / "postmaster.pid").read_text().split()[0]), signal.SIGINT)
@@ -155,7 +155,7 @@ def _open_to_all(path: Path) -> bool:
     return all(part.stat().st_mode & 0o001 for part in (path, *path.parents))
 
 
-def _give(folder: Path, uid: int) -> None:
+def _chown_all(folder: Path, uid: int) -> None:
     for path in (*folder.rglob("*"), folder):
         os.chown(path, uid, uid, follow_symlinks=False)
 
@@ -180,9 +180,9 @@ def _serve(server: Server, unused: threading.Event) -> None:
             postgres.wait(0.1)
 
 
-def main(folder: Path, binaries: Path, keeper_lock: int) -> None:
+def main(folder: Path, binaries: Path, supervisor_lock: int) -> None:
     unused = threading.Event()
-    with (folder / "users.lock").open("a") as users, open(keeper_lock, "a") as alive:
+    with (folder / "users.lock").open("a") as users, open(supervisor_lock, "a") as alive:
 
         def wait_for_last_user() -> None:
             fcntl.flock(users, fcntl.LOCK_EX)
@@ -195,7 +195,7 @@ def main(folder: Path, binaries: Path, keeper_lock: int) -> None:
         try:
             _serve(server, unused)
         finally:
-            if try_lock(users):  # Otherwise a user starts the next keeper, or tidies up.
+            if try_lock(users):  # Otherwise a user starts the next supervisor, or tidies up.
                 shutil.rmtree(server.runtime)
 
 

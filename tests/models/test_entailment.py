@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from langgraph_app.core.errors import ModelFailure
-from langgraph_app.models import entailment
+from langgraph_app.models import embedded, entailment
 
 LOG = " ".join(
     f"On day {n} the keeper counted {n * 7} gulls on the harbour wall." for n in range(1, 25)
@@ -56,7 +56,7 @@ def test_nothing_is_fetched_until_a_pair_is_read_and_a_failure_says_what_to_do(
     def refuse(*_, **__):
         raise OSError("no route")
 
-    monkeypatch.setattr(entailment, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(embedded, "user_cache_path", lambda _: tmp_path)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     model = entailment.LocalMeaning()
     assert model.read([]) == []

@@ -4,7 +4,7 @@ import dataclasses
 import pytest
 
 from langgraph_app.core.errors import BadInput, Conflict
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import DraftTextEvent
 from langgraph_app.service import deleting, results, runs, statistics, versions
 from langgraph_app.service.executor import Reporter, execute, finish
 from langgraph_app.storage.checkpoints import PostgresJournal
@@ -209,7 +209,7 @@ async def test_drafts_of_one_section_are_stored_once_a_batch(service, operator, 
     lease = await claim(service.database, run.run_id, seconds=10)
     progress = Reporter(lease, PostgresJournal(lease), None)
     for section, text in ((0, "A"), (1, "B"), (0, "A\x00 b"), (0, "A b c")):
-        progress.emit(Event(kind="draft_text", section=section, text=text))
+        progress.emit(DraftTextEvent(section=section, text=text))
     await lease.write(*progress.statements(), lease.finish_sql("cancelled"))
     stored = [e async for _, e in runs.events(service, operator, run.run_id)]
     assert [e.text for e in stored if e.kind == "draft_text"] == ["B", "A b c"]

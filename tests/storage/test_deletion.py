@@ -21,7 +21,7 @@ from langgraph_app.service import (
 from langgraph_app.service.wiring import Service
 from langgraph_app.storage import deletion
 from langgraph_app.storage.leases import LeaseLost, claim
-from langgraph_app.storage.results import StoredChoice, save_choice
+from langgraph_app.storage.results import StoredChoice, find_choice, save_choice
 from tests.fixtures.serving import HIVE_NOTES
 
 HR_NOTE = "# Staff\n\nMorwenna Quill got a written warning for lateness in March.\n"
@@ -200,3 +200,13 @@ def test_the_command_deletes_only_with_yes(database_url, simulator, run_command,
     assert refused.exit_code == 2 and "--yes" in refused.stderr
     assert json.loads(run_command("delete", "b", "--yes", "--json").stdout)["deleted"] == ["b"]
     assert run_command("delete", "b", "--yes").exit_code == 2
+
+
+async def test_a_deletion_spares_the_choices_of_other_runs(service, operator, hive_brief):
+    """Whatever the deleted run's id looks like: here, a key of their JSON and a LIKE pattern."""
+    choice = StoredChoice(reason="Honey.", among=("a-b",))
+    await save_choice(service.database, "c", choice)
+    for run_id in ("reason", "a_b"):
+        await runs.create(service, operator, hive_brief(), run_id=run_id)
+        await deletion.delete(service.database, [run_id], operator.workspace, operator.name)
+    assert await find_choice(service.database, "c") == choice

@@ -98,7 +98,7 @@ def test_a_killed_server_comes_back_with_its_rows(home):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
-def test_a_server_that_dies_with_its_keeper_comes_back_at_the_same_address(home, ending):
+def test_a_server_that_dies_with_its_supervisor_comes_back_at_the_same_address(home, ending):
     with EmbeddedPostgres(home) as server:
         url = server.url()
         for _ in range(2):
@@ -130,7 +130,7 @@ def test_a_full_disk_is_named(run_command, monkeypatch):
     assert result.exit_code == 1 and "is full: it has 3 MB left" in result.stdout
 
 
-def test_a_server_whose_keeper_was_killed_is_taken_over_and_stopped(home):
+def test_a_server_whose_supervisor_was_killed_is_taken_over_and_stopped(home):
     with start_user(home) as user:
         user.stdout.readline()
         orphan = postmaster(home)
@@ -188,9 +188,9 @@ def test_binaries_under_a_private_folder_run_and_it_stays_private(home, tmp_path
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
-def test_the_keeper_works_for_an_ordinary_user():
+def test_the_supervisor_works_for_an_ordinary_user():
     python = shutil.which("python3", path="/usr/bin")
-    if not (python and embedded.keeper._open_to_all(embedded._binaries())):
+    if not (python and embedded.supervisor._open_to_all(embedded._binaries())):
         pytest.skip("no Python or Postgres here that an ordinary user can reach")
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         shutil.chown(folder, "nobody")

@@ -43,7 +43,7 @@ async def test_a_run_that_outages_keep_stopping_loses_and_doubles_no_event(
         await atomically(self, statements)
 
     monkeypatch.setattr(Database, "atomically", failing)
-    monkeypatch.setattr(leases, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(leases, "_RETRY_SECONDS", 0)
     while run.active:
         writes = itertools.count()
         try:

@@ -11,7 +11,15 @@ from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.types import Command
 
 from langgraph_app import Brief, Publication, get_compiled_graph, get_page_graph
+from langgraph_app.core.trail import (
+    SectionFinishedEvent,
+    StageFailedEvent,
+    StageFinishedEvent,
+    StatusEvent,
+)
 from langgraph_app.service.replay import Case
+from langgraph_app.storage.database import open_database
+from langgraph_app.storage.runs import events_after
 
 STORED = sorted((Path(__file__).parent / "stored").iterdir())
 
@@ -113,6 +121,15 @@ def test_a_landing_page_renders_from_its_file_and_can_be_revised(copydesk):
     copydesk("revise", "page", "--section", "1", "Warmer", "--out", "revised")
     assert "£4.50" in Path("revised/index.html").read_text("utf-8")
     copydesk("verify", "revised")
+
+
+async def test_every_stored_event_is_read_as_its_kind(restored):
+    async with open_database(restored) as database:
+        stored = await database.rows("select distinct run_id from events")
+        kinds = {
+            type(e) for row in stored for _, e in await events_after(database, row["run_id"], 0)
+        }
+    assert kinds >= {StatusEvent, StageFinishedEvent, StageFailedEvent, SectionFinishedEvent}
 
 
 def test_a_saved_case_opens_with_its_request_calls_and_outcome(tmp_path):

@@ -1,10 +1,9 @@
 """What a writing stage works from: the plan, the evidence, the rules and a person's notes."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from langgraph_app.agents.writing.evidence import shown
 from langgraph_app.agents.writing.lines import Line, lines_of
@@ -211,5 +210,5 @@ def slots_of(rules: Rules) -> list[Slot]:
     return slots
 
 
-def announce(context: WritingContext, kind: Any, section: int, text: str) -> None:
-    context.ports.emit(Event(kind=kind, section=section, text=text, unverified=True))
+def announce(context: WritingContext, event: Callable[..., Event], section: int, text: str) -> None:
+    context.ports.emit(event(section=section, text=text, unverified=True))

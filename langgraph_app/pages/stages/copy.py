@@ -13,7 +13,7 @@ from langgraph_app.core.budget import Budget
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import SectionFinishedEvent, SectionStartedEvent
 from langgraph_app.core.types import Line
 from langgraph_app.pages.checks.gate import copy_faults
 from langgraph_app.pages.checks.invention import GIVEN_REQUIRES, GivenFacts, given_facts
@@ -80,13 +80,13 @@ class _CopyWriter:
         self, n: int, earlier: PageSection | None = None, instruction: str = ""
     ) -> PageSection:
         slot, ports = self.slots[n], self.ports
-        ports.emit(Event(kind="section_started", section=n, text=slot.id))
+        ports.emit(SectionStartedEvent(section=n, text=slot.id))
         if ports.small_model and covers(self.inventory.language) and not earlier:
             section = await write_stepwise(slot, self.inventory, self.strategy, self.given, ports)
         else:
             section = await self._ask_for_section(slot, earlier, instruction)
         text = "\n".join(section.lines())
-        ports.emit(Event(kind="section_finished", section=n, text=text, unverified=True))
+        ports.emit(SectionFinishedEvent(section=n, text=text, unverified=True))
         return section
 
     async def _ask_for_section(

@@ -8,7 +8,7 @@ from langgraph_app.checks.language import other_language, tag_of
 from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import NoteEvent
 from langgraph_app.pages.description import (
     OwnerStatement,
     has_price,
@@ -50,7 +50,7 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
 async def inventory(state: PageState, ports: Ports) -> None:
     taken = take_inventory(state.brief)
     for gap in taken.gaps:
-        ports.emit(Event(kind="note", text=gap))
+        ports.emit(NoteEvent(text=gap))
     write_stage_output(state, "inventory", taken)
 
 

@@ -10,7 +10,7 @@ from langgraph_app.core.agent_contracts import Contract, stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports, write_stage_output
-from langgraph_app.core.trail import Event
+from langgraph_app.core.trail import PlanEvent
 from langgraph_app.core.types import Line
 from langgraph_app.pages.checks.invention import (
     DENIAL,
@@ -120,7 +120,7 @@ async def structure(state: PageState, ports: Ports) -> None:
     plan = _choose_outline if ports.small_model else _plan_outline
     entries = await plan(state.brief, state.inventory, state.strategy, ports)
     slots = tuple(_slots(entries, state.inventory))
-    ports.emit(Event(kind="plan", text=f"{state.strategy.name}: {', '.join(s.id for s in slots)}"))
+    ports.emit(PlanEvent(text=f"{state.strategy.name}: {', '.join(s.id for s in slots)}"))
     write_stage_output(state, "slots", slots)
 
 

@@ -24,7 +24,12 @@ from langgraph_app.checks.text import links_in
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.ports import Ask, Fault
-from langgraph_app.core.trail import Repair
+from langgraph_app.core.trail import (
+    DraftTextEvent,
+    Repair,
+    SectionFinishedEvent,
+    SectionStartedEvent,
+)
 from langgraph_app.core.types import Tier, one_line
 from langgraph_app.prompts.loader import render_prompt
 
@@ -104,7 +109,7 @@ def _with_own_outline(
         )
         if context.plan.chart and place is not None:
             chart = context.plan.chart.model_copy(update={"section": s, "block": place})
-        announce(context, "section_finished", s, plain_text(section))
+        announce(context, SectionFinishedEvent, s, plain_text(section))
     # The plan's length stays, so that a draft which falls far short of it is still noticed.
     scale = sum(one.words for one in context.plan.sections) / max(
         1, sum(one.words for one in planned)
@@ -148,7 +153,7 @@ def _with_sections(
             sections[s] = Section(heading=heading, blocks=blocks)
             if chart and chart.section == s:
                 chart = chart.model_copy(update={"block": place})
-            announce(context, "section_finished", s, plain_text(sections[s]))
+            announce(context, SectionFinishedEvent, s, plain_text(sections[s]))
     context = replace(context, plan=context.plan.model_copy(update={"chart": chart}))
     return context, document.with_sections(sections).model_copy(update={"title": title})
 
@@ -165,7 +170,7 @@ def _plain(heading: str) -> str:
 
 async def _reply(context: WritingContext, document: Document, task: _Task) -> SectionsReply:
     for s in () if task.earlier else task.lengths:
-        announce(context, "section_started", s, context.plan.sections[s].heading)
+        announce(context, SectionStartedEvent, s, context.plan.sections[s].heading)
     ids = _evidence(context, document, task.lengths)
     try:
         return await _ask(context, document, task, ids)
@@ -269,7 +274,7 @@ def _progress(context: WritingContext, indexes: Sequence[int]) -> Callable[[Any]
         for s, part in zip(indexes, parts if isinstance(parts, list) else (), strict=False):
             if (text := one_line(text_so_far(part))) != shown.get(s, ""):
                 shown[s] = text
-                announce(context, "draft_text", s, text)
+                announce(context, DraftTextEvent, s, text)
 
     return show
 

@@ -14,7 +14,7 @@ from langgraph_app.article.outputs import Assignment
 from langgraph_app.checks.structure import too_long
 from langgraph_app.checks.text import terms
 from langgraph_app.checks.wording import faults_in
-from langgraph_app.core.trail import Repair
+from langgraph_app.core.trail import Repair, SectionFinishedEvent, SectionStartedEvent
 
 _HEADING_WORDS = 8
 _FEWEST_WORDS_TO_NAME = 40
@@ -49,11 +49,11 @@ async def _write_in_turn(
     for turn, s in enumerate(order := sorted(notes)):
         left = context.rules.words - document.words
         words = round(left * budgets[s] / (sum(budgets[later] for later in order[turn:]) or 1))
-        announce(context, "section_started", s, document.sections[s].heading)
+        announce(context, SectionStartedEvent, s, document.sections[s].heading)
         document = await grow_section(context, document, s, max(words, budgets[s] // 2), notes[s])
         if not document.sections[s].blocks:
             document = document.with_sections({s: earlier[s]})
-        announce(context, "section_finished", s, plain_text(document.sections[s]))
+        announce(context, SectionFinishedEvent, s, plain_text(document.sections[s]))
     # What one section had no evidence for, another may.
     for s in context.open_sections:
         if document.words < context.rules.min_words and context.plan.sections[s].role == "body":

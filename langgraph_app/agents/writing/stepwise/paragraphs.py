@@ -27,7 +27,7 @@ from langgraph_app.checks.gate import inspect_text
 from langgraph_app.checks.text import split_sentences, terms
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.ports import Ask
-from langgraph_app.core.trail import Repair
+from langgraph_app.core.trail import DraftTextEvent, Repair
 from langgraph_app.prompts.loader import render_prompt
 
 WORDS_A_SENTENCE = 19
@@ -209,7 +209,7 @@ async def _paragraph(
 
     def progress(data: Any) -> None:
         if text := " ".join(f"{so_far} {text_so_far(data)}".split()):
-            announce(context, "draft_text", index, text)
+            announce(context, DraftTextEvent, index, text)
 
     reply = await context.ports.ask(
         Ask(prompt, ParagraphReply, label, words, narrow=narrow, on_partial=progress)
