@@ -77,7 +77,9 @@ class PagePipeline(Pipeline[PageBrief, PageState]):
 
         await seed_page_revision(graph, config, parent, revision)
 
-    def files(self, state: PageState, formats: Sequence[str], quotes: bool) -> dict[str, bytes]:
+    def files(
+        self, wiring: Wiring, state: PageState, formats: Sequence[str], quotes: bool
+    ) -> dict[str, bytes]:
         from langgraph_app.delivery.exports import RECORD_FILE, record_json
         from langgraph_app.pages.rendering import assets_of, page_json
 

@@ -68,12 +68,12 @@ class ArticlePipeline(Pipeline[Brief, EnrichedContentState]):
         await seed_revision(graph, config, parent, revision)
 
     def files(
-        self, state: EnrichedContentState, formats: Sequence[str], quotes: bool
+        self, wiring: Wiring, state: EnrichedContentState, formats: Sequence[str], quotes: bool
     ) -> dict[str, bytes]:
         from langgraph_app.delivery.exports import files_of
 
         assert state.publication
-        return files_of(state.publication, formats, quotes=quotes)
+        return files_of(state.publication, formats, quotes=quotes, author=wiring.settings.author)
 
 
 def check_section(revision: Revision, sections: int) -> None:

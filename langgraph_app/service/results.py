@@ -90,7 +90,7 @@ async def files(
 ) -> dict[str, bytes]:
     state = await published_state(service, caller, run_id)
     pipeline = pipeline_named(pipeline_name(state.brief))
-    return await asyncio.to_thread(pipeline.files, state, formats, quotes)
+    return await asyncio.to_thread(pipeline.files, service, state, formats, quotes)
 
 
 async def last_state(service: Service, caller: Caller, run_id: str) -> RunState | None:

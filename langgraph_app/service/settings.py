@@ -39,6 +39,8 @@ class AppSettings(Settings):
     """The team's templates and styles. By default `catalog` in `COPYDESK_HOME`, if it is there."""
     extensions: str | None = Field(default=None, pattern=r"^[\w.]+:\w+$")
     """`module:name` of the team's `Extensions`."""
+    author: str = ""
+    """Who the metadata of a PDF or DOCX names as its author."""
     models: ModelSettings = ModelSettings()
     budgets: Budgets = Budgets()
     ceilings: Ceilings = Ceilings()

@@ -93,7 +93,9 @@ class Pipeline(Protocol[BriefT, StateT]):
     ) -> None:
         """Write the first checkpoint of a new version."""
 
-    def files(self, state: StateT, formats: Sequence[str], quotes: bool) -> dict[str, bytes]:
+    def files(
+        self, wiring: Wiring, state: StateT, formats: Sequence[str], quotes: bool
+    ) -> dict[str, bytes]:
         """The files of a published run, by name. It may block."""
 
 

@@ -131,6 +131,15 @@ def test_it_has_bookmarks_metadata_and_its_figure():
     assert len(list(pdf[0].get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) == 1
 
 
+def test_the_contents_keep_their_page_numbers_at_the_end_of_the_line():
+    body = (block("paragraph", said("نص")),)
+    publication = published(Section(heading="عن `x`", blocks=body), language="ar", contents=True)
+    number = next(
+        box for character, box in characters(export(publication, "pdf")) if character == "1"
+    )
+    assert number[0] == pytest.approx(MARGIN, abs=3)
+
+
 def test_it_is_tagged():
     data = export(harbour(), "pdf")
     assert pypdfium2.PdfDocument(data).is_tagged()

@@ -3,7 +3,7 @@ import pytest
 
 from langgraph_app.api.app import create_app
 from langgraph_app.service.access import create_key, operator
-from tests.delivery.desk import open_desk
+from tests.delivery.releases import open_releaser
 from tests.delivery.servers import GhostStandIn, Relay, serve
 
 RELEASES = "/v1/runs/first/releases"
@@ -17,11 +17,11 @@ def relay():
 
 @pytest.fixture
 async def ask(database_url, monkeypatch, relay):
-    async with open_desk(monkeypatch, "ghost", relay.url, GhostStandIn.secret) as desk:
-        transport = httpx.ASGITransport(create_app(desk.service))
+    async with open_releaser(monkeypatch, "ghost", relay.url, GhostStandIn.secret) as releaser:
+        transport = httpx.ASGITransport(create_app(releaser.service))
 
         async def ask(role, path, body=None):
-            _, key = await create_key(desk.service, operator(), role, name=f"A {role}")
+            _, key = await create_key(releaser.service, operator(), role, name=f"A {role}")
             headers = {"authorization": f"Bearer {key}"}
             async with httpx.AsyncClient(transport=transport, headers=headers) as client:
                 url = f"http://localhost{path}"

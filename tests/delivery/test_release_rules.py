@@ -15,58 +15,60 @@ from langgraph_app.service import releasing
 from langgraph_app.service.access import Forbidden, audit_log
 from langgraph_app.storage.releases import SenderLease
 from tests.delivery import samples
-from tests.delivery.desk import EDITOR, open_desk
 from tests.delivery.real_blogs import free_port
+from tests.delivery.releases import EDITOR, open_releaser
 from tests.delivery.servers import GhostStandIn, WordPressStandIn, serve
 
 
 @pytest.fixture
-async def desk(database_url, monkeypatch, tmp_path):
-    async with open_desk(monkeypatch, "folder", tmp_path) as desk:
-        yield desk
+async def releaser(database_url, monkeypatch, tmp_path):
+    async with open_releaser(monkeypatch, "folder", tmp_path) as releaser:
+        yield releaser
 
 
-async def test_only_the_exact_published_text_goes_out(desk, tmp_path):
+async def test_only_the_exact_published_text_goes_out(releaser, tmp_path):
     good = samples.harbour()
     changed = Publication(text=good.text.replace("24%", "42%"), record=good.record)
-    await desk.publish("changed", publication=changed)
+    await releaser.publish("changed", publication=changed)
     with pytest.raises(Altered):
-        await desk.release("changed")
-    await desk.service.database.execute("update runs set status = 'awaiting_review'")
+        await releaser.release("changed")
+    await releaser.service.database.execute("update runs set status = 'awaiting_review'")
     with pytest.raises(Conflict, match="awaiting_review"):
-        await desk.release()
+        await releaser.release()
     assert list(tmp_path.iterdir()) == []
 
 
-async def test_roles_and_workspaces_hold(desk, tmp_path):
-    await desk.publish("theirs", workspace="other")
+async def test_roles_and_workspaces_hold(releaser, tmp_path):
+    await releaser.publish("theirs", workspace="other")
     outsider = replace(EDITOR, workspace="other")
     with pytest.raises(Forbidden):
-        await releasing.release(desk.service, replace(EDITOR, role="writer"), "first", "site")
+        await releasing.release(releaser.service, replace(EDITOR, role="writer"), "first", "site")
     with pytest.raises(NotFound):
-        await desk.release("theirs")
+        await releaser.release("theirs")
     with pytest.raises(NotFound):
-        await releasing.releases(desk.service, outsider, "first")
+        await releasing.releases(releaser.service, outsider, "first")
     with pytest.raises(NotFound, match="no target 'site' for this workspace"):
-        await releasing.release(desk.service, outsider, "theirs", "site")
+        await releasing.release(releaser.service, outsider, "theirs", "site")
     assert list(tmp_path.iterdir()) == []
 
 
-async def test_a_release_is_audited_once(desk):
-    sent = await desk.release()
-    await desk.release()
-    ended, asked = await audit_log(desk.service, replace(EDITOR, role="admin"))
+async def test_a_release_is_audited_once(releaser):
+    sent = await releaser.release()
+    await releaser.release()
+    ended, asked = await audit_log(releaser.service, replace(EDITOR, role="admin"))
     assert (asked.action, ended.action) == ("release.requested", "release.sent")
     assert (ended.actor, ended.subject, ended.detail["url"]) == ("Editor", "first", sent.url)
 
 
-async def test_a_sender_that_was_overtaken_can_write_nothing(desk):
-    frozen, successor = (SenderLease(desk.service.database, "first", "there", 60) for _ in range(2))
+async def test_a_sender_that_was_overtaken_can_write_nothing(releaser):
+    frozen, successor = (
+        SenderLease(releaser.service.database, "first", "there", 60) for _ in range(2)
+    )
     assert await frozen.take() and not await successor.take()
     await frozen.intend("first", "site", "ghost", "hash", live=False, by="Editor")
-    assert await desk.statuses() == ["sending"]
+    assert await releaser.statuses() == ["sending"]
     await frozen.extend(0)
-    assert await desk.statuses() == ["unclear"]
+    assert await releaser.statuses() == ["unclear"]
     assert await successor.take()
     with pytest.raises(Conflict):
         await frozen.save(ReleaseProgress(unanswered=True))
@@ -76,11 +78,11 @@ async def test_wordpress_is_reached_without_pretty_links(database_url, monkeypat
     blog = WordPressStandIn(pretty=False)
     with serve(blog) as url:
         address, user = f"{url}/wp-admin/", "user = 'editor'"
-        async with open_desk(monkeypatch, "wordpress", address, "wrong", user) as desk:
+        async with open_releaser(monkeypatch, "wordpress", address, "wrong", user) as releaser:
             with pytest.raises(ReleaseFailed, match="Check the secret"):
-                await desk.release()
+                await releaser.release()
             monkeypatch.setenv("SITE_SECRET", blog.secret.partition(":")[2])
-            await desk.release()
+            await releaser.release()
     assert len(blog.posts) == 1
 
 
@@ -95,18 +97,18 @@ async def test_wordpress_is_reached_without_pretty_links(database_url, monkeypat
 )
 async def test_a_wrong_server_fails_with_its_cause(database_url, monkeypatch, reply, message):
     with serve(lambda _: reply) as url:
-        async with open_desk(monkeypatch, "ghost", url, GhostStandIn.secret) as desk:
+        async with open_releaser(monkeypatch, "ghost", url, GhostStandIn.secret) as releaser:
             with pytest.raises(ReleaseFailed, match=message):
-                await desk.release()
-            assert await desk.statuses() == ["failed"]
+                await releaser.release()
+            assert await releaser.statuses() == ["failed"]
 
 
 async def test_a_target_that_is_down_is_not_left_in_doubt(database_url, monkeypatch):
     url = f"http://127.0.0.1:{free_port()}"
-    async with open_desk(monkeypatch, "ghost", url, GhostStandIn.secret) as desk:
+    async with open_releaser(monkeypatch, "ghost", url, GhostStandIn.secret) as releaser:
         with pytest.raises(TargetUnreachable, match="Cannot connect"):
-            await desk.release()
-        assert await desk.statuses() == ["failed"]
+            await releaser.release()
+        assert await releaser.statuses() == ["failed"]
 
 
 @pytest.mark.parametrize(

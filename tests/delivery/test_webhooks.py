@@ -8,7 +8,7 @@ from langgraph_app.delivery.release.settings import NotifySettings
 from langgraph_app.service import runs
 from langgraph_app.service.executor import notify
 from tests.delivery import samples
-from tests.delivery.desk import EDITOR, kill_when_held, open_desk
+from tests.delivery.releases import EDITOR, kill_when_held, open_releaser
 from tests.delivery.servers import WEBHOOK_SECRET, Receiver, Relay, serve
 
 
@@ -24,18 +24,22 @@ def relay(receiver):
 
 
 @pytest.fixture
-async def desk(database_url, monkeypatch, relay):
-    async with open_desk(monkeypatch, "webhook", f"{relay.url}/t0ken", WEBHOOK_SECRET) as desk:
-        yield desk
+async def releaser(database_url, monkeypatch, relay):
+    async with open_releaser(
+        monkeypatch, "webhook", f"{relay.url}/t0ken", WEBHOOK_SECRET
+    ) as releaser:
+        yield releaser
 
 
 def distinct(relay):
     return {(request.headers["webhook-id"], request.body) for request in relay.writes}
 
 
-async def test_each_version_is_one_signed_message_with_the_exact_text(desk, receiver, relay):
-    second = await desk.publish("second", parent="first", ending="Begin at the quay, café 太陽.")
-    outcomes = [await desk.release(run) for run in ("first", "first", "second")]
+async def test_each_version_is_one_signed_message_with_the_exact_text(releaser, receiver, relay):
+    second = await releaser.publish(
+        "second", parent="first", ending="Begin at the quay, café 太陽."
+    )
+    outcomes = [await releaser.release(run) for run in ("first", "first", "second")]
     (first_id, first), (second_id, message) = receiver.messages
     data = message["data"]
     assert first_id != second_id and first["data"]["article_id"] == data["article_id"]
@@ -46,50 +50,50 @@ async def test_each_version_is_one_signed_message_with_the_exact_text(desk, rece
     assert outcomes[0].url == relay.url, "the path may be a secret"
 
 
-async def test_retries_carry_one_id_even_across_commands(desk, relay):
+async def test_retries_carry_one_id_even_across_commands(releaser, relay):
     relay.faults = ["cut before saving", "cut after saving", "429 before saving"]
     with pytest.raises(Unclear):
-        await desk.release()
-    assert await desk.statuses() == ["unclear"]
-    await desk.release()
+        await releaser.release()
+    assert await releaser.statuses() == ["unclear"]
+    await releaser.release()
     assert (len(relay.writes), len(distinct(relay))) == (4, 1)
 
 
 @pytest.mark.parametrize("fault", ["hold before saving", "hold after saving"])
-async def test_the_retry_after_kill_9_carries_the_same_id(desk, relay, fault):
+async def test_the_retry_after_kill_9_carries_the_same_id(releaser, relay, fault):
     relay.faults = [fault]
     await kill_when_held(relay)
-    await desk.release()
+    await releaser.release()
     assert (len(relay.writes), len(distinct(relay))) == (2, 1)
 
 
-async def test_a_receiver_that_is_gone_is_not_asked_again(desk, relay):
+async def test_a_receiver_that_is_gone_is_not_asked_again(releaser, relay):
     relay.faults = ["410 before saving"]
     with pytest.raises(ReleaseFailed, match="410"):
-        await desk.release()
-    assert (len(relay.writes), await desk.statuses()) == (1, ["failed"])
+        await releaser.release()
+    assert (len(relay.writes), await releaser.statuses()) == (1, ["failed"])
 
 
 async def test_a_redirect_is_not_followed(database_url, monkeypatch, relay):
     with serve(lambda _: httpx.Response(307, headers={"location": relay.url})) as url:
-        async with open_desk(monkeypatch, "webhook", url, WEBHOOK_SECRET) as desk:
+        async with open_releaser(monkeypatch, "webhook", url, WEBHOOK_SECRET) as releaser:
             with pytest.raises(ReleaseFailed, match="redirects"):
-                await desk.release()
+                await releaser.release()
     assert relay.writes == []
 
 
 @pytest.mark.parametrize("secret", ["", "my pass phrase!", "whsec_", "whsec_abcde"])
-async def test_a_secret_that_cannot_sign_sends_nothing(desk, relay, monkeypatch, secret):
+async def test_a_secret_that_cannot_sign_sends_nothing(releaser, relay, monkeypatch, secret):
     monkeypatch.setenv("SITE_SECRET", secret)
     with pytest.raises(BadSettings):
-        await desk.release()
+        await releaser.release()
     assert relay.writes == []
 
 
 async def test_a_notice_goes_only_where_asked_and_never_fails_the_run(
-    desk, relay, receiver, caplog
+    releaser, relay, receiver, caplog
 ):
-    run = await runs.get(desk.service, EDITOR, "first")
+    run = await runs.get(releaser.service, EDITOR, "first")
     hook = {"url": relay.url, "secret_env": "SITE_SECRET"}
     await notify(None, run)
     await notify(NotifySettings(**hook, events=["failed"]), run)

@@ -2,6 +2,8 @@
 
 import json
 
+import docx
+import pypdfium2
 import pytest
 from click.testing import CliRunner
 
@@ -69,3 +71,11 @@ def test_operators_hear_of_a_failure_but_not_of_its_text(site, apiary, simulator
     [(_, notice)] = operators.messages
     assert notice["type"] == "run.failed" and "Orla" not in str(notice)
     assert notice["data"]["error"]["kind"] == failed["error"]["kind"]
+
+
+def test_the_author_in_the_settings_reaches_the_pdf_and_the_docx(site, apiary):
+    settings_file().write_text("author = 'Orla Honey'")
+    formats = ["--format", "pdf", "--format", "docx", "--out", "out"]
+    run("write", "Beekeeping at Orla Honey", "--source", apiary, "--words", 200, *formats)
+    assert pypdfium2.PdfDocument("out/article.pdf").get_metadata_value("Author") == "Orla Honey"
+    assert docx.Document("out/article.docx").core_properties.author == "Orla Honey"

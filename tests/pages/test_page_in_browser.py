@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from langgraph_app.core.types import sha256
 from langgraph_app.pages.files import prepare_image
 from langgraph_app.pages.page import LAYOUTS, Custom, Item, Page, PageSection, Theme
 from langgraph_app.pages.rendering import assets_of, render_page, self_contained
@@ -54,6 +55,10 @@ def every_layout(hero, palette, typeface, pictures=()):
 def test_contrast_is_wcags():
     assert contrast("#000000", "#ffffff") == pytest.approx(21)
     assert contrast("#ffffff", "#767676") == pytest.approx(4.54, abs=0.01)
+
+
+def test_no_icon_that_a_stored_page_may_name_is_lost():
+    assert sha256(" ".join(sorted(all_icons()))).startswith("9018a9f0ae561cec")
 
 
 def test_every_palette_can_be_read_and_every_icon_exists():

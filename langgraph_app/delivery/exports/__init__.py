@@ -20,8 +20,13 @@ FORMATS = tuple(MEDIA_TYPES)
 RECORD_FILE = "assurance.json"
 
 
-def export(publication: Publication, format: str, *, quotes: bool = False) -> bytes:
-    """One format. With `quotes`, the HTML shows each claim's supporting quote beside it."""
+def export(
+    publication: Publication, format: str, *, quotes: bool = False, author: str = ""
+) -> bytes:
+    """One format. With `quotes`, the HTML shows each claim's supporting quote beside it.
+
+    `author` goes in the metadata of a PDF or DOCX.
+    """
     if format == "md":
         return exact_text(publication).encode()
     if format == "html":
@@ -31,11 +36,11 @@ def export(publication: Publication, format: str, *, quotes: bool = False) -> by
     if format == "docx":
         from langgraph_app.delivery.exports.word import render_docx
 
-        return render_docx(checked_article(publication))
+        return render_docx(checked_article(publication), author)
     if format == "pdf":
         from langgraph_app.delivery.exports.pdf import render_pdf
 
-        return render_pdf(checked_article(publication))
+        return render_pdf(checked_article(publication), author)
     raise BadInput(f"There is no format {format!r}.", remedy=f"Use one of {', '.join(FORMATS)}.")
 
 
@@ -45,7 +50,7 @@ def record_json(record: AssuranceRecord) -> bytes:
 
 
 def files_of(
-    publication: Publication, formats: Iterable[str] = (), *, quotes: bool = False
+    publication: Publication, formats: Iterable[str] = (), *, quotes: bool = False, author: str = ""
 ) -> dict[str, bytes]:
     """By file name: the exact text, its record, its figures, and each other format asked for."""
     record = publication.record
@@ -54,5 +59,8 @@ def files_of(
         record.file: export(publication, "md"),
         RECORD_FILE: record_json(record),
         **(images_of(record.article) if record.article else {}),
-        **{f"article.{format}": export(publication, format, quotes=quotes) for format in others},
+        **{
+            f"article.{format}": export(publication, format, quotes=quotes, author=author)
+            for format in others
+        },
     }

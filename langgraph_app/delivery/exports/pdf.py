@@ -20,7 +20,6 @@ from langgraph_app.delivery.exports.typesetting import typeset_pdf
 
 Data = dict[str, Any]
 
-_AUTHOR = "Copydesk"
 _LONGEST_URL = 8000
 """Typst refuses to link a longer one."""
 _LONGEST_PROPERTY = 2000
@@ -29,14 +28,14 @@ _SERIF_LETTERS = re.compile(r"[\u0041-\u052f\u1e00-\u1fff]")
 """Latin, Greek and Cyrillic, which the serif font has."""
 
 
-def render_pdf(published: PublishedArticle) -> bytes:
+def render_pdf(published: PublishedArticle, author: str) -> bytes:
     article = published.article
     contents_label, references_label = labels(article.language)
     language = article.language.partition("-")[0].lower()
     letters = "".join(c for _, _, s in article.document.walk() for c in s.text if c.isalpha())
     builder = _BlockBuilder(article)
     data = {
-        "metadata": _metadata(published),
+        "metadata": _metadata(published, author),
         "language": language if re.fullmatch("[a-z]{2,3}", language) else "und",
         "right_to_left": published.right_to_left,
         "serif": len(_SERIF_LETTERS.findall(letters)) >= 0.9 * len(letters),
@@ -53,11 +52,11 @@ def render_pdf(published: PublishedArticle) -> bytes:
     return typeset_pdf("article.typ", data, builder.figures, published.published_at)
 
 
-def _metadata(published: PublishedArticle) -> Data:
+def _metadata(published: PublishedArticle, author: str) -> Data:
     keywords = ", ".join(published.keywords)[:_LONGEST_PROPERTY]
     return {
         "title": published.title[:_LONGEST_PROPERTY],
-        "author": _AUTHOR,
+        "author": author[:_LONGEST_PROPERTY] or "Copydesk",
         "description": published.description[:_LONGEST_PROPERTY] or None,
         "keywords": [*filter(None, [keywords]), f"text-sha256:{published.record.text_sha256}"],
     }

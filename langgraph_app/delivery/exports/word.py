@@ -50,7 +50,7 @@ _LEFT_TO_RIGHT = regex.compile(f"({_stretch(_LEFT, _RIGHT, _DIGITS)}|{_NUMBER})"
 _RIGHT_TO_LEFT = regex.compile(f"({_stretch(_RIGHT, _LEFT, '')})")
 
 
-def render_docx(published: PublishedArticle) -> bytes:
+def render_docx(published: PublishedArticle, author: str) -> bytes:
     writer = _WordWriter(published)
     writer.article()
     about = writer.document.core_properties
@@ -59,7 +59,7 @@ def render_docx(published: PublishedArticle) -> bytes:
     about.keywords = ", ".join(published.keywords)[:_LONGEST_PROPERTY]
     about.identifier = published.record.text_sha256
     about.language = published.article.language
-    about.author = about.last_modified_by = ""
+    about.author = about.last_modified_by = author[:_LONGEST_PROPERTY]
     about.created = about.modified = published.published_at
     output = io.BytesIO()
     writer.document.save(output)
@@ -137,7 +137,7 @@ class _WordWriter:
 
     def _table(self, block: Block) -> None:
         rows = [list(block.header), *(row.cells for row in block.sentences)]
-        table = self.document.add_table(len(rows), max(map(len, rows)), "Article Table")
+        table = self.document.add_table(len(rows), max(1, *map(len, rows)), "Article Table")
         if self._right_to_left:
             table.table_direction = WD_TABLE_DIRECTION.RTL
         _share_width(table, rows)
@@ -222,7 +222,7 @@ def split_by_direction(text: str, right_to_left: bool) -> list[tuple[str, bool]]
 
 def _share_width(table: Table, rows: list[list[str]]) -> None:
     """Wider columns for longer text, since not every reader fits them by itself."""
-    columns = list(zip_longest(*rows, fillvalue=""))
+    columns = list(zip_longest(*rows, fillvalue="")) or [("",)]
     weights = [min(max(map(len, column)), 40) + 8 for column in columns]
     widths = [Emu(_TEXT_WIDTH * weight // sum(weights)) for weight in weights]
     for column, width in zip(table.columns, widths, strict=True):

@@ -43,7 +43,6 @@
 #show heading.where(level: 1): set text(14.5pt)
 // In a show rule, since a bookmark can take only plain text from a heading's body.
 #show heading: breaking.with(measure-width)
-#show outline.entry: breaking.with(measure-width - 30pt)
 #show link: set text(accent)
 #show raw: set text(font: ("DejaVu Sans Mono", ..sans), dir: ltr)
 #show figure.caption: set text(9pt, soft, font: sans)
@@ -134,7 +133,12 @@
 
 #if data.contents != none {
   set text(10pt, font: sans)
-  set outline.entry(fill: text(rule, repeat(gap: 3pt)[.]))
+  // The mark keeps the page number at the line's end after a word of the other direction.
+  let mark = if data.right_to_left { "\u{200f}" } else { "\u{200e}" }
+  show outline.entry: entry => block(spacing: 7pt, link(entry.element.location(), text(ink, {
+    breaking(measure-width - 30pt, entry.body())
+    [#mark #box(width: 1fr, text(rule, entry.fill)) #entry.page()]
+  })))
   block(width: 100%, stroke: (y: 0.5pt + rule), inset: (y: 12pt), below: 20pt, {
     block(below: 10pt, strong(data.contents))
     outline(title: none, depth: 1)

@@ -17,7 +17,7 @@ EDITOR = Caller(name="Editor", role="reviewer", workspace="default")
 
 
 @dataclass
-class Desk:
+class Releaser:
     service: Service
 
     async def publish(self, run_id, parent=None, publication=None, workspace="default", **fields):
@@ -54,7 +54,7 @@ class Desk:
 
 
 @asynccontextmanager
-async def open_desk(monkeypatch, kind, url, secret="", more=""):
+async def open_releaser(monkeypatch, kind, url, secret="", more=""):
     """A service with one target, `site`, and one published run, `first`."""
     monkeypatch.setenv("SITE_SECRET", secret)
     monkeypatch.setattr("langgraph_app.delivery.release.client.PAUSES", (0, 0))
@@ -65,9 +65,9 @@ async def open_desk(monkeypatch, kind, url, secret="", more=""):
         f"{settle}\n{more}\n"
     )
     async with open_service(os.environ["COPYDESK_DATABASE_URL"]) as service:
-        desk = Desk(service)
-        await desk.publish("first")
-        yield desk
+        releaser = Releaser(service)
+        await releaser.publish("first")
+        yield releaser
 
 
 def start_release(*arguments, before="pass"):
