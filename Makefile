@@ -13,7 +13,8 @@ test: lint
 	$(BIN)/pytest -q -n auto
 
 test-lowest: .venv-lowest/installed
-	.venv-lowest/bin/pytest -q -n auto tests/core tests/graph tests/models tests/service tests/test_docs.py
+	.venv-lowest/bin/pytest -q -n auto tests/core tests/graph tests/models tests/service tests/upgrade \
+		tests/storage/test_serializer.py tests/test_docs.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff format --check .

@@ -22,7 +22,13 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph_app.core.errors import DollarBudgetExceeded, TokenBudgetExceeded, kind_of
 from langgraph_app.core.scope import CURRENT, POLL_SECONDS, Scope
 from langgraph_app.core.trail import Call, Usage
-from langgraph_app.models.provider import ModelReply, ModelRequest, most_usage, usage_of
+from langgraph_app.models.provider import (
+    ModelReply,
+    ModelRequest,
+    most_usage,
+    token_counts,
+    usage_of,
+)
 
 ASSUMED_OUTPUT_TOKENS = 4096
 """What is reserved for the reply of a model that has no `max_tokens`."""
@@ -73,17 +79,13 @@ def _pending_model_call(
 def _reply_in(result: LLMResult | None) -> ModelReply:
     generations = [one for group in (result.generations if result else ()) for one in group]
     message = getattr(next(iter(generations), None), "message", None)
-    usage = getattr(message, "usage_metadata", None) or {}
     said = {**((result and result.llm_output) or {}), **getattr(message, "response_metadata", {})}
-    cache, calls = usage.get("input_token_details", {}), getattr(message, "tool_calls", ())
+    calls = getattr(message, "tool_calls", ())
     return ModelReply(
         text="".join((*(one.text for one in generations), *map(str, calls))),
         stop=str(said.get("finish_reason") or said.get("stop_reason") or ""),
         model=str(said.get("model_name") or said.get("model") or ""),
-        input_tokens=usage.get("input_tokens") or None,
-        output_tokens=usage.get("output_tokens") or None,
-        cache_read_tokens=cache.get("cache_read") or 0,
-        cache_write_tokens=cache.get("cache_creation") or 0,
+        **token_counts(getattr(message, "usage_metadata", None)),
     )
 
 

@@ -17,7 +17,14 @@ from langgraph_app.core.ports import Profile
 from langgraph_app.core.scope import CURRENT
 from langgraph_app.models import vendors
 from langgraph_app.models.faults import classify
-from langgraph_app.models.provider import ModelReply, ModelRequest, OnText, TransportFault
+from langgraph_app.models.provider import (
+    Ending,
+    ModelReply,
+    ModelRequest,
+    OnText,
+    TransportFault,
+    token_counts,
+)
 from langgraph_app.models.settings import ModelSettings, profile_of
 from langgraph_app.models.vendors import portable
 
@@ -27,7 +34,7 @@ _SAFE_CAP, _THINKERS_CAP = 16_000, 64_000
 """The most that a cut-off raises the cap to, when the model's own limit is not known."""
 _SOURCES = re.compile(r"<sources>.*?</sources>\n", re.DOTALL)
 _FEWEST_CACHED_CHARACTERS = 4096
-_ENDINGS = {
+_ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(
         ("length", "max_tokens", "context_exceeded", "model_context_window_exceeded"), "truncated"
     ),
@@ -185,7 +192,7 @@ class _Stream:
         self.pieces: list[str] = []
         self.stop = ""
         self._model = ""
-        self._ending = "complete"
+        self._ending: Ending = "complete"
         self._usage: UsageMetadata | None = None
 
     def add(self, chunk: AIMessage) -> None:
@@ -205,21 +212,13 @@ class _Stream:
             self.stop, self._ending = "prompt_blocked", "content_filter"
 
     def reply(self, failure: TransportFault | None) -> ModelReply:
-        usage: dict[str, Any] = dict(self._usage or {})
-        cache = usage.get("input_token_details", {})
-        written = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
-        return ModelReply.model_validate(
-            {
-                "text": "".join(self.pieces),
-                "ending": self._ending,
-                "stop": self.stop,
-                "model": self._model,
-                "input_tokens": usage.get("input_tokens") or None,
-                "output_tokens": usage.get("output_tokens") or None,
-                "cache_read_tokens": cache.get("cache_read") or 0,
-                "cache_write_tokens": sum(cache.get(name) or 0 for name in written),
-                "failure": failure,
-            }
+        return ModelReply(
+            text="".join(self.pieces),
+            ending=self._ending,
+            stop=self.stop,
+            model=self._model,
+            failure=failure,
+            **token_counts(self._usage),
         )
 
 

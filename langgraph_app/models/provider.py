@@ -11,6 +11,7 @@ from langgraph_app.core.trail import Usage
 from langgraph_app.core.types import Text, Value
 
 Message = tuple[Literal["system", "user", "assistant"], str]
+Ending = Literal["complete", "truncated", "refusal", "content_filter", "off_schema"]
 OnText = Callable[[str], None]
 _TOKENS_AN_IMAGE = 1600
 _PIECE = re.compile(r"[^\W\d_]+|\d{1,3}")
@@ -50,7 +51,7 @@ class TransportFault(Value):
 
 class ModelReply(Value):
     text: Text = ""
-    ending: Literal["complete", "truncated", "refusal", "content_filter", "off_schema"] = "complete"
+    ending: Ending = "complete"
     stop: Text = ""
     """The provider's own word for the ending."""
     model: Text = ""
@@ -72,6 +73,20 @@ class Provider(Protocol):
 
     async def complete(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         """Stream each piece of text to `on_text`. A failed call is a Reply with a `failure`."""
+
+
+def token_counts(usage: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The counts of a `ModelReply`, from LangChain's `usage_metadata`."""
+    usage = usage or {}
+    cache = usage.get("input_token_details", {})
+    # Anthropic's cache writes come under their lifetime, with `cache_creation` then zero.
+    written = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
+    return {
+        "input_tokens": usage.get("input_tokens") or None,
+        "output_tokens": usage.get("output_tokens") or None,
+        "cache_read_tokens": cache.get("cache_read") or 0,
+        "cache_write_tokens": sum(cache.get(name) or 0 for name in written),
+    }
 
 
 def estimate_tokens(text: str) -> int:

@@ -146,14 +146,7 @@ async def sweep(database: Database) -> None:
         "delete from snapshots where created_at < now() - interval '1 hour' "
         "and not exists (select from runs where sources = snapshots.id)"
     )
-    unheld = await database.rows(
-        """
-        select id from documents d
-        where not exists (select from collection_files where document = d.id)
-          and not exists (select from snapshot_documents where document = d.id)
-        """
-    )
-    await documents.sweep(database, [row["id"] for row in unheld])
+    await documents.sweep(database, None)
 
 
 async def latest(database: Database) -> int:

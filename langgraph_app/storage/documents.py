@@ -124,21 +124,23 @@ async def drop_snapshots(database: Database, snapshots: Sequence[str]) -> None:
     await sweep(database, [row["document"] for row in rows])
 
 
-async def sweep(database: Database, ids: Sequence[str]) -> None:
-    """Delete those of the documents that nothing holds any more."""
+async def sweep(database: Database, ids: list[str] | None) -> None:
+    """Delete the documents that nothing holds any more, among those ids or else among all."""
+    if ids == []:
+        return
     # If another process takes one up at this moment, the second try sees that it is held.
-    for _ in range(2 if ids else 0):
+    for _ in range(2):
         with suppress(ForeignKeyViolation):
             await database.execute(
                 """
                 delete from documents where id in (
-                    select id from documents d where id = any(%s)
+                    select id from documents d where (%(ids)s::text[] is null or id = any(%(ids)s))
                     and not exists (select from collection_files where document = d.id)
                     and not exists (select from snapshot_documents where document = d.id)
                     for update skip locked
                 )
                 """,
-                [list(ids)],
+                {"ids": ids},
             )
             return
 

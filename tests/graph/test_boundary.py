@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents import create_agent
-from langchain_core.language_models import FakeListLLM
+from langchain_core.language_models import FakeListLLM, GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.graph import START, StateGraph
@@ -15,6 +15,7 @@ from langgraph.types import RetryPolicy
 from pydantic import BaseModel
 
 import langgraph_app as desk
+from langgraph_app.models.provider import price
 from tests.graph.own import MODEL, State, alone, calls_in, contract
 
 CHAT = {"requires": {"messages": list}, "writes": {"messages": list}}
@@ -288,3 +289,20 @@ async def test_an_agent_may_give_ids_to_the_messages_that_it_is_handed(chat_serv
     builder.add_conditional_edges(START, lambda _: Send("work", {"messages": [HumanMessage("hi")]}))
     desk.add_stage(builder, stage)
     assert (await builder.compile().ainvoke({}))["messages"][-1].content == "ok"
+
+
+async def test_a_write_to_anthropics_cache_is_priced_as_one():
+    class Claude(GenericFakeChatModel):
+        def _get_ls_params(self, **_):
+            return {"ls_provider": "anthropic", "ls_model_name": "claude-sonnet-4-5"}
+
+    usage = {"input_tokens": 5000, "output_tokens": 10, "total_tokens": 5010}
+    usage["input_token_details"] = {"cache_creation": 0, "ephemeral_5m_input_tokens": 4000}
+    chat = Claude(messages=iter([AIMessage("Hello.", usage_metadata=usage)]))
+
+    async def work(state):
+        await chat.ainvoke("hi")
+
+    model = "anthropic:claude-sonnet-4-5"
+    (call,) = calls_in((await alone(work, kind="model", models=(model,)).ainvoke({}))["trail"])
+    assert call.usage.dollars == price(model, 5000, 10, written=4000) > price(model, 5000, 10)
