@@ -79,9 +79,14 @@ async def formatter(state: EnrichedContentState, ports: Ports) -> None:
         disclosures=state.rules.disclosures,
         contents=state.rules.contents,
         language=state.rules.language,
-        markers="run" if marked else "none",
+        markers="run" if marked and _wants_markers(state.rules, references) else "none",
     )
     write_stage_output(state, "article", article)
+
+
+def _wants_markers(rules: Rules, references: Sequence[Reference]) -> bool:
+    """Readers take markers for clutter, unless they lead to something that can be opened."""
+    return rules.markers is True or any(r.listed and r.source.url for r in references)
 
 
 def _mostly_listed(document: Document, references: Sequence[Reference]) -> bool:
@@ -109,7 +114,7 @@ def _references(
     order = [id for id in dict.fromkeys((*earlier, *cited)) if id in cited]
 
     def listed(id: str) -> bool:
-        return rules.markers and (sources[id].required or id not in unlisted)
+        return bool(rules.markers) and (sources[id].required or id not in unlisted)
 
     return tuple(
         Reference(

@@ -59,8 +59,11 @@ class Rules(Value):
     research: Literal["required", "possible"] = "possible"
     uncited_cap: float = 1.0
     """The share of sentences that may cite nothing before the record notes it."""
-    markers: bool = True
-    """Whether a reader sees citation markers and the list of references."""
+    markers: bool | Literal["auto"] = True
+    """Whether a reader sees citation markers and the list of references.
+
+    With `auto` they see the list, and markers only if a reference has an address.
+    """
     date: str = ""
     """The day on which the run began, as ISO 8601."""
 

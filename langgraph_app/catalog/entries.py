@@ -119,7 +119,7 @@ class Template(Entry):
     tiers: Annotated[Terms[Choice[Tier]], Field(min_length=1)] = tuple(Tier)
     research: Choice[Literal["required", "possible"]] = "possible"
     uncited_cap: float = Field(default=1, ge=0, le=1)
-    markers: bool = True
+    markers: bool | Literal["auto"] = "auto"
     style: Name = "default"
     titled: bool = True
     contents: bool = False

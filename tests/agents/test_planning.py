@@ -131,7 +131,7 @@ async def test_no_reader_sees_a_files_name(pipeline, tmp_path, template):
     pipeline.plans(cards=[{"source": "S1", "title": "Layoffs, confidential"}])
     publication = await pipeline.publish(sources=[str(source)], template=template, words=150)
     assert not re.search("layoffs|confidential", publication.text, re.IGNORECASE)
-    assert ("[1]" in publication.text) == (template == "blog-post")
+    assert ("## References" in publication.text) == (template == "blog-post")
     assert publication.record.passages
 
 
@@ -197,3 +197,9 @@ async def test_the_writer_places_the_chart_or_leaves_it_out(pipeline, tmp_path, 
     sections = enumerate(values["article"].document.sections)
     figures = [(s, b) for s, one in sections for b, block in enumerate(one.blocks) if block.image]
     assert figures == ([(1, 1)] if placed else [])
+
+
+@pytest.mark.parametrize(("template", "marked"), [("blog-post", False), ("white-paper", True)])
+async def test_files_are_listed_and_marked_only_if_the_template_asks(pipeline, template, marked):
+    body, _, listed = (await pipeline.publish(template=template)).text.partition("## References")
+    assert "Electric van pilot report" in listed and ("[1]" in body) == marked

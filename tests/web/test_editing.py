@@ -87,7 +87,7 @@ async def test_a_person_can_number_steps_and_cite_a_source_that_the_writer_did_n
     assert opened.references[3].endswith("(not cited yet)")
     fact = "Fernway surveyed the 30 drivers who used the electric vans during the pilot."
     published = await editor.edit(ADVICE, f"{fact} [3]\n\n1. {MINE}")
-    assert fact in published.text and f"[3]\n\n1. {MINE}" in published.text
+    assert f"{fact}\n\n1. {MINE}" in published.text
     assert published.record.article.references[2].source.name == "driver-survey.txt"
 
 

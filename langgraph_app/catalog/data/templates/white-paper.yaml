@@ -5,6 +5,7 @@ tiers: [standard, premium]
 research: required
 style: formal
 contents: true
+markers: true
 blocks: [paragraph, list, table, figure, subheading, quote]
 schema_type: Report
 outline:
