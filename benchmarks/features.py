@@ -40,9 +40,9 @@ SETTINGS = "[service]\nwrites_per_minute = 100000\n"
 COPY_A_RUN = """
     insert into runs (id, root_id, workspace, pipeline, title, words, input, created_by, status,
                       for_workers)
-    select md5(random()::text), root_id, workspace, pipeline, title, words, input, created_by,
-           status, false
-    from (select * from runs limit 1) one, generate_series(1, %s)
+    select name, name, workspace, pipeline, title, words, input, created_by, status, false
+    from (select * from runs limit 1) one,
+         (select md5(random()::text) as name from generate_series(1, %s)) names
 """
 
 

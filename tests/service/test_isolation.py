@@ -32,14 +32,14 @@ async def test_a_retriever_does_not_exist_for_a_workspace_that_it_is_closed_to(
 def test_one_workspaces_threads_and_uploads_keep_no_other_waiting(monkeypatch):
     done = threading.Event()
 
-    def parser(name, given, result):
+    def parser(_, name, data):
         if name == "large.md":
             done.wait(30)
-        return 0
+        return "{}", "{}"
 
     async def work_for(workspace, name, count):
         WORKSPACE.set(workspace)
-        waiting = [asyncio.to_thread(parser, name, None, None) for _ in range(count)]
+        waiting = [asyncio.to_thread(parser, None, name, None) for _ in range(count)]
         await asyncio.gather(
             *waiting, *(collections._parsed_apart(name, b"a") for _ in range(count))
         )
@@ -53,7 +53,7 @@ def test_one_workspaces_threads_and_uploads_keep_no_other_waiting(monkeypatch):
             done.set()
             await heavy
 
-    monkeypatch.setattr(uploads, "_run", parser)
+    monkeypatch.setattr(uploads._Parser, "parse", parser)
     run_async(main())
 
 

@@ -1,9 +1,13 @@
 """A costly file is refused early, a stranger's is parsed apart, and none is parsed twice."""
 
+import json
+import time
+
 import pytest
 from markdown_it import MarkdownIt
 
 from langgraph_app.article.brief import Brief
+from langgraph_app.core.concurrency import WORKSPACE
 from langgraph_app.research import readers, uploads
 from langgraph_app.research.readers import UnreadableFile, read_bytes
 from langgraph_app.research.settings import ResearchSettings
@@ -85,3 +89,40 @@ def test_the_files_of_one_request_share_a_limit(monkeypatch):
     assert request.read("a.md", BEES.encode()).title
     with pytest.raises(UnreadableFile, match=r"b\.md takes this request's sources past"):
         request.read("b.md", BEES.encode())
+
+
+def parser_after(name, text, workspace="a"):
+    token = WORKSPACE.set(workspace)
+    try:
+        assert json.loads(uploads.parse_upload(name, text.encode())[0])["title"]
+    finally:
+        WORKSPACE.reset(token)
+    return [*uploads._idle][-1].process
+
+
+def test_a_parser_serves_one_workspace_until_it_dies_or_idles(monkeypatch):
+    monkeypatch.setattr(uploads, "_IDLE_SECONDS", 60)
+    monkeypatch.setattr(uploads, "_idle", {})
+    first = parser_after("a.md", BEES)
+    assert parser_after("b.md", f"{BEES}\n\nMore.") == first
+    second = parser_after("a.md", BEES, "b")
+    assert second != first and not first.is_running()
+    second.kill()
+    second.wait(10)
+    monkeypatch.setattr(uploads, "_IDLE_SECONDS", 0.5)
+    third, deadline = parser_after("a.md", BEES, "b"), time.monotonic() + 30
+    while third.is_running():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("limit", "told"), [("MAX_MEMORY_MB", "0 MB"), ("MAX_SECONDS", "0 seconds")]
+)
+def test_a_file_past_a_limit_is_refused_and_the_next_is_read(monkeypatch, limit, told):
+    with monkeypatch.context() as patch, pytest.raises(UnreadableFile, match=f"takes over {told}"):
+        patch.setattr(uploads, limit, 0)
+        uploads.parse_upload("long.md", BEES.encode() * 2000)
+    with pytest.raises(UnreadableFile, match="is broken"):
+        uploads.parse_upload("notes.pdf", b"%PDF")
+    assert parser_after("a.md", BEES, WORKSPACE.get())
