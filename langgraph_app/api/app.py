@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import socket
 import warnings
 from collections.abc import Iterator
@@ -15,7 +14,6 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from pydantic import TypeAdapter
-from pydantic.alias_generators import to_pascal
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from langgraph_app.api import operations, pages, results, runs, sources
@@ -36,6 +34,8 @@ _ROUTERS = (
     operations.catalog_router,
     operations.keys_router,
 )
+_SCHEMA_NAMES = {"Image": "DocumentImage", "Section": "DocumentSection", "PageImage": "StateImage"}
+"""Generated clients use these names, so they stay when a class is renamed."""
 _REF = "#/components/schemas/"
 
 
@@ -67,7 +67,7 @@ def create_app(service: Service) -> FastAPI:
 def _for_generators(document: dict[str, Any]) -> dict[str, Any]:
     """Makes the OpenAPI document one that client generators can read."""
     _describe_events(document)
-    return _with_unique_names(document)
+    return _with_public_names(document)
 
 
 def _describe_events(document: dict[str, Any]) -> None:
@@ -83,18 +83,15 @@ def _describe_events(document: dict[str, Any]) -> None:
     }
 
 
-def _with_unique_names(document: dict[str, Any]) -> dict[str, Any]:
-    """Classes that share a name get their module's too. Checkpoints forbid renaming the classes."""
-
-    def shortened(found: re.Match[str]) -> str:
-        module, name = to_pascal(found[1].rpartition("__")[2]), found[2]
-        return name if module == name else module + name
-
-    renamed: dict[str, Any] = json.loads(
-        re.sub(r"\blanggraph_app__(\w+)__(\w+)", shortened, json.dumps(document))
-    )
-    for name, schema in renamed["components"]["schemas"].items():
-        schema["title"] = name
+def _with_public_names(document: dict[str, Any]) -> dict[str, Any]:
+    text = json.dumps(document)
+    for name, public in _SCHEMA_NAMES.items():
+        text = text.replace(f'"{_REF}{name}"', f'"{_REF}{public}"')
+    renamed: dict[str, Any] = json.loads(text)
+    schemas = {_SCHEMA_NAMES.get(k, k): v for k, v in renamed["components"]["schemas"].items()}
+    renamed["components"]["schemas"] = {
+        name: one | {"title": name} for name, one in schemas.items()
+    }
     return renamed
 
 

@@ -13,7 +13,7 @@ from langgraph_app.core.review import Note, SectionEdit
 from langgraph_app.core.types import Line, Text, Value
 from langgraph_app.service import deleting, reviews, runs, versions
 from langgraph_app.service.reviews import Review
-from langgraph_app.service.runs import Page, Run, RunDetails, Status
+from langgraph_app.service.runs import Run, RunDetails, RunsPage, Status
 from langgraph_app.service.versions import Manuscript
 
 runs_router = APIRouter(prefix="/runs", tags=["runs"])
@@ -61,7 +61,7 @@ async def list_runs(
     search: Annotated[str, Query(max_length=500, description="Words of a topic or title.")] = "",
     before: Before = None,
     limit: Limit = 50,
-) -> Page:
+) -> RunsPage:
     """The workspace's runs, newest first."""
     return await runs.list_runs(
         service, caller, status=status, search=search, before=before, limit=limit

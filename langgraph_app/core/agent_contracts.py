@@ -163,11 +163,14 @@ def leads_to(path: str, declared: Collection[str]) -> bool:
     return any(other.startswith(f"{path}.") for other in declared)
 
 
+_type_hints = cache(get_type_hints)
+
+
 def has_path(kind: Any, path: str) -> bool:
     """Whether a value of this type can have it. A type with no declared fields can have any."""
     if get_origin(kind) in (Union, UnionType):
         return any(has_path(arm, path) for arm in get_args(kind) if arm is not type(None))
-    if not (isinstance(kind, type) and (hints := get_type_hints(kind))):
+    if not (isinstance(kind, type) and (hints := _type_hints(kind))):
         return kind not in (str, int, float, bool) and get_origin(kind) not in (list, tuple)
     name, _, rest = path.partition(".")
     return name in hints and (not rest or has_path(hints[name], rest))

@@ -225,11 +225,10 @@ class _Execution:
             raise
         except LeaseLost:
             await _stop(work)
-            if (trail := self.reporter.trail) is not None:
-                done = [record for record in trail if record is not self.reporter.failed]
-                await results.save_stopped(
-                    self.service.database, self.lease.run_id, done, self.journal.spent()
-                )
+            trail = self.reporter.trail
+            done = [record for record in trail or () if record is not self.reporter.failed]
+            spent = None if trail is None else self.journal.spent()
+            await results.save_stopped(self.service.database, self.lease.run_id, done, spent)
             raise
         finally:
             await _stop(work)

@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import re
 import secrets
+import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,11 +22,12 @@ from langgraph_app.storage import runs
 from langgraph_app.storage.releases import Release, releases_of
 from langgraph_app.storage.runs import Failure as Failure
 from langgraph_app.storage.runs import Origin, current_events, events_after
-from langgraph_app.storage.runs import Page as Page
 from langgraph_app.storage.runs import Run as Run
+from langgraph_app.storage.runs import RunsPage as RunsPage
 from langgraph_app.storage.runs import Status as Status
 
 POLL_SECONDS = 0.25
+_STOP_SECONDS = 5
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{0,127}")
 
 
@@ -150,7 +152,7 @@ async def list_runs(
     search: str = "",
     before: int | None = None,
     limit: int = 50,
-) -> Page:
+) -> RunsPage:
     """`search` matches the beginnings of words in a run's topic, title or id."""
     caller.require("writer")
     return await runs.page(
@@ -163,8 +165,12 @@ async def versions(service: Service, caller: Caller, run_id: str) -> list[Run]:
 
 
 async def cancel(service: Service, caller: Caller, run_id: str) -> Run:
+    """Waits briefly for the run's executor to stop, so that the cost has the interrupted calls."""
     await get(service, caller, run_id)
     await runs.cancel(service.database, run_id)
+    deadline = time.monotonic() + _STOP_SECONDS
+    while await runs.is_stopping(service.database, run_id) and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(POLL_SECONDS / 5)
     run = await get(service, caller, run_id)
     if run.status in ("published", "failed"):
         raise Conflict(f"Run {run_id} has already ended: it is {run.status}.")

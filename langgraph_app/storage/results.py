@@ -59,12 +59,13 @@ def record_stage_sql(
 
 
 async def save_stopped(
-    database: Database, run_id: str, trail: Sequence[StageRecord], cost: Usage
+    database: Database, run_id: str, trail: Sequence[StageRecord], cost: Usage | None
 ) -> None:
-    """What a run did and spent before it was stopped. Its executor has no lease by then."""
+    """What a cancelled run did and spent, if known. Its executor has no lease by then."""
     stopped = await database.execute(
-        "update runs set cost = %s where id = %s and status = 'cancelled'",
-        [cost.model_dump_json(), run_id],
+        "update runs set cost = coalesce(%s, cost), lease_until = null "
+        "where id = %s and status = 'cancelled'",
+        [cost and cost.model_dump_json(), run_id],
     )
     if stopped and trail:
         await database.atomically(

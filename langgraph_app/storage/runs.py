@@ -69,7 +69,7 @@ class Run(Value):
         return self.status in ("queued", "running")
 
 
-class Page(Value):
+class RunsPage(Value):
     runs: tuple[Run, ...]
     """Newest first."""
     next: int | None
@@ -177,10 +177,10 @@ async def page(
     search: str,
     before: int | None,
     limit: int,
-) -> Page:
+) -> RunsPage:
     words = " & ".join(f"'{word}':*" for word in search_words(search)[:20])
     if search.strip() and not words:
-        return Page(runs=(), next=None)
+        return RunsPage(runs=(), next=None)
     filters = {
         "workspace = %s": workspace,
         "status = %s": status,
@@ -193,7 +193,7 @@ async def page(
         [*used.values(), limit + 1],
     )
     runs = tuple(Run.model_validate(row) for row in rows[:limit])
-    return Page(runs=runs, next=rows[limit - 1]["number"] if rows[limit:] else None)
+    return RunsPage(runs=runs, next=rows[limit - 1]["number"] if rows[limit:] else None)
 
 
 async def versions(database: Database, root_id: str) -> list[Run]:
@@ -204,18 +204,24 @@ async def versions(database: Database, root_id: str) -> list[Run]:
 
 
 async def cancel(database: Database, run_id: str) -> None:
-    """The new epoch stops whoever is executing the run, at their next write."""
+    """The new epoch stops the run's executor at its next write. See `is_stopping`."""
     await database.execute(
         f"""
         with changed as (
             update runs set status = 'cancelled', epoch = epoch + 1, holder = null,
-                            lease_until = null, updated_at = now()
+                            updated_at = now()
             where id = %s and status in ('queued', 'running', 'awaiting_review')
             returning id, status
         ) {STATUS_EVENT}
         """,
         [run_id],
     )
+
+
+async def is_stopping(database: Database, run_id: str) -> bool:
+    """A cancelled run keeps `lease_until` until its executor has stored what it spent."""
+    sql = "select 1 from runs where id = %s and status = 'cancelled' and lease_until > now()"
+    return bool(await database.row(sql, [run_id]))
 
 
 async def reopen(database: Database, run_id: str) -> bool:
@@ -226,7 +232,8 @@ async def reopen(database: Database, run_id: str) -> bool:
     (row,) = await database.rows(
         f"""
         with changed as (
-            update runs set status = 'queued', error = null, error_detail = '', updated_at = now()
+            update runs set status = 'queued', error = null, error_detail = '', lease_until = null,
+                            updated_at = now()
             where id = %(id)s and status in ('failed', 'cancelled') and not pruned
             returning id, status
         ), before as (

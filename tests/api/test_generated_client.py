@@ -13,6 +13,27 @@ from langgraph_app.api.app import create_app
 from langgraph_app.service import runs
 
 ROOT = Path(__file__).parents[2]
+SCHEMAS = """
+    Article AssuranceRecord AuditEntry Block Body_add_file Body_check Body_prepare_page_image
+    Body_upload_file Call Claim CollectionInfo Computation Coverage Custom Decision
+    DecisionRequest Deletion Document DocumentImage DocumentSection DraftClaim DraftFinding
+    DraftReport DraftTextEvent EditRequest ErrorReply Event Failure Finding ForbiddenClaim Health
+    Item Judgement Key KeyRequest Listed ListedTemplate Listing Manuscript Mark NewKey NotChecked
+    Note NoteEvent Outcome Page PageEditRequest PageRequest PageSection Palette Passage Picture
+    Place PlanEvent PreferredTerm Query Receipt Reference Release ReleaseRequest Removal Rendering
+    Repair Report Research Review ReviewRequest Revision RevisionRequest Rules Run RunDetails
+    RunRequest RunsPage SectionEdit SectionFinishedEvent SectionStartedEvent Sentence Seo
+    Signature Slot Source SourceUse StageFailedEvent StageFinishedEvent StageRecord
+    StageStartedEvent StageStatistics StandingCount StateImage StatusEvent Target Theme Tier
+    Update Upload Usage Vouch WaitingReview Withheld
+"""
+
+
+async def test_schemas_keep_the_names_that_clients_were_generated_with(service):
+    """After renaming a class, give its old name in `_SCHEMA_NAMES` of api/app.py."""
+    schemas = create_app(service).openapi()["components"]["schemas"]
+    assert not set(SCHEMAS.split()) - schemas.keys()
+    assert not [name for name in schemas if "__" in name], "Two classes share a name."
 
 
 async def test_every_event_fits_the_tagged_union(service, operator, simulator, write_run):

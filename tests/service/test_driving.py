@@ -73,8 +73,9 @@ async def test_cancel_stops_a_hung_run_and_its_lost_call_still_counts(
     service, operator, hive_brief, simulator
 ):
     run_id, task = await hung_at_the_editor(service, operator, hive_brief(), simulator)
-    await runs.cancel(service, operator, run_id)
+    reply = await runs.cancel(service, operator, run_id)
     assert (await task).status == "cancelled"
+    assert reply.cost == (await task).cost and reply.cost.calls == simulator.totals["calls"]
     await runs.resume(service, operator, run_id)
     run = await finish(service, operator, run_id)
     record = (await results.publication(service, operator, run_id)).record
