@@ -316,3 +316,18 @@ def test_an_unsigned_or_coarsely_rounded_figure_is_left_to_a_judge(
 
     assert levels(fair) == {"gap"}
     assert "mismatch" in levels(wrong)
+
+
+@pytest.mark.parametrize(
+    ("heading", "doubted"),
+    [
+        ("The Vale Energy Security Act Explained", False),
+        ("The Vale Energy Services Act Explained", True),
+        ("Inside The Harbour Pricing Reform Act", True),
+        ("Brightwater Inc And The Grid", True),
+        ("Smart Companies Act Early", False),
+    ],
+)
+def test_a_heading_may_not_name_a_law_or_firm_that_the_evidence_lacks(heading, doubted):
+    evidence = Evidence("Parliament passed the Vale Energy Security Act.")
+    assert bool(compare(heading, [evidence], heading=True).objections) == doubted

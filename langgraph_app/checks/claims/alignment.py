@@ -22,8 +22,6 @@ _BREAK = re.compile(
     r"|(, (?:and|or|up|down)\b)|(,|—)|( (?:and|or|plus)\b)"
     r"|(\(| (?:from|to|than|with|after|before)\b)"
 )
-_FILLER = frozenset(("compar", "versus", "vs", "respect", "follow", "ahead", "anoth"))
-_DATED_EVENT = re.compile(r"\b(?:\w+ly |first )?\w+ed (?:in|on) $")
 _RANGE = re.compile(r" ?[–-] ?| to | through ")
 _SPAN_OF_YEARS = re.compile(r" (?:to|through|until|and) ")
 _MOST_MATCHES = 12
@@ -127,21 +125,13 @@ def _ranges(statement: Statement, items: Sequence[Item]) -> list[list[Item]]:
 
 def _subject(words: Sequence[Word], item: Figure | Date) -> frozenset[str]:
     # Which way a figure moved is checked apart. For a date, the move is the event.
-    return terms_of(words) - _FILLER - ({RISE, FALL} if isinstance(item, Figure) else set())
+    return terms_of(words) - ({RISE, FALL} if isinstance(item, Figure) else set())
 
 
 def _cut(statement: Statement, left: Figure | Date, right: Figure | Date) -> int:
-    def strength(found: re.Match[str]) -> float:
-        adjoins = found[0] != "(" and not statement.plain[found.end() : right.start].strip()
-        return (1.5 if adjoins else 0) - (found.lastindex or 0)
-
-    # The comma of "In 2017, we …" does not part the date from what it dates.
-    opens = isinstance(left, Date) and len(statement.between(0, left.start)) <= 2
-    start = left.end + 1 if opens and statement.text.startswith(",", left.end) else left.end
-    breaks = list(_BREAK.finditer(statement.plain, start, right.start))
-    if not breaks and (event := _DATED_EVENT.search(statement.plain, start, right.start)):
-        return event.start()
-    return max(breaks, key=strength).start() if breaks else right.start
+    """Where the words about one item end and those about the next begin."""
+    breaks = list(_BREAK.finditer(statement.plain, left.end, right.start))
+    return min(breaks, key=lambda found: found.lastindex or 0).start() if breaks else right.start
 
 
 def _dated(mentions: list[Mention[Figure]]) -> Iterator[Mention[Figure]]:

@@ -179,7 +179,7 @@ def _candidates(case: ClaimCase, claimed: Mention[Figure]) -> Iterator[float]:
         operands = [m for m in nearest if m not in case.matches[claimed]]
         kind = nearest[0].item.kind
         if operands and (kind == figure.kind or (kind, figure.kind) == ("percent", "points")):
-            yield from _totals(case, operands, text)
+            yield from _totals(operands, text)
         for a, b in combinations(operands, 2):
             yield from _of_a_pair(claimed, a, b, text)
 
@@ -191,15 +191,7 @@ def _operands(case: ClaimCase) -> list[Operands]:
     for mention in dict.fromkeys((*quoted, *case.figures)):
         if mention.item.value > 0 and mention.item.kind != "ordinal":
             kinds.setdefault(mention.item.kind, []).append(mention)
-    for kind, found in kinds.items():
-        # In a table, the cells that the claim names stand out, and the rest only add chances.
-        best = max(map(case.likeness, found))
-        named = [
-            m
-            for m in found
-            if m in quoted or case.likeness(m) >= (best if m.statement.is_row else best - 4)
-        ]
-        kinds[kind] = (named if len(named) > 1 else found)[:_MOST_OPERANDS]
+    kinds = {kind: found[:_MOST_OPERANDS] for kind, found in kinds.items()}
     top = max((case.likeness(m) for found in kinds.values() for m in found), default=0)
     return [
         found
@@ -208,12 +200,10 @@ def _operands(case: ClaimCase) -> list[Operands]:
     ]
 
 
-def _totals(case: ClaimCase, operands: Operands, text: str) -> Iterator[float]:
+def _totals(operands: Operands, text: str) -> Iterator[float]:
     values = [mention.item.value for mention in operands]
-    for a, b in combinations(operands, 2):
-        if _SUM.search(text) or (_is_named(case, a, b) and _is_named(case, b, a)):
-            yield a.item.value + b.item.value
     if _SUM.search(text):
+        yield from (a + b for a, b in combinations(values, 2))
         yield from (sum(values[:count]) for count in range(3, len(values) + 1))
     if _MEAN.search(text) and len(values) > 1:
         yield sum(values) / len(values)
@@ -222,16 +212,6 @@ def _totals(case: ClaimCase, operands: Operands, text: str) -> Iterator[float]:
             yield from (100 - value for value in (*values[:2], sum(values)))
         elif len(distinct := list(dict.fromkeys(values))) > 1:
             yield abs(distinct[0] - distinct[1])
-
-
-def _is_named(case: ClaimCase, operand: Mention[Figure], other: Mention[Figure]) -> bool:
-    """Whether the claim has a word that tells one operand from the other, and no such figure."""
-    alone = sum(m.item.kind == operand.item.kind for m in case.matches) == 1
-    return (
-        alone
-        and " and " in case.claim.text
-        and bool((operand.terms - other.terms) & case.claim.terms)
-    )
 
 
 def _of_a_pair(

@@ -41,20 +41,13 @@ def _is_given(case: ClaimCase, date: Date) -> bool:
         return _is_given_yearless(case, date) and any(
             m.item.first == date.first for m in case.dates
         )
-    return _is_within_a_period(case, date.first) or _is_implied(case, date.first)
+    return _is_implied(case, date.first)
 
 
 def _is_given_yearless(case: ClaimCase, date: Date) -> bool:
     yearless = replace(date, first=None, last=None)
     found = (m.item for m in case.dates if not m.item.first)
     return bool(date.month or date.quarter) and any(other.gives(yearless) for other in found)
-
-
-def _is_within_a_period(case: ClaimCase, year: int) -> bool:
-    periods = (date for mention in case.figures for date in mention.dates)
-    spanned = any(d.first and d.last and d.first < year < d.last for d in periods)
-    written_as_a_number = any(m.item.text == str(year) for m in case.figures)
-    return (spanned and any(case.matches.values())) or written_as_a_number
 
 
 def _is_implied(case: ClaimCase, year: int) -> bool:

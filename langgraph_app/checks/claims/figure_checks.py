@@ -115,8 +115,6 @@ def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objec
 
 def _missing(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
     figure = claimed.item
-    if figure.kind == "count" and any(m.item.first == figure.value for m in case.dates):
-        return None
     labels = (f for s in case.evidence for f in s.figures if f.kind == "label")
     if figure.kind == "count" and any(label.number == figure.value for label in labels):
         return None

@@ -209,7 +209,7 @@ def _abbreviates(word: Word, name: Name) -> bool:
         return False
     initials = "".join(part.entry.folded[0] for part in name.words)
     if len(initials) == 1:
-        return acronym == f"do{initials}"  # "Interior" for DOI.
+        return False
     # The "of" may be spelt, as in DOI, and a name that holds "and" is read as two.
     part_of_it = len(acronym) > 3 and (acronym.startswith(initials) or acronym.endswith(initials))
     return part_of_it or initials in (acronym, acronym.replace("o", ""))

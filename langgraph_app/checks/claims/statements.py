@@ -49,10 +49,8 @@ _CLAUSE = re.compile(
     r"| (?=and (?:is|are|was|were|ha[sd]|have|does|do|did|can|will|it|they|no|none|never|\w+ed"
     r"|lost|fell|rose|grew|won)\b)"
 )
-_SUBORDINATE = re.compile(r"(?:While|Although|Though|Because|If|When|Unless|Despite) [^,]+(?=,)")
 _PHRASAL = re.compile(r"ma[dk]\w+|sets?|t[ao]+k\w*|add\w*|put")
 _ROMAN_LABEL = re.compile(r"\b(Phase|Part|Title|Tier|Stage|Class|Type) (I{1,3}|IV)\b")
-_NUMBERS_A_NAME = re.compile(r"\b[Tt]he [A-Z]\w+ $")
 # Transcripts have "twenty - five".
 _SPLIT_NUMBER = re.compile(r"(?<=ty) - (?=(?:one|two|three|four|five|six|seven|eight|nine)\b)")
 _HEADING_LENGTH = 300
@@ -150,10 +148,7 @@ class Statement:
         """The text with its dates and figures blanked out."""
         self.words = [Word(m[0], m.start(), look_up(m[0])) for m in _WORD.finditer(self.plain)]
         for n, (word, following) in enumerate(pairwise(self.words)):
-            if _is_a_noun_of_change(word, following):
-                entry = word.entry._replace(term=stem(word.entry.folded), change=0)
-                self.words[n] = word._replace(entry=entry)
-            elif following.text == "up" and _PHRASAL.fullmatch(word.text):
+            if following.text == "up" and _PHRASAL.fullmatch(word.text):
                 entry = following.entry._replace(change=0)
                 self.words[n + 1] = following._replace(entry=entry)
         for figure in self.figures:
@@ -172,8 +167,6 @@ class Statement:
     @cached_property
     def clauses(self) -> list[Clause]:
         cuts = [] if self.is_row else [found.start() for found in _CLAUSE.finditer(self.plain)]
-        if opening := _SUBORDINATE.match(self.plain):
-            cuts.append(opening.end())
         return [Clause(self, *span) for span in pairwise(sorted({0, *cuts, len(self.text)}))]
 
     def clause_at(self, position: int) -> Clause:
@@ -191,16 +184,8 @@ class Statement:
             self.words.insert(bisect_left(self.words, figure.start, key=_START), word)
         elif figure.kind in ("count", "ordinal"):
             following = self.between(figure.end, figure.end + 2)
-            # The 7 of "the Orion 7 tablet" counts no tablets.
-            names = _NUMBERS_A_NAME.search(self.text, max(0, figure.start - 20), figure.start)
-            if following and not (names and not following[0].text.endswith("s")):
+            if following:
                 figure.noun = following[0].entry.term
-
-
-def _is_a_noun_of_change(word: Word, following: Word) -> bool:
-    """In "falls increased" and "cuts grew", only the second word gives a direction."""
-    both = word.entry.term in (RISE, FALL) and following.entry.term in (RISE, FALL)
-    return both and word.text.endswith("s") and following.start == word.end + 1
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
