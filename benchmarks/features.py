@@ -275,6 +275,7 @@ def main() -> None:
         stack = AsyncExitStack()
         Python.wait, Python.caller = runner.run, operator()
         Python.service = runner.run(stack.enter_async_context(open_service(rig.url)))
+        runner.run(Python.service.database.check(seconds=30))  # Connect before the loop idles.
         try:
             measure(rig, [f for f in FEATURES if f in wanted], asked.size or [*SIZES])
         finally:

@@ -34,7 +34,12 @@ _ROUTERS = (
     operations.catalog_router,
     operations.keys_router,
 )
-_SCHEMA_NAMES = {"Image": "DocumentImage", "Section": "DocumentSection", "PageImage": "StateImage"}
+_SCHEMA_NAMES = {
+    "Image": "DocumentImage",
+    "Section": "DocumentSection",
+    "PageImage": "StateImage",
+    "ReleaseOutcome": "Outcome",
+}
 """Generated clients use these names, so they stay when a class is renamed."""
 _REF = "#/components/schemas/"
 

@@ -11,7 +11,7 @@ from langgraph_app.api.errors import ErrorReply
 from langgraph_app.article.record import AssuranceRecord
 from langgraph_app.core.types import Line, Value
 from langgraph_app.service import releasing, results, statistics
-from langgraph_app.service.releasing import Outcome, Release, Target
+from langgraph_app.service.releasing import Release, ReleaseOutcome, Target
 from langgraph_app.service.results import DOWNLOAD_TYPES, Download
 from langgraph_app.service.statistics import StageStatistics
 
@@ -88,7 +88,7 @@ async def list_targets(service: TheService, caller: TheCaller) -> list[Target]:
 )
 async def release_run(
     service: TheService, caller: TheCaller, run_id: str, asked: ReleaseRequest
-) -> Outcome:
+) -> ReleaseOutcome:
     """Asking twice sends once. A new version updates the same post, unless it was edited there."""
     return await releasing.release(service, caller, run_id, **dict(asked))
 

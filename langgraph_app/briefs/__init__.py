@@ -1,1 +1,1 @@
-"""Reads briefs from files and sheets, as people write and save them."""
+"""Reads briefs as people write them: from a file, a sheet of many, or a form."""

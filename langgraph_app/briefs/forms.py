@@ -46,7 +46,7 @@ class Form:
 
     @contextmanager
     def blaming(self, name: str, remedy: str | None = None) -> Iterator[None]:
-        """`remedy` replaces one that speaks of the command line."""
+        """Record a `BadInput` under this field. `remedy` replaces one that names CLI options."""
         try:
             yield
         except BadSettings:
@@ -81,7 +81,7 @@ class BriefForm(Form):
 
     @classmethod
     def of(cls, brief: Brief) -> "BriefForm":
-        """Filled from an earlier brief, without the paths that only a command may name."""
+        """A form filled from an earlier brief. Local paths are left out: only the CLI has them."""
         named = list(dict.fromkeys((*brief.required_sources, *brief.sources)))
         values = brief.model_dump(mode="json", exclude_none=True, exclude={"required_sources"})
         values["sources"] = "\n".join(filter(is_url, named))
@@ -94,7 +94,7 @@ class BriefForm(Form):
         return form
 
     def add(self, source: str) -> None:
-        """It takes the place of an earlier file of its name, whose figures may be out of date."""
+        """Add an upload. It replaces an earlier file of its name, which may be out of date."""
         older = {each for each in self.kept if file_name(each) == file_name(source)}
         self.kept = [*(each for each in self.kept if each not in older), source]
         self.required = [source if each in older else each for each in self.required]

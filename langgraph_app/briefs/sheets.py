@@ -72,7 +72,7 @@ def read_sheet(
     if len(records) > MAX_ROWS:
         raise BadInput(f"{path} holds over {MAX_ROWS:,} briefs.", remedy="Split it.")
     given = {key: value for key, value in (defaults or {}).items() if value not in (None, ())}
-    shared = beside(fields_from(given), Path.cwd())
+    shared = fields_from(given)
     return Sheet(tuple(_row(n, record, path, shared) for n, record in records), tuple(ignored))
 
 

@@ -1,1 +1,1 @@
-"""Templates, styles, verticals and platforms, as data."""
+"""Templates, styles, verticals and platforms: their YAML files, and the rules that they give."""

@@ -9,12 +9,12 @@ from typing import Literal, TypeVar
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import BlockKind
 from langgraph_app.article.rules import ForbiddenClaim, PreferredTerm, Rules, Slot
-from langgraph_app.catalog.entries import Entry, Platform, Style, Template, Vertical, name_of
+from langgraph_app.catalog.entries import CatalogEntry, Platform, Style, Template, Vertical, name_of
 from langgraph_app.catalog.files import key_of, nearest
 from langgraph_app.core.errors import BadInput
 from langgraph_app.core.types import Tier, Value
 
-EntryT = TypeVar("EntryT", bound=Entry)
+EntryT = TypeVar("EntryT", bound=CatalogEntry)
 _STANCES = ("none", "light", "full")
 _CHARACTERS_A_WORD = 6
 _UNSPACED_CHARACTERS_A_WORD = 2
@@ -130,7 +130,7 @@ class Catalog:
         )
 
 
-def _listed(entries: Mapping[str, Entry]) -> tuple[Listed, ...]:
+def _listed(entries: Mapping[str, CatalogEntry]) -> tuple[Listed, ...]:
     return tuple(Listed(name=name, description=e.description) for name, e in entries.items())
 
 
@@ -202,7 +202,7 @@ def _too_long(brief: Brief, platform: Platform, words: int, room: int, disclosed
 
 
 def _outline(brief: Brief, template: Template, platform: Platform) -> tuple[Slot, ...]:
-    """Fixed headings give way to the planner's when the piece is in another language."""
+    """In another language than the template's, the planner writes the headings."""
     slots = []
     for slot in template.outline:
         heading = slot.heading if platform.headings else ""

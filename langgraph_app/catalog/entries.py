@@ -77,7 +77,7 @@ class Part(Settings):
         return {key_of(key): value for key, value in data.items() if value is not None}
 
 
-class Entry(Part):
+class CatalogEntry(Part):
     adds_up: ClassVar[tuple[str, ...]] = ()
     """The lists to which an entry adds. Any other key replaces that of the entry it extends."""
 
@@ -106,7 +106,7 @@ def _in_order(outline: tuple[OutlineSlot, ...]) -> tuple[OutlineSlot, ...]:
     return outline
 
 
-class Template(Entry):
+class Template(CatalogEntry):
     purpose: Line = ""
     words: Length = 800
     platform_sets_length: bool = False
@@ -133,7 +133,7 @@ class Preference(Part):
     instead_of: Annotated[Terms[Filled], Field(min_length=1)]
 
 
-class Claim(Part):
+class ClaimRule(Part):
     phrase: Filled | None = None
     pattern: Pattern | None = None
     reason: Filled
@@ -152,7 +152,7 @@ class Claim(Part):
         return self.pattern or rf"(?<![\p{{Latin}}\d]){spelt}(?![\p{{Latin}}\d])"
 
 
-class Style(Entry):
+class Style(CatalogEntry):
     adds_up = ("banned_terms", "preferred_terms", "stock_phrases", "allowed_terms")
 
     voice: Line = Field(default="", max_length=4000)
@@ -165,14 +165,14 @@ class Style(Entry):
     """Lifts terms that an extended style bans, replaces or counts as stock."""
 
 
-class Vertical(Entry):
+class Vertical(CatalogEntry):
     adds_up = ("disclosures", "forbidden_claims")
 
     disclosures: Many[Filled] = ()
-    forbidden_claims: Many[Claim] = ()
+    forbidden_claims: Many[ClaimRule] = ()
 
 
-class Platform(Entry):
+class Platform(CatalogEntry):
     adds_up = ("disclosures",)
 
     words: Length | None = None
@@ -191,6 +191,6 @@ class Platform(Entry):
 
 KEYS = frozenset(
     key
-    for model in (Template, OutlineSlot, Style, Preference, Vertical, Claim, Platform)
+    for model in (Template, OutlineSlot, Style, Preference, Vertical, ClaimRule, Platform)
     for key in model.model_fields
 )

@@ -136,7 +136,7 @@ def parse_yaml(text: str, path: Path) -> Located:
         for event in yaml.parse(text, Loader=_LOADER)
         if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent)
     )
-    reader = _Reader(located, text.split("\n"), events)
+    reader = _YamlReader(located, text.split("\n"), events)
     try:
         for event in events:
             if located.data is None:
@@ -172,7 +172,7 @@ def _line(event: yaml.Event) -> int:
 
 
 @dataclass
-class _Reader:
+class _YamlReader:
     """Builds data from the parser's events, which carry lines and cannot overflow a stack."""
 
     located: Located

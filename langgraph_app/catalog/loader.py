@@ -136,7 +136,7 @@ class _Kind(Generic[EntryT]):
         return whole if keeps_description else whole.model_copy(update={"description": ""})
 
     def _parent(self, name: str, file: _File[EntryT]) -> tuple[str, _File[EntryT]] | None:
-        """Unless told otherwise: the shipped entry of the same name, or else the kind's base."""
+        """Without `extends`: the shipped entry of the same name, or else the kind's base."""
         wanted = file.entry.extends
         if wanted in (None, name) and self.shipped.get(name, file) is not file:
             return name, self.shipped[name]

@@ -74,12 +74,14 @@ def batch(
     The same command again continues the batch, and pays for nothing that is done. Files go into
     a folder for each row under out/NAME, beside a report.
     """
+    from langgraph_app.briefs.files import beside
     from langgraph_app.briefs.sheets import check_rows, read_sheet
     from langgraph_app.service.wiring import Wiring
 
     catalog = Wiring().catalog
     inputs = {name for template in catalog.templates.values() for name in template.inputs}
-    read = read_sheet(file, defaults=defaults, inputs=inputs, sheet=sheet)
+    shared = beside({**defaults, "sources": list(defaults["sources"])}, Path.cwd())
+    read = read_sheet(file, defaults=shared, inputs=inputs, sheet=sheet)
     if read.ignored:
         click.echo(f"Columns that are no part of a brief: {', '.join(read.ignored)}.", err=True)
     if dry_run:
@@ -139,7 +141,7 @@ class _BatchReport:
         self._ended = 0
 
     def save(self, name: str, files: dict[str, bytes]) -> None:
-        """Files that an earlier attempt wrote for this run may have been edited since, and stay."""
+        """Keeps files that an earlier attempt wrote for this run, since they may be edited."""
         from langgraph_app.delivery.exports import RECORD_FILE
 
         folder = self.folder / name

@@ -29,7 +29,7 @@ out_option = click.option(
 
 @dataclass(frozen=True)
 class Output:
-    """What the user asked to be given. A run remembers it for the command that finishes it."""
+    """The output options. A run stores them, for whichever command finishes it."""
 
     folder: Path | None = None
     formats: tuple[str, ...] = ()
@@ -92,7 +92,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
             for number, data in enumerate(new.values()):
                 Path(staging, str(number)).write_bytes(data)
-            # An export of an older text must not be left to pass for this one's.
+            # Exports of an older text move too, or they could be taken for this text's.
             older = _EXPORTS - files.keys() if "article.md" in new else set()
             _set_aside(folder, [n for n in {*new, *older} if os.path.lexists(folder / n)])
             for number, name in enumerate(new):

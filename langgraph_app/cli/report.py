@@ -32,11 +32,11 @@ _EXIT_CODES = {"published": 0, "awaiting_review": 3}
 _SHOWN = 5
 _NAMED = 30
 _FINAL = ("quality_gate_failed", "review_ceiling", "no_evidence", "unreadable_state")
-"""Failures that a retry would only meet again."""
+"""Failures that a retry cannot fix."""
 
 
 async def finish_and_report(service: Service, caller: Caller, run: Run, asked: Output) -> int:
-    """Returns the command's exit code."""
+    """Execute the run, write its files, print a summary, and return the exit code."""
     from langgraph_app.service.executor import finish
 
     output = asked.over(await runs.saved_output(service, run), _default_folder(run))

@@ -48,7 +48,7 @@ class Caller:
     role: AccessRole
     workspace: str = DEFAULT_WORKSPACE
     local: bool = False
-    """At this machine's command line, and so allowed to name its files."""
+    """True at the command line, where a caller may name this machine's files."""
     key_id: str = ""
 
     def require(self, role: AccessRole) -> None:
@@ -70,7 +70,7 @@ class Caller:
 
 
 def operator() -> Caller:
-    """Whoever runs a command. They hold the database itself, so no role could bind them."""
+    """The user who runs a command. They can reach the database directly, so they are an admin."""
     try:
         name = one_line(getpass.getuser())
     except (KeyError, OSError):  # A container's user often has no name.

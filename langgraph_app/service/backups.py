@@ -30,7 +30,7 @@ class Backup(Value):
     path: Path
     runs: int
     files: tuple[str, ...]
-    """What it holds beside the database."""
+    """The files that it holds as well as the database."""
 
 
 class Restoration(Backup):
@@ -43,7 +43,7 @@ async def back_up(database: Database, path: Path) -> Backup:
     if await asyncio.to_thread(os.path.lexists, path):
         raise BadInput(f"{path} exists already.", remedy="Choose another name.")
     with _writing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-        for name, source in (files := _own_files()).items():
+        for name, source in (files := _installation_files()).items():
             archive.writestr(name, source.read_bytes())
         async with database.connection() as connection:
             runs = await dumps.save(connection, archive)
@@ -52,12 +52,12 @@ async def back_up(database: Database, path: Path) -> Backup:
 
 async def is_in_use(database: Database) -> bool:
     async with database.connection() as connection:
-        return bool(_own_files()) or not await dumps.is_empty(connection)
+        return bool(_installation_files()) or not await dumps.is_empty(connection)
 
 
 async def restore(database: Database, caller: Caller, path: Path) -> Restoration:
     with _opened(path) as archive:
-        places = _places(archive)
+        destinations = _destinations(archive)
         replaced = None
         if await is_in_use(database):
             replaced = home() / f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.zip"
@@ -65,15 +65,15 @@ async def restore(database: Database, caller: Caller, path: Path) -> Restoration
         async with database.transaction() as connection:
             runs = await dumps.load(connection, archive)
             # Before the commit, so that a file that cannot be written leaves the database alone.
-            for name, place in places.items():
+            for name, place in destinations.items():
                 if not (place.is_file() and place.read_bytes() == archive.read(name)):
                     with _writing(place) as file:
                         file.write(archive.read(name))
     await append_audit(database, caller.workspace, caller.name, "backup.restore", path.name, {})
-    return Restoration(path=path, runs=runs, files=tuple(places), replaced=replaced)
+    return Restoration(path=path, runs=runs, files=tuple(destinations), replaced=replaced)
 
 
-def _own_files() -> dict[str, Path]:
+def _installation_files() -> dict[str, Path]:
     files = {_SETTINGS: settings_file(), _KEY: key_file()}
     files = {name: path for name, path in files.items() if path.is_file()}
     folder = _catalog_named_in(files[_SETTINGS].read_bytes() if _SETTINGS in files else b"")
@@ -83,24 +83,24 @@ def _own_files() -> dict[str, Path]:
 
 
 def _catalog_named_in(settings: bytes) -> Path:
-    # Damaged settings are one reason to restore, so they must not stand in the way.
+    # Damaged settings are one reason to restore, so they must not prevent it.
     with suppress(UnicodeError, tomllib.TOMLDecodeError):
         if isinstance(named := tomllib.loads(settings.decode("utf-8-sig")).get("catalog"), str):
             return catalog_folder(Path(named))
     return catalog_folder(None)
 
 
-def _places(archive: ZipFile) -> dict[str, Path]:
+def _destinations(archive: ZipFile) -> dict[str, Path]:
     """Where each of the archive's files belongs here."""
     names = archive.namelist()
-    places = {_SETTINGS: settings_file(), _KEY: key_file()}
+    destinations = {_SETTINGS: settings_file(), _KEY: key_file()}
     folder = _catalog_named_in(archive.read(_SETTINGS) if _SETTINGS in names else b"")
     for name in (name for name in names if name.startswith(_CATALOG) and name[-1] != "/"):
         parts = PurePosixPath(name.replace("\\", "/")).parts[1:]
         if any(part.startswith(".") or ":" in part[:2] for part in parts):
             raise BadInput(f"The backup holds a file that no catalog has: {name!r}.")
-        places[name] = folder.joinpath(*parts)
-    return {name: place for name, place in places.items() if name in names}
+        destinations[name] = folder.joinpath(*parts)
+    return {name: place for name, place in destinations.items() if name in names}
 
 
 @contextmanager

@@ -6,13 +6,13 @@ continues those runs, even if rows have moved, and pays only for what is new.
 
 import asyncio
 import csv
-import dataclasses
 import io
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from langgraph_app.agents.judge import Contest, judge
@@ -21,8 +21,8 @@ from langgraph_app.briefs.sheets import Row
 from langgraph_app.checks.seo import slugify
 from langgraph_app.core.concurrency import all_of
 from langgraph_app.core.errors import BadInput, BadSettings, CopydeskError, RunFailure
-from langgraph_app.core.ports import MemoryJournal, Services
-from langgraph_app.core.trail import Call, StageRecord, Usage, total
+from langgraph_app.core.ports import MemoryJournal
+from langgraph_app.core.trail import Call, Usage, total
 from langgraph_app.core.types import Tier, Value, one_line, sha256
 from langgraph_app.graph.nodes import run_stages
 from langgraph_app.service import results, reviews, runs
@@ -59,7 +59,7 @@ class RowResult(Value):
     cost: Usage = Usage()
     """Of every candidate and the judge, over every attempt at the batch."""
     reused: bool = False
-    """It had already ended, so this attempt paid nothing for it."""
+    """The row had ended in an earlier attempt, so this attempt paid nothing for it."""
 
 
 def unstarted(row: Row) -> RowResult:
@@ -84,22 +84,23 @@ class Batch:
 async def write_batch(
     service: Service, caller: Caller, batch: Batch, save: Save, done: Callable[[RowResult], None]
 ) -> None:
-    """Call `done` for each row as it ends. Only a fault that is no row's own is raised."""
+    """Call `done` for each row as it ends. A row's failure is a result, not an error."""
     runs_at_once = await asyncio.to_thread(_check_models, service, batch)
-    writer = _Writer(service, caller, batch, save, asyncio.Semaphore(runs_at_once))
-    waiting = _keyed(batch, caller)
+    writer = _RowWriter(service, caller, batch, save, asyncio.Semaphore(runs_at_once))
+    waiting = _with_keys(batch, caller)
 
     async def take_rows() -> None:
         for row, key in waiting:
             done(await writer.result_of(row, key))
 
-    takers = [asyncio.create_task(take_rows()) for _ in range(-(-runs_at_once // batch.candidates))]
+    rows_at_once = math.ceil(runs_at_once / batch.candidates)
+    tasks = [asyncio.create_task(take_rows()) for _ in range(rows_at_once)]
     try:
-        await asyncio.gather(*takers)
+        await asyncio.gather(*tasks)
     finally:
-        for taker in takers:
-            taker.cancel()
-        await asyncio.gather(*takers, return_exceptions=True)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _check_models(service: Service, batch: Batch) -> int:
@@ -108,7 +109,7 @@ def _check_models(service: Service, batch: Batch) -> int:
     for tier in tiers:
         service.check_models(tier)
     embedded = [tier for tier in tiers if service.gateway.for_tier(tier).embedded("writer")]
-    if batch.candidates > 1 and not all(_samples(service, tier) for tier in embedded):
+    if batch.candidates > 1 and not all(_has_temperature(service, tier) for tier in embedded):
         raise BadSettings(
             "The embedded model writes the same text each time, so candidates would not differ.",
             remedy="Leave out --candidates, or set its temperature under [models.parameters].",
@@ -116,12 +117,12 @@ def _check_models(service: Service, batch: Batch) -> int:
     return batch.concurrency or (1 if embedded else RUNS_AT_ONCE)
 
 
-def _samples(service: Service, tier: Tier) -> bool:
+def _has_temperature(service: Service, tier: Tier) -> bool:
     model = service.gateway.for_tier(tier).route("writer")[0]
     return bool(service.settings.models.parameters.get(model, {}).get("temperature"))
 
 
-def _keyed(batch: Batch, caller: Caller) -> Iterator[tuple[Row, str]]:
+def _with_keys(batch: Batch, caller: Caller) -> Iterator[tuple[Row, str]]:
     """Rows with equal briefs are each written, and are told apart by their order."""
     seen: Counter[str] = Counter()
     for row in batch.rows:
@@ -131,12 +132,12 @@ def _keyed(batch: Batch, caller: Caller) -> Iterator[tuple[Row, str]]:
 
 
 @dataclass
-class _Writer:
+class _RowWriter:
     service: Service
     caller: Caller
     batch: Batch
     save: Save
-    room: asyncio.Semaphore
+    slots: asyncio.Semaphore
 
     async def result_of(self, row: Row, key: str) -> RowResult:
         result = unstarted(row)
@@ -170,10 +171,10 @@ class _Writer:
             made = await _choose(self.service, self.caller, brief, passed, earlier)
             choice, reused = await save_choice(database, contest, made), False
         if choice and choice.run_id:
-            await self._withdraw(passed, but=choice.run_id)
+            await self._cancel_reviews(passed, but=choice.run_id)
         return {**_outcome(ended, choice), "reused": reused}
 
-    async def _withdraw(self, passed: Sequence[Run], *, but: str) -> None:
+    async def _cancel_reviews(self, passed: Sequence[Run], *, but: str) -> None:
         """A reviewer is asked to read only the chosen candidate."""
         for run in passed:
             if run.status == "awaiting_review" and run.run_id != but:
@@ -181,7 +182,7 @@ class _Writer:
 
     async def _run(self, brief: Brief, run_id: str, *, retry: bool) -> tuple[Run, bool]:
         """The run at its end, and whether it had ended before."""
-        async with self.room:
+        async with self.slots:
             run = await runs.create(self.service, self.caller, brief, run_id=run_id)
             if retry and self.batch.retry_failed and run.status in ("failed", "cancelled"):
                 run = await runs.resume(self.service, self.caller, run_id)
@@ -228,12 +229,11 @@ async def _choose(
     elif len(by_text) == 1:
         reason = "The candidates that passed the gate were the same, word for word."
     else:
-        services = service.services(passed[0].run_id, brief.tier, {})
+        services = replace(service.services(passed[0].run_id, brief.tier, {}), journal=journal)
+        contest = Contest(brief=brief, candidates=tuple(by_text))
         try:
-            best = await pick_best(
-                list(by_text), brief, dataclasses.replace(services, journal=journal)
-            )
-            run_id, reason = list(by_text.values())[best.index], best.reason
+            verdict = await run_stages([judge], contest, services)
+            run_id, reason = list(by_text.values())[verdict["best"]], verdict["reason"]
         except RunFailure as error:
             run_id, reason = None, f"The judge made no choice. {error}"
     return StoredChoice(
@@ -275,15 +275,3 @@ def _cells(result: RowResult) -> dict[str, str]:
         "tokens": str(result.cost.tokens),
         "dollars": "unknown" if result.cost.unpriced else f"{result.cost.dollars:.4f}",
     }
-
-
-class Choice(Value):
-    index: int
-    reason: str
-    record: StageRecord
-
-
-async def pick_best(texts: Sequence[str], brief: Brief, services: Services) -> Choice:
-    contest = Contest(brief=brief, candidates=tuple(texts))
-    changes = await run_stages([judge], contest, services)
-    return Choice(index=changes["best"], reason=changes["reason"], record=changes["trail"][-1])

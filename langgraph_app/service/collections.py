@@ -22,7 +22,20 @@ from langgraph_app.service.wiring import Service
 from langgraph_app.storage import documents
 from langgraph_app.storage.database import Database
 from langgraph_app.storage.documents import UPLOADS as UPLOADS
-from langgraph_app.storage.documents import CollectionFile, recent_upload_names
+from langgraph_app.storage.documents import (
+    CollectionFile,
+    best_matching_files,
+    collection_files,
+    drop_collection,
+    ensure_collection,
+    link_files,
+    readable_collection,
+    recent_upload_names,
+    store_files,
+    unlink_files,
+    visible_collections,
+    writable_collection,
+)
 from langgraph_app.storage.documents import CollectionInfo as CollectionInfo
 
 _DOCUMENTS_A_SEARCH = 8
@@ -35,12 +48,12 @@ _BATCH_BYTES = 30_000_000
 
 
 async def list_collections(service: Service, caller: Caller) -> list[CollectionInfo]:
-    return await documents.visible_collections(service.database, caller.workspace)
+    return await visible_collections(service.database, caller.workspace)
 
 
 async def list_files(service: Service, caller: Caller, collection: str) -> list[str]:
-    target = await readable(service.database, collection, caller.workspace)
-    return [member.name for member in await documents.collection_files(service.database, target)]
+    target = await find_readable(service.database, collection, caller.workspace)
+    return [member.name for member in await collection_files(service.database, target)]
 
 
 async def remove(
@@ -54,10 +67,10 @@ async def remove(
     """Remove one file, or the whole collection. Runs that exist keep their snapshots."""
     database, collection = service.database, one_line(collection)
     _authorize(caller, shared=shared, all_uploads=collection == UPLOADS and file is None)
-    target = await documents.writable_collection(database, collection, caller.workspace, shared)
+    target = await writable_collection(database, collection, caller.workspace, shared)
     if file is None:
-        removed = await documents.drop_collection(database, target)
-    elif not (removed := await documents.unlink_files(database, target, [one_line(file)])):
+        removed = await drop_collection(database, target)
+    elif not (removed := await unlink_files(database, target, [one_line(file)])):
         raise no_such_file(collection, file)
     await audit(service, caller, "collection.remove", collection, files=removed, shared=shared)
     return removed
@@ -74,11 +87,9 @@ def _authorize(caller: Caller, *, shared: bool, all_uploads: bool) -> None:
 async def search(service: Service, caller: Caller, collection: str, text: str) -> Research:
     """The passages that best answer `text`, best first."""
     database = service.database
-    target = await readable(database, collection, caller.workspace)
+    target = await find_readable(database, collection, caller.workspace)
     text = one_line(text)[:1000]
-    about = await documents.best_matching_files(
-        database, [target], query_terms([text]), _DOCUMENTS_A_SEARCH
-    )
+    about = await best_matching_files(database, [target], query_terms([text]), _DOCUMENTS_A_SEARCH)
     return await asyncio.to_thread(answer, await load_members(database, about), text)
 
 
@@ -106,9 +117,7 @@ async def add_paths(
     """Add files and folders. Only new content is parsed. `prune` removes all other files."""
     database, settings = service.database, service.settings.research
     found = await asyncio.to_thread(_distinct_files, paths, settings)
-    target = await documents.ensure_collection(
-        database, _checked(collection), caller.workspace, shared
-    )
+    target = await ensure_collection(database, _checked_name(collection), caller.workspace, shared)
     before = await _contents(database, target)
     unread: list[str] = []
     now: dict[str, str] = {}
@@ -119,12 +128,12 @@ async def add_paths(
         progress(len(found) - len(waiting), len(found))
     if not now:
         if not before:
-            await documents.drop_collection(database, target)
+            await drop_collection(database, target)
         raise BadInput(f"No file could be read. {' '.join(unread[:5])}")
     stale = sorted(before.keys() & {file.name for file in found} - now.keys())
     unread += [f"The collection keeps its earlier version of {name}." for name in stale]
     gone = sorted(before.keys() - {file.name for file in found}) if prune else []
-    removed = await documents.unlink_files(database, target, gone)
+    removed = await unlink_files(database, target, gone)
     return await _finish_update(database, before, now, removed=removed, unread=unread)
 
 
@@ -139,7 +148,7 @@ async def add_file(
 ) -> Update:
     """Add or replace one file that was sent to the server."""
     _authorize(caller, shared=shared, all_uploads=collection == UPLOADS)
-    return await _add_sent(service, caller.workspace, _checked(collection), name, data, shared)
+    return await _add_sent(service, caller.workspace, _checked_name(collection), name, data, shared)
 
 
 async def _add_sent(
@@ -150,18 +159,18 @@ async def _add_sent(
     key = await asyncio.to_thread(readers.content_id, name, data)
     while True:
         if (stored := await documents.load_gaps(database, key)) is None:
-            await documents.insert(database, key, *await _parsed_apart(name, data))
+            await documents.insert(database, key, *await _parse_in_child(name, data))
             continue
-        target = await documents.ensure_collection(database, collection, workspace, shared)
+        target = await ensure_collection(database, collection, workspace, shared)
         before = await _contents(database, target, name)
-        # It fails only if the document was swept away a moment ago.
-        if await documents.link_files(database, target, {name: key}):
+        # Linking fails only if the document was deleted a moment ago. Then it is stored again.
+        if await link_files(database, target, {name: key}):
             await documents.keep_originals(database, {key: data})
             unread = files.unread_pages(name, stored)
             return await _finish_update(database, before, {name: key}, unread=unread)
 
 
-async def _parsed_apart(name: str, data: bytes) -> tuple[str, str]:
+async def _parse_in_child(name: str, data: bytes) -> tuple[str, str]:
     # Uploads that wait their turn must not fill the threads that every other request needs.
     with separate_threads("uploads", AT_ONCE):
         return await asyncio.to_thread(parse_upload, name, data)
@@ -188,7 +197,7 @@ async def upload(service: Service, caller: Caller, name: str, data: bytes) -> st
 
 
 def _upload_place(document: str, name: str) -> str:
-    """Under its hash, so that it never replaces another person's file of the same name."""
+    """A name that starts with its hash, so that uploads of one name do not replace each other."""
     return f"{document[:16]}/{name}"
 
 
@@ -197,20 +206,18 @@ async def add_uploads(
 ) -> None:
     """Add uploads to a private collection, where each replaces any file of its name."""
     database, workspace = service.database, caller.workspace
-    if _checked(collection) == UPLOADS:
+    if _checked_name(collection) == UPLOADS:
         raise BadInput("That name is taken.", remedy="Choose another.")
-    held = await _contents(
-        database, await documents.readable_collection(database, UPLOADS, workspace)
-    )
+    held = await _contents(database, await readable_collection(database, UPLOADS, workspace))
     places = (source.removeprefix(UPLOADED) for source in sources)
     now = {PurePosixPath(place).name: held[place] for place in places if place in held}
-    target = await documents.ensure_collection(database, collection, workspace, False)
+    target = await ensure_collection(database, collection, workspace, False)
     before = await _contents(database, target)
-    await documents.link_files(database, target, now)
+    await link_files(database, target, now)
     await _finish_update(database, before, now, unread=[])
 
 
-def _checked(collection: str) -> str:
+def _checked_name(collection: str) -> str:
     if not _NAME.fullmatch(collection) or collection != one_line(collection):
         raise BadInput(
             "That is not a name for a collection.",
@@ -268,11 +275,11 @@ async def _add_batch(
 ) -> dict[str, str]:
     """Returns the hash of each file that is now in the collection."""
     differing = {name: key for name, (key, _) in batch.items() if before.get(name) != key}
-    new = differing.keys() - await documents.link_files(database, target, differing)
+    new = differing.keys() - await link_files(database, target, differing)
     readings = await asyncio.to_thread(
         _parse, {name: batch[name][1] for name in sorted(new)}, unread
     )
-    await documents.store_files(database, target, readings, document_weights)
+    await store_files(database, target, readings, document_weights)
     await documents.keep_originals(database, dict(batch.values()))
     return {name: key for name, (key, _) in batch.items() if name in readings or name not in new}
 
@@ -290,9 +297,7 @@ def _parse(contents: dict[str, bytes], unread: list[str]) -> dict[str, Reading]:
 
 
 async def _contents(database: Database, target: int, name: str | None = None) -> dict[str, str]:
-    return {
-        one.name: one.document for one in await documents.collection_files(database, target, name)
-    }
+    return {one.name: one.document for one in await collection_files(database, target, name)}
 
 
 async def _finish_update(
@@ -319,7 +324,7 @@ async def _finish_update(
 
 async def load_readings(database: Database, ids: Iterable[str]) -> dict[str, Reading]:
     known = {key: readers.recall(key) for key in ids}
-    # Runs that begin together on one large file load it once. Each time would stall every thread.
+    # Runs that start together share one load, since decoding a large file holds the GIL.
     wanted = (asyncio.get_running_loop(), *(key for key in known if not known[key]))
     async with _loading.setdefault(wanted, asyncio.Lock()):
         known = {key: one or readers.recall(key) for key, one in known.items()}
@@ -349,8 +354,8 @@ def query_terms(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(terms(" ".join(texts), STORED_LANGUAGE)))[:100]
 
 
-async def readable(database: Database, collection: str, workspace: str) -> int:
-    return await documents.readable_collection(database, one_line(collection), workspace)
+async def find_readable(database: Database, collection: str, workspace: str) -> int:
+    return await readable_collection(database, one_line(collection), workspace)
 
 
 def no_such_file(collection: str, name: str) -> NotFound:
@@ -370,8 +375,6 @@ async def link_uploads(service: Service, caller: Caller, sources: Sequence[Sourc
     """Make stored documents into uploads, and return what a brief calls each."""
     places = {_upload_place(source.id, source.name): source.id for source in sources}
     if places:
-        target = await documents.ensure_collection(
-            service.database, UPLOADS, caller.workspace, False
-        )
-        await documents.link_files(service.database, target, places)
+        target = await ensure_collection(service.database, UPLOADS, caller.workspace, False)
+        await link_files(service.database, target, places)
     return [UPLOADED + place for place in places]

@@ -47,7 +47,7 @@ async def versions_to_delete(service: Service, caller: Caller, run_id: str) -> l
 async def delete(
     service: Service, caller: Caller, run_id: str, *, revisions: bool = False
 ) -> Deletion:
-    """For good, whatever its status. A process that is driving it stops at its next write."""
+    """Delete it permanently, whatever its status. Its executor stops at its next write."""
     ids = [run.run_id for run in await versions_to_delete(service, caller, run_id)]
     if ids[1:] and not revisions:
         raise Conflict(
@@ -73,7 +73,7 @@ async def apply_retention(service: Service) -> None:
     """Until cancelled: expire runs, and drop from memory what any process has deleted."""
     seen, due = 0, 0.0
     while True:
-        with suppress(DatabaseUnavailable):  # The next round makes up for it.
+        with suppress(DatabaseUnavailable):  # The next round tries again.
             if time.monotonic() >= due:
                 if count := await expire(service):
                     _logger.info("Runs past their retention were deleted: %d.", count)

@@ -1,4 +1,4 @@
-"""Tries each part that a run depends on, and goes on when one fails."""
+"""Tests each part that a run depends on. One failure does not stop the other tests."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -35,24 +35,24 @@ def examine(show: Callable[[Diagnosis], None], *, calls: bool = True) -> list[Di
 
 
 async def _diagnoses(calls: bool) -> AsyncIterator[Diagnosis]:
-    yield await _tried("database", _database())
+    yield await _diagnose("database", _database())
     try:
         wiring = Wiring()
     except CopydeskError as error:
         yield Diagnosis(part="settings", status="failed", detail=str(error))
         return
-    yield await _tried("settings", asyncio.to_thread(_settings, wiring))
-    yield await _tried("catalog", asyncio.to_thread(_catalog, wiring))
+    yield await _diagnose("settings", asyncio.to_thread(_settings, wiring))
+    yield await _diagnose("catalog", asyncio.to_thread(_catalog, wiring))
     if not calls:
         return
     for model in wiring.gateway.names():
-        yield await _tried(model, _model(wiring, model))
+        yield await _diagnose(model, _model(wiring, model))
     for query in await probe_retrievers(wiring.research):
         status: Literal["ok", "failed"] = "failed" if query.status == "failed" else "ok"
         yield Diagnosis(part=query.retriever, status=status, detail=query.detail or "It answers.")
 
 
-async def _tried(part: str, test: Awaitable[str]) -> Diagnosis:
+async def _diagnose(part: str, test: Awaitable[str]) -> Diagnosis:
     try:
         return Diagnosis(part=part, status="ok", detail=await test)
     except CopydeskError as error:

@@ -116,7 +116,7 @@ class Reporter:
             self._pending = {key: event for key, event in self._pending.items() if key not in sent}
 
     def statements(self) -> list[Statement]:
-        """Store the events that are not stored yet and the totals, and renew the lease."""
+        """The SQL that stores the pending events and the totals, and renews the lease."""
         with self._lock:
             return [*append_events_sql(self._lease.run_id, self._pending), *self._totals()]
 
@@ -138,7 +138,7 @@ class Reporter:
 
 
 def _outdated(old: Event, draft: Event) -> bool:
-    """A draft holds the section's whole text so far."""
+    """A draft event has the section's whole text so far, so it replaces the earlier ones."""
     return (old.kind, old.stage, old.section) == (draft.kind, draft.stage, draft.section)
 
 
@@ -192,7 +192,7 @@ async def _release(lease: Lease, *last: Statement) -> None:
 
 @cache
 def graph_of(pipeline: str, extensions: Extensions = NO_EXTENSIONS) -> Graph:
-    """Built once. Each run brings its own saver, and its services in its config."""
+    """Built once a process. Each run adds its own checkpointer, and passes services in config."""
 
     async def provide(state: object, config: RunnableConfig) -> Services:
         services: Services = config["configurable"][_SERVICES_KEY]
@@ -234,7 +234,7 @@ class _Execution:
             await _stop(work)
 
     async def _outcome(self) -> list[Statement]:
-        """Run the graph, and say how to record where it stopped."""
+        """Run the graph, and return the SQL that records where it stopped."""
         WORKSPACE.set(self.lease.workspace)
         try:
             await self._open()

@@ -66,7 +66,7 @@ def load_extensions(name: str) -> Extensions:
     except Exception as error:
         # It is the operator's code, and may raise anything.
         raise BadSettings(
-            f"The extensions {name} cannot be loaded: {_told(error)}",
+            f"The extensions {name} cannot be loaded: {_safe_message(error)}",
             remedy=f"Mend the module, install it, or put its file in {folder}.",
         ) from error
     if not isinstance(found, Extensions):
@@ -76,7 +76,7 @@ def load_extensions(name: str) -> Extensions:
     return found
 
 
-def _told(error: Exception) -> str:
-    """The message of any other error may hold a secret."""
+def _safe_message(error: Exception) -> str:
+    """Only these errors' messages are shown, since any other may hold a secret."""
     plain = isinstance(error, BadSettings | ImportError | AttributeError | NameError | SyntaxError)
     return f"{error}".rstrip(".") + "." if plain else f"it raised {type(error).__name__}."

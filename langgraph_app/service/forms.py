@@ -36,7 +36,7 @@ async def submit(
     files: Sequence[tuple[str, bytes]],
     nonce: str,
 ) -> Run | None:
-    """None if the form now has errors."""
+    """Start a run from the form, or record its errors and return None."""
     caller.require("writer")
     for name, data in files:
         with form.blaming("files"):
@@ -90,7 +90,7 @@ def unsent(service: Service, caller: Caller, form: str, run_id: str | None = Non
 
 
 async def unsent_notes(service: Service, caller: Caller, run_id: str) -> Unsent:
-    """They follow the article from round to round, and from version to version."""
+    """Notes are kept for the whole article, across review rounds and versions."""
     return unsent(service, caller, "notes", (await runs.get(service, caller, run_id)).root_id)
 
 

@@ -21,7 +21,7 @@ class Target(Value):
     kind: Kind
 
 
-class Outcome(Release):
+class ReleaseOutcome(Release):
     sent: bool
     """False when it had been released already, and nothing was sent."""
 
@@ -52,7 +52,7 @@ async def release(
     live: bool = False,
     again: bool = False,
     overwrite: bool = False,
-) -> Outcome:
+) -> ReleaseOutcome:
     """With `again`, send even what was released before, as when its post has been deleted.
 
     With `overwrite`, replace even changes that this version does not have.
@@ -69,23 +69,23 @@ async def release(
     async with sole_sender(service.database, run.root_id, destination, seconds) as lease:
         earlier = await lease.releases()
         own = [each for each in earlier if each.run_id == run_id]
-        _refuse_going_back(earlier, run.version)
+        _refuse_older_version(earlier, run.version)
         if not again and (done := _already_done(own, live)):
-            return Outcome(**dict(done), sent=False)
+            return ReleaseOutcome(**dict(done), sent=False)
         if not overwrite:
-            _refuse_dropping(earlier, run, await runs.versions(service, caller, run_id))
+            _refuse_lost_changes(earlier, run, await runs.versions(service, caller, run_id))
         intent = await lease.intend(
             run_id, to, target.kind, published.record.text_sha256, live=live, by=caller.name
         )
         in_doubt = any(each.status == "unclear" and each.live == live for each in own)
-        sending = _Sending(service, caller, lease, intent, earlier)
-        payload = await sending.payload(published, overwrite)
-        sent = await sending.send(target, payload, in_doubt)
-        return Outcome(**dict(sent), sent=True)
+        attempt = _ReleaseAttempt(service, caller, lease, intent, earlier)
+        payload = await attempt.payload(published, overwrite)
+        sent = await attempt.send(target, payload, in_doubt)
+        return ReleaseOutcome(**dict(sent), sent=True)
 
 
 @dataclass(frozen=True)
-class _Sending:
+class _ReleaseAttempt:
     service: Service
     caller: Caller
     lease: SenderLease
@@ -146,13 +146,13 @@ def _target(service: Service, caller: Caller, name: str) -> TargetSettings:
 
 
 def _already_done(own: list[Release], live: bool) -> Release | None:
-    """A live release answers a request for a draft, but not the other way round."""
+    """A live release satisfies a request for a draft, but a draft does not satisfy `live`."""
     done = [each for each in own if each.status == "released"]
     enough = [each for each in done if not live or each.live or each.state == "live"]
     return max(enough, key=lambda each: each.updated_at, default=None)
 
 
-def _refuse_going_back(earlier: list[Release], version: int) -> None:
+def _refuse_older_version(earlier: list[Release], version: int) -> None:
     for other in earlier:
         if other.version > version and (other.status != "failed" or other.url):
             raise Conflict(
@@ -162,7 +162,7 @@ def _refuse_going_back(earlier: list[Release], version: int) -> None:
             )
 
 
-def _refuse_dropping(earlier: list[Release], run: Run, versions: list[Run]) -> None:
+def _refuse_lost_changes(earlier: list[Release], run: Run, versions: list[Run]) -> None:
     """A version made from an older one lacks the corrections that came between."""
     parents = {version.run_id: version.parent_id for version in versions}
     line = [run.run_id]

@@ -72,7 +72,7 @@ class Case(Value):
     expected: Ending
 
     def tools(self) -> dict[str, object]:
-        """Its own rules and sources, so that it needs no file, catalog, key or database."""
+        """Tools that serve the case's rules and sources, with no file, key or database."""
 
         def rules(brief: Brief) -> Rules:
             asked_for = self.rules and brief.words == self.request.get("words")
@@ -86,7 +86,7 @@ class Case(Value):
 
 
 def _first_rules(state: RunState | None, brief: Value) -> Rules | None:
-    """With the length that was asked for, which a reviewer's notes may have changed since."""
+    """The rules with the brief's own length, since a reviewer's notes may have changed it."""
     rules: Rules | None = getattr(state, "rules", None)
     words = getattr(brief, "words", None)
     if rules is None or words in (None, rules.words) or (state and state.revision):
@@ -184,7 +184,7 @@ async def replay(case: Case, extensions: Extensions = NO_EXTENSIONS) -> Ending:
 
 
 def _recorded_models(case: Case, graph: Graph) -> Gateway:
-    """The routing table as the calls show it. A role that made none had the embedded model."""
+    """Rebuilds the routing table from the calls. A role with no call gets the embedded model."""
     roles = {c.name: c.role for node in contracts_of(graph.builder).values() for c in node}
     routes: dict[str, dict[str, None]] = defaultdict(dict)
     for recorded in case.calls:
@@ -219,7 +219,7 @@ def _diverged(call: str) -> NoReturn:
 
 
 class _Recording:
-    """Finds a call by its place in the run, so that a case outlives changes to the prompts."""
+    """A journal that finds a call by its position, so that a case survives prompt changes."""
 
     def __init__(self, case: Case) -> None:
         self._timed_out = case.expected.error == TimeBudgetExceeded.kind

@@ -47,10 +47,10 @@ async def history(service: Service, caller: Caller, run_id: str) -> list[Review]
     return await reviews.of_run(service.database, run_id)
 
 
-async def _mends_own_edit(
+async def _corrects_own_edit(
     service: Service, caller: Caller, run_id: str, decision: Decision
 ) -> bool:
-    """A writer may make a version by hand, so they may also mend one that the gate sent back."""
+    """A writer may make a version by hand, so they may correct one that the gate refused."""
     run = await runs.get(service, caller, run_id)
     if decision.action != "edit" or decision.vouch or decision.withdraw:
         return False
@@ -68,7 +68,7 @@ async def decide(
     for_workers: bool = False,
 ) -> Run:
     """Take the decision and queue the run. Of several on one review, all but one are refused."""
-    if not await _mends_own_edit(service, caller, run_id, decision):
+    if not await _corrects_own_edit(service, caller, run_id, decision):
         caller.require("reviewer")
     review = await waiting(service, caller, run_id)
     if (review.number, review.request.text_sha256) != (number, decision.text_sha256):
@@ -104,7 +104,7 @@ async def get(service: Service, caller: Caller, run_id: str, number: int) -> Rev
 
 
 async def round_before(service: Service, caller: Caller, run_id: str, now: Review) -> Review | None:
-    """A round can be asked more than once, as when its run was stopped and resumed."""
+    """The last review of the previous round. A resumed run can have several in one round."""
     for number in range(now.number - 1, 0, -1):
         earlier = await get(service, caller, run_id, number)
         if earlier.request.round < now.request.round:

@@ -109,7 +109,7 @@ async def insert(
 
 
 async def queued(service: Service, caller: Caller, run_id: str, for_workers: bool) -> Run:
-    """The run that was just queued, once the workers have been told, if it is theirs."""
+    """Return a run that was just queued. With `for_workers`, also put it on their job queue."""
     run = await get(service, caller, run_id)
     if for_workers:
         from langgraph_app.storage.jobs import enqueue
@@ -136,7 +136,7 @@ async def check_models(service: Service, run: Run) -> None:
 
 
 async def get(service: Service, caller: Caller, run_id: str) -> Run:
-    """Every use case that names a run starts here. Another workspace's run does not exist."""
+    """Every use case that names a run starts here. Another workspace's run is `NotFound`."""
     caller.require("writer")
     run = await runs.find(service.database, run_id) if _RUN_ID.fullmatch(run_id) else None
     if run is None or run.workspace != caller.workspace:

@@ -1,4 +1,4 @@
-"""The operator's settings: `copydesk.toml` in `COPYDESK_HOME`, under the environment."""
+"""The operator's settings: `copydesk.toml` in `COPYDESK_HOME`. Environment variables win."""
 
 import os
 import tomllib

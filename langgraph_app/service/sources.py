@@ -18,12 +18,12 @@ from langgraph_app.research.search import document_weights
 from langgraph_app.research.settings import ResearchSettings, check_retrievers
 from langgraph_app.service.access import Caller
 from langgraph_app.service.collections import (
+    find_readable,
     keep_originals,
     load_members,
     load_readings,
     no_such_file,
     query_terms,
-    readable,
 )
 from langgraph_app.service.wiring import Service
 from langgraph_app.storage import documents
@@ -51,23 +51,20 @@ async def extend_snapshot(
 ) -> str:
     """A new snapshot: the run's own, and `sources`. A file replaces an earlier one of its name."""
     domains = {key: origin.input.get(key, ()) for key in ("allow_domains", "deny_domains")}
-    added, database = (
-        Brief(topic="Added sources", sources=tuple(sources), **domains),
-        service.database,
-    )
+    added = Brief(topic="Added sources", sources=tuple(sources), **domains)
     parts = [await _gather(service, caller, added)]
     for lookup in lookups_for(added, service.research, os.environ):
         parts.append(page := await lookup.call())
         if page.failures:
             raise BadInput(page.failures[0].detail, remedy="Check it, or give the page as a file.")
-    before = await load_snapshot(database, origin.sources)
+    before = await load_snapshot(service.database, origin.sources)
     newer = {one.source.name for one in parts[0].documents}
     # Files of one name in several folders are several files, and the new one replaces none.
     names = Counter(one.source.name for one in before.documents if not one.source.url)
     kept = [h for h in before.documents if h.source.name not in newer or names[h.source.name] != 1]
     earlier = Found(documents=tuple(kept), queries=before.queries)
-    extended = await _save(database, Found.merged([earlier, *parts]))
-    await keep_originals(database, added, service.research)
+    extended = await _save(service.database, Found.merged([earlier, *parts]))
+    await keep_originals(service.database, added, service.research)
     return extended
 
 
@@ -119,7 +116,7 @@ async def _named(
     members: list[CollectionFile] = []
     for source in (source for source in sources if source.startswith(files.STORED)):
         collection, _, name = one_line(source).removeprefix(files.STORED).partition("/")
-        target = await readable(database, collection, workspace)
+        target = await find_readable(database, collection, workspace)
         # The hash that an upload is filed under is no part of its name.
         shown = name.rpartition("/")[2] if collection == UPLOADS else name
         if not (found := await collection_files(database, target, name)):
@@ -131,13 +128,14 @@ async def _named(
 async def _on_topic(database: Database, brief: Brief, workspace: str) -> list[SourceDocument]:
     if not brief.collections:
         return []
-    targets = [await readable(database, name, workspace) for name in brief.collections]
+    targets = [await find_readable(database, name, workspace) for name in brief.collections]
     asked = query_terms([brief.topic, *brief.keywords, brief.details])
     chosen = await best_matching_files(database, targets, asked, _DOCUMENTS_A_RUN)
     # A document may be on the topic in other words, so what room is left goes to the rest.
     if room := _DOCUMENTS_A_RUN - len(chosen):
         rest = [one for id in targets for one in await collection_files(database, id)]
-        rest = [one for one in rest if one.document not in {each.document for each in chosen}]
+        taken = {one.document for one in chosen}
+        rest = [one for one in rest if one.document not in taken]
         if len(rest) > room:
             rest = await asyncio.to_thread(_by_name, rest, brief.topic)
         chosen += rest[:room]

@@ -48,7 +48,7 @@ async def history(service: Service, caller: Caller, run_id: str) -> list[Version
 
 
 async def later_version(service: Service, caller: Caller, run: Run) -> Run | None:
-    """The newest one that is published or under way, unless that is this one."""
+    """The newest later version that is published or under way, if there is one."""
     every = await runs.versions(service, caller, run.run_id)
     later = [
         v for v in every if v.version > run.version and v.status not in ("failed", "cancelled")

@@ -66,7 +66,7 @@ def prepare(service: Service) -> None:
 
 
 async def work(service: Service) -> None:
-    """Until cancelled. Runs in flight are then handed back for other workers to take."""
+    """Execute queued runs until cancelled. Runs in flight then go back to the queue."""
     app = App(connector=await jobs.connector_on(service.database))
     # An overloaded worker can let a lease lapse. Taking the run from itself would only waste calls.
     in_flight: set[str] = set()
@@ -145,7 +145,7 @@ async def _requeue_abandoned(service: Service, in_flight: set[str]) -> None:
 async def _execute_observed(service: Service, run_id: str) -> None:
     current_run.set(run_id)
     try:
-        await service.database.check(seconds=30)  # No call is paid for that could not be kept.
+        await service.database.check(seconds=30)  # Pay for no call that could not be stored.
         with IN_FLIGHT.track_inprogress():
             run = await execute(service, run_id, _observe)
     except DatabaseUnavailable as error:
@@ -210,7 +210,7 @@ async def read_metrics(service: Service, caller: Caller) -> bytes:
 
 
 def serve_metrics(host: str, port: int) -> None:
-    """From a thread, for a worker that has no API."""
+    """Serve /metrics from a thread, for a worker that has no API."""
     try:
         start_http_server(port, host, REGISTRY)
     except OSError as error:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from langgraph_app.article.brief import Brief
 from langgraph_app.article.document import Block, Document, Place, Section, Sentence
 from langgraph_app.article.rules import ForbiddenClaim, PreferredTerm
-from langgraph_app.catalog.entries import Claim
+from langgraph_app.catalog.entries import ClaimRule
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks import house_rules
 from langgraph_app.checks.house_rules import check_house_rules
@@ -195,7 +195,7 @@ def test_a_negation_inside_a_teams_wide_pattern_is_a_denial():
 
 
 def test_a_phrase_is_matched_as_text():
-    pattern = Claim(phrase="#1 (by far)", reason="No ranks.").expression
+    pattern = ClaimRule(phrase="#1 (by far)", reason="No ranks.").expression
     applied = rules(forbidden_claims=(ForbiddenClaim(pattern=pattern, reason="No ranks."),))
     assert checks("We are #1 (by far).", applied) == ["forbidden_claim"]
     assert checks("We are #1 by far.", applied) == []

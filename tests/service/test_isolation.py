@@ -41,7 +41,7 @@ def test_one_workspaces_threads_and_uploads_keep_no_other_waiting(monkeypatch):
         WORKSPACE.set(workspace)
         waiting = [asyncio.to_thread(parser, None, name, None) for _ in range(count)]
         await asyncio.gather(
-            *waiting, *(collections._parsed_apart(name, b"a") for _ in range(count))
+            *waiting, *(collections._parse_in_child(name, b"a") for _ in range(count))
         )
 
     async def main():

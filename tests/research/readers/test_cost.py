@@ -126,3 +126,10 @@ def test_a_file_past_a_limit_is_refused_and_the_next_is_read(monkeypatch, limit,
     with pytest.raises(UnreadableFile, match="is broken"):
         uploads.parse_upload("notes.pdf", b"%PDF")
     assert parser_after("a.md", BEES, WORKSPACE.get())
+
+
+def test_a_second_request_with_the_same_file_parses_nothing(monkeypatch):
+    data = f"{BEES}\n\nSent twice.".encode()
+    first = uploads.Uploads().read("a.md", data)
+    monkeypatch.setattr(uploads, "parse_upload", lambda *_: pytest.fail("It was parsed again."))
+    assert uploads.Uploads().read("a.md", data) is first
