@@ -25,7 +25,7 @@ from langgraph_app.storage.embedded import EmbeddedPostgres
 from langgraph_app.testing.question import filler
 from langgraph_app.testing.simulator import Simulator
 from langgraph_app.web.app import sign_in_link
-from tests.web.rig import serving
+from tests.web.rig import DESKTOP, chromium, serving
 
 EDITOR = Caller("benchmark", "admin", local=True)
 REQUESTS = 10
@@ -83,6 +83,28 @@ async def measure(client, name, path):
     )
 
 
+async def measure_browser(link, address):
+    """The CPU time of Chromium's main thread, to open a review and to step through its claims."""
+    async with chromium() as browser:
+        page = await browser.new_page(viewport=DESKTOP)
+        await page.goto(link)
+        session = await page.context.new_cdp_session(page)
+        await session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        async def used():
+            await page.evaluate("new Promise(r => requestAnimationFrame(() => setTimeout(r)))")
+            metrics = (await session.send("Performance.getMetrics"))["metrics"]
+            return next(1000 * m["value"] for m in metrics if m["name"] == "TaskDuration")
+
+        await page.goto(address)
+        opened = await used()
+        for _ in range(REQUESTS):
+            await page.keyboard.press("j")
+            stepped = await used()
+    step = (stepped - opened) / REQUESTS
+    print(f"{'  in Chromium':40} CPU {opened:.0f} ms to open, {step:.0f} ms to the next claim")
+
+
 async def send_edit(client, service, run):
     """Adds one sentence through the editor's form, once."""
     address = f"/runs/{run.run_id}/edit"
@@ -118,6 +140,7 @@ async def main(database_url, source, words, count):
             await measure(client, f"Review of {written:,} words", page)
             run = await decide(service, run, action="reject", notes="Write it all again.")
             await measure(client, "  round 2, every section written again", page)
+            await measure_browser(await sign_in_link(service, EDITOR, url), f"{url}/desk{page}")
             await measure(client, "  its editor", f"{page}/edit")
             await send_edit(client, service, run)
             await decide(service, await runs.get(service, EDITOR, run.run_id), action="approve")

@@ -1,6 +1,8 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 
 import click
 import pytest
@@ -33,6 +35,25 @@ def test_a_pages_example_runs(page, printed, simulator, tmp_path, monkeypatch, c
     monkeypatch.chdir(DOCS.parent)
     runpy.run_path(str(tmp_path / "example.py"), run_name="__main__")
     assert printed in capsys.readouterr().out
+
+
+def test_the_tutorial_runs_as_it_is_written(simulator, database_url, tmp_path):
+    page = DOCS / "tutorial.md"
+    _install, *steps = blocks(page, "sh")
+    script = re.sub(r" +# exits with (\d)", r" && exit 1 || test $? = \1", "".join(steps))
+    command = f'copydesk() {{ {shlex.quote(sys.executable)} -m langgraph_app "$@"; }}\n'
+    (tmp_path / "examples").symlink_to(DOCS.parent / "examples")
+    ran = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", command + script],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert ran.returncode == 0, ran.stdout
+    assert [shown for shown in blocks(page, "text") if shown.strip() not in ran.stdout] == []
+    (post,) = tmp_path.glob("out/tutorial/site/*/index.md")
+    assert "Ask your own drivers" in post.read_text() and "42,400" not in post.read_text()
 
 
 def test_an_ordinary_agent_goes_under_contract_in_a_few_lines(chat_server, tmp_path, capsys):

@@ -96,6 +96,7 @@ async def _show_article_form(
         status,
         form=form,
         resumed=resumed,
+        replaces=status == 200 and bool(await _unsent(ctx, "article").read()),
         catalog=await asyncio.to_thread(lambda: service.catalog.describe()),
         collections=[collection for collection in held if collection.name != UPLOADS],
         earlier=[source for source in earlier if file_name(source) not in chosen],
@@ -145,6 +146,7 @@ async def _show_page_form(
         status,
         form=form,
         resumed=resumed,
+        replaces=status == 200 and bool(await _unsent(ctx, "page").read()),
         most=MAX_IMAGES,
         most_mb=most_mb,
     )

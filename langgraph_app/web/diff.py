@@ -16,6 +16,7 @@ from langgraph_app.pages.page import Page
 Mark = Literal["same", "del", "ins"]
 _ALIKE = 0.5
 """Below this, a comparison word by word is harder to read than the two texts whole."""
+_CONTEXT_WORDS = 6
 _FORMS = {"steps": "numbered list", "quote": "quotation", "code": "code block"}
 
 
@@ -153,4 +154,11 @@ def _pieces(old: list[str], new: list[str]) -> list[tuple[Mark, str]]:
         pieces += (
             [("same", new[c:d])] if kind == "equal" else [("del", old[a:b]), ("ins", new[c:d])]
         )
-    return [(mark, " ".join(words)) for mark, words in pieces if words]
+    return [(mark, " ".join(_shortened(mark, words))) for mark, words in pieces if words]
+
+
+def _shortened(mark: Mark, words: list[str]) -> list[str]:
+    """Only the ends of a long unchanged stretch, so that the change itself stays in view."""
+    if mark != "same" or len(words) <= 3 * _CONTEXT_WORDS:
+        return words
+    return [*words[:_CONTEXT_WORDS], "…", *words[-_CONTEXT_WORDS:]]

@@ -247,6 +247,9 @@ async def test_a_vouch_goes_with_the_sentence_that_she_corrects(waiting, tab, tm
     await swap(page, ADVICE, WRONG)
     await press(page, "Check my edit")
     await review_ready(page, 2)
+    await page.set_viewport_size(PHONE)
+    await expect(page.locator("#recheck")).to_be_in_viewport(ratio=1)
+    await page.set_viewport_size(DESKTOP)
     await page.get_by_label("I vouch for this").check()
     await press(page, "Check again")
     await review_ready(page, 3)
@@ -394,7 +397,7 @@ async def test_a_live_post_and_an_edit_on_the_blog_are_replaced_only_on_purpose(
 ):
     fernway.teach(simulator.script)
     run = await write_run(**fernway.brief(tier="quick").model_dump())
-    page = await tab(f"/runs/{run.run_id}")
+    page = await tab(f"/runs/{run.run_id}", viewport=PHONE)
     await release(page, "Go live")
     await expect(page.locator(".release")).to_contain_text("holds version 1 Live")
     await follow(page, "Edit")
@@ -409,6 +412,7 @@ async def test_a_live_post_and_an_edit_on_the_blog_are_replaced_only_on_purpose(
     await page.get_by_label("Go live").check()
     await press(page, "Send it")
     await expect(page.locator(".difference ins")).to_have_text("modest")
+    await expect(page.locator(".difference ins")).to_be_in_viewport()
     assert "modest fleet" in blog.posts()[0].html and MINE not in blog.posts()[0].html
     await page.get_by_label("Overwrite it").check()
     await press(page, "Send it")

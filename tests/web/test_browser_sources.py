@@ -77,9 +77,13 @@ async def test_sources_are_required_replaced_kept_opened_and_used_again(tab, hiv
 )
 async def test_an_article_is_the_one_source_of_another(kind, template, write_run, tab, tmp_path):
     run = await write_run(words=300, disclosures=["The co-op is invented."])
-    page = await tab(f"/runs/{run.run_id}")
+    page = await tab("/new")
+    async with page.expect_response(re.compile("/unsent")):
+        await page.get_by_label("Topic").fill("An idea for later")
+    await page.goto(page.url.replace("/new", f"/runs/{run.run_id}"))
     await page.get_by_text("More", exact=True).click()
     await press(page, f"A {kind} from this article")
+    await expect(page.get_by_role("link", name="another brief that you have not")).to_be_visible()
     await expect(page.get_by_label("rooftop-beekeeping.md (uploaded)")).to_be_checked()
     await page.reload()
     await expect(page.get_by_label("Template")).to_have_value(template)
