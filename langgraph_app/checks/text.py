@@ -167,6 +167,10 @@ def nearest(text: str, candidates: Sequence[frozenset[str]], floor: float = 0.5)
 def counterparts(old: Document, new: Document) -> list[int | None]:
     """For each new section, the old one that it was. None for one that was added."""
 
+    headings = [section.heading for section in new.sections]
+    if headings == [was.heading for was in old.sections] and len({*headings}) == len(headings):
+        return [*range(len(headings))]  # What the scores below would give, without their cost.
+
     def letters(section: Section) -> frozenset[str]:
         return trigrams(" ".join([section.heading, *(s.text for s in section.sentences)]))
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from langgraph_app.article.document import Place
 from langgraph_app.article.evidence import Coverage, Passage, Source
@@ -46,7 +47,7 @@ class ProofLine:
     line: str
     """Its exact words, which a vouch or a note names. A table row's `text` has its headers too."""
 
-    @property
+    @cached_property
     def standing(self) -> str:
         if any(finding.blocking for finding in self.findings):
             return "blocked"

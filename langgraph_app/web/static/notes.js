@@ -6,7 +6,8 @@ const dialog = document.querySelector("dialog.notes");
 
 export const noteCount = () => all("textarea", dialog).filter((field) => field.value.trim()).length;
 
-function fieldFor({ name, label }) {
+/** A sentence's button has no label of its own: its card holds the sentence. */
+function fieldFor({ name, label = `“${chosenEvidence().querySelector(".claim").textContent}”` }) {
   if (byId(name)) return byId(name);
   const row = byId("new-note").content.firstElementChild.cloneNode(true);
   Object.assign(row.querySelector("label"), { htmlFor: name, textContent: label });
