@@ -34,6 +34,11 @@ LISTING = "Fernway Grocers swapped 12 of its 40 diesel vans for electric ones."
 WRONG = "The vans saved 93% in fuel."
 
 
+def body_of(markdown):
+    """What follows the title, which a folder's page has in its front matter."""
+    return re.split(r"(?m)^# .*\n\n", markdown, maxsplit=1)[1]
+
+
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_an_editors_whole_job(simulator, tab, site, tmp_path, viewport):
     fernway.teach(simulator.script)
@@ -84,7 +89,7 @@ async def test_an_editors_whole_job(simulator, tab, site, tmp_path, viewport):
     await press(page, "Send it")
     await expect(page.locator(".release")).to_contain_text("holds version 1")
     post = site / "electric-vans" / "index.md"
-    post.write_text(theirs := text.replace("Read on", "Read on Their words"))
+    post.write_text(theirs := post.read_text().replace("Read on", "Read on Their words"))
 
     await follow(page, "Edit")
     await swap(page, "\n\n### Read on\n\n", "\n\n")
@@ -100,15 +105,14 @@ async def test_an_editors_whole_job(simulator, tab, site, tmp_path, viewport):
     await page.get_by_label("Overwrite it").check()
     await press(page, "Send it")
     await expect(page.locator(".release")).to_contain_text("holds version 2")
-    assert post.read_text() == await exported(page, tmp_path / "second")
+    text = await exported(page, tmp_path / "second")
+    assert post.read_text().endswith(body_of(text))
     record = f"{page.url}/record"
     await follow(page, "Compare versions")
     await expect(page.locator(".changes")).to_contain_text("paragraph became list")
     await expect(page.locator(".version").last).to_contain_text("Edited by hand")
     await page.goto(record)
-    await expect(page.get_by_text("approved the text")).to_contain_text(
-        [sha256(post.read_text())[:12]]
-    )
+    await expect(page.get_by_text("approved the text")).to_contain_text([sha256(text)[:12]])
     await expect(page.get_by_text("approved the text")).to_have_count(1)
 
 
@@ -370,7 +374,8 @@ async def test_an_older_version_is_revised_and_released_only_on_purpose(
     await press(stale, "Send it")
     await expect(stale.locator(".release")).to_contain_text("holds version 3")
     text = await exported(stale, tmp_path)
-    assert fernway.TIGHTER in text and MINE not in text and text == post.read_text()
+    assert fernway.TIGHTER in text and MINE not in text
+    assert post.read_text().endswith(body_of(text))
 
     await follow(stale, "Compare versions")
     await stale.get_by_label("From").select_option("2")
