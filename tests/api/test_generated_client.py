@@ -3,7 +3,6 @@
 import os
 import subprocess
 from pathlib import Path
-from typing import get_args
 
 import pytest
 from jsonschema_rs import Draft202012Validator
@@ -41,7 +40,7 @@ async def test_every_event_fits_the_tagged_union(service, operator, simulator, w
     schemas = components["schemas"]
     assert len({schema["title"] for schema in schemas.values()}) == len(schemas)
     kinds = set(schemas["Event"]["discriminator"]["mapping"])
-    assert kinds == set(get_args(Event.model_fields["kind"].annotation))
+    assert kinds == {each.model_fields["kind"].default for each in Event.__subclasses__()}
     union = Draft202012Validator({"$ref": "#/components/schemas/Event", "components": components})
     simulator.script.fault("quota", "planner")
     for run in (await write_run(), await write_run()):

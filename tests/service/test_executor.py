@@ -61,7 +61,7 @@ async def test_a_retry_makes_only_the_faulty_calls_anew(service, operator, write
     run = await finish(service, operator, failed.run_id)
 
     assert (run.status, run.error, " ".join(run.route)) == ("published", None, STANDARD)
-    assert len(simulator.script.questions("writer")) == written + 1
+    assert len(simulator.script.questions("writer")) == written + 2  # Its two drafts.
     assert len(simulator.script.questions("planner")) == planned
     record = (await results.publication(service, operator, run.run_id)).record
     assert record.cost.calls == run.cost.calls == simulator.totals["calls"]
