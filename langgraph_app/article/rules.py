@@ -24,6 +24,8 @@ class Slot(Value):
     """Its weight in the length."""
     repeats: bool = False
     """Whether it becomes as many even sections as the length calls for."""
+    loose: bool = False
+    """On a slot that repeats: whether a short piece's writer may take the outline as a guide."""
 
 
 class PreferredTerm(Value):

@@ -97,6 +97,7 @@ class OutlineSlot(Part):
     heading: Line | None = None
     share: float = Field(default=1.0, gt=0, le=100)
     repeats: bool = False
+    loose: bool = False
 
 
 def _in_order(outline: tuple[OutlineSlot, ...]) -> tuple[OutlineSlot, ...]:

@@ -245,6 +245,12 @@ async def test_the_writer_of_a_short_piece_chooses_its_sections_and_the_plan_fol
     assert (written[0].heading, written[2].heading) == ("", "The rest") and not pipeline.repairs
 
 
+async def test_an_outline_that_is_not_loose_binds_the_writer(pipeline):
+    inputs = {"organization": "Fernway Grocers"}
+    await pipeline.write(template="press-release", inputs=inputs, words=300)
+    assert all("- section 1, about" in q.text for q in pipeline.script.questions("writer"))
+
+
 async def test_a_briefs_own_outline_binds_the_writer(pipeline):
     outline = ["Costs", "Charging", "Drivers", "Winter"]
     pipeline.script.on("writer", times=1, change=in_three_sections)

@@ -83,7 +83,7 @@ async def first_draft(context: WritingContext, blank: Document) -> tuple[Writing
 
 def _leaves_sections_open(rules: Rules) -> bool:
     slots = slots_of(rules)
-    return any(slot.repeats for slot in slots) and not any(slot.heading for slot in slots)
+    return any(s.repeats and s.loose for s in slots) and not any(s.heading for s in slots)
 
 
 def _with_own_outline(
