@@ -1,6 +1,7 @@
-"""No code may run a stage around its contract."""
+"""No code may run a stage around its contract, and no two classes share a name."""
 
 import ast
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,13 @@ def test_nodes_is_the_one_caller_of_the_runner():
         if isinstance(node, ast.Call) and last_name(node.func) == "run_with_contract"
     }
     assert callers == {"graph/nodes.py"}
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -11,8 +11,7 @@ from langgraph_app.article.lineage import check_receipts, edit_of, final_text, l
 from langgraph_app.article.outputs import Article, Draft, Edit, Plan, Seo
 from langgraph_app.checks.claims import MEANING
 from langgraph_app.checks.context import CheckContext
-from langgraph_app.checks.gate import Find, extra_check, run_gate
-from langgraph_app.checks.registry import ArticleCheck
+from langgraph_app.checks.gate import ArticleCheck, Find, extra_check, run_gate
 from langgraph_app.core.agent_contracts import Contract, Stage
 from langgraph_app.core.budget import Budget
 from langgraph_app.core.errors import GateRefused

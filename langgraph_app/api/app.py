@@ -16,7 +16,7 @@ from fastapi_offline import FastAPIOffline
 from pydantic import TypeAdapter
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from langgraph_app.api import operations, pages, results, runs, sources
+from langgraph_app.api import operations, pages, runs, sources
 from langgraph_app.api.auth import AuthMiddleware
 from langgraph_app.api.errors import RESPONSES, handle_errors
 from langgraph_app.core.errors import BadInput
@@ -27,8 +27,8 @@ _ROUTERS = (
     runs.runs_router,
     pages.router,
     runs.reviews_router,
-    results.results_router,
-    results.releases_router,
+    runs.results_router,
+    runs.releases_router,
     sources.collections_router,
     sources.checks_router,
     operations.catalog_router,
@@ -38,6 +38,7 @@ _SCHEMA_NAMES = {
     "Image": "DocumentImage",
     "Section": "DocumentSection",
     "PageImage": "StateImage",
+    "PagePicture": "Picture",
     "ReleaseOutcome": "Outcome",
 }
 """Generated clients use these names, so they stay when a class is renamed."""

@@ -27,8 +27,8 @@ from langgraph_app.audit.reports import DraftClaim, DraftFinding, DraftReport, L
 from langgraph_app.audit.sources import EvidenceFinder, Sources
 from langgraph_app.checks.claims.entailment import UNREAD
 from langgraph_app.checks.context import CheckContext, Result, Results, Subject
+from langgraph_app.checks.gate import CHECKS, ArticleCheck, checks_named, run_checks
 from langgraph_app.checks.house_rules import plain
-from langgraph_app.checks.registry import CHECKS, ArticleCheck, checks_named, run_checks
 from langgraph_app.checks.support import statement_of
 from langgraph_app.checks.text import split_sentences, terms
 from langgraph_app.core.errors import BadInput, explain

@@ -16,7 +16,7 @@ from langgraph_app.article.outputs import Article
 from langgraph_app.article.record import AssuranceRecord, Publication, models_of, standings_of
 from langgraph_app.audit.keys import existing_key, is_signed, public_key
 from langgraph_app.checks.context import CheckContext, Subject
-from langgraph_app.checks.registry import checks_named, run_checks
+from langgraph_app.checks.gate import checks_named, run_checks
 from langgraph_app.checks.support import certain_objections
 from langgraph_app.checks.text import locate
 from langgraph_app.core.errors import BadInput, explain

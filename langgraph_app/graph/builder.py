@@ -1,8 +1,8 @@
-"""The article graph, with a team's own stages in front of its gate."""
+"""The article graph: its routers, its stages, and a team's own stages in front of its gate."""
 
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -22,6 +22,7 @@ from langgraph_app.agents.researcher import researcher
 from langgraph_app.agents.seo import seo
 from langgraph_app.agents.writer import writer
 from langgraph_app.article.findings import Finding
+from langgraph_app.article.lineage import wants_seo
 from langgraph_app.article.outputs import Revision
 from langgraph_app.article.record import SIGNER
 from langgraph_app.article.review import REVIEWER, protected_lines
@@ -29,12 +30,53 @@ from langgraph_app.checks.gate import BUILT_IN, Find
 from langgraph_app.core.agent_contracts import END, Contract, Paths, Stage
 from langgraph_app.core.errors import BadInput, InvalidGraph
 from langgraph_app.core.state import ArticleInput, EnrichedContentState
-from langgraph_app.graph import routing
+from langgraph_app.core.types import Tier
 from langgraph_app.graph.nodes import Provide, Router, add_stage
 from langgraph_app.graph.validation import check_contracts
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 GATE = "quality_gate"
+
+
+def after_planner(state: EnrichedContentState) -> Literal["researcher", "writer"]:
+    assert state.rules
+    obliged = state.brief.obliges_research or state.rules.research == "required"
+    return "researcher" if obliged or state.brief.tier != Tier.QUICK else "writer"
+
+
+def after_writer(state: EnrichedContentState) -> Literal["editor", "formatter"]:
+    return "formatter" if state.brief.tier == Tier.QUICK else "editor"
+
+
+def after_editor(state: EnrichedContentState) -> Literal["writer", "formatter"]:
+    assert state.edit
+    return "writer" if state.edit.verdict == "NEEDS_EXPANSION" else "formatter"
+
+
+def after_formatter(state: EnrichedContentState) -> Literal["seo", "quality_gate"]:
+    assert state.rules
+    return "seo" if wants_seo(state.brief, state.rules) else "quality_gate"
+
+
+def after_quality_gate(
+    state: EnrichedContentState,
+) -> Literal["writer", "human_review", "publisher"]:
+    assert state.gate
+    if state.gate.referred:
+        return "human_review"
+    if not state.gate.passed:
+        return "writer"
+    return "human_review" if state.brief.tier == Tier.PREMIUM else "publisher"
+
+
+def after_human_review(state: EnrichedContentState) -> Literal["publisher", "writer", "formatter"]:
+    match state.decisions[-1].action:
+        case "approve":
+            return "publisher"
+        case "reject":
+            return "writer"
+        case "edit":
+            return "formatter"
 
 
 def build_article_graph(
@@ -47,15 +89,15 @@ def build_article_graph(
     names = [stage.contract.name for stage in stages]
     # Checkpoints name these nodes, so renaming one would break the runs paused in it.
     ours = (
-        (planner, routing.after_planner, ()),
+        (planner, after_planner, ()),
         (researcher, None, ()),
         (call_writer, None, ()),
-        (writer, routing.after_writer, ()),
-        (editor, routing.after_editor, ()),
-        (formatter, routing.after_formatter, (code_helper, image_helper)),
+        (writer, after_writer, ()),
+        (editor, after_editor, ()),
+        (formatter, after_formatter, (code_helper, image_helper)),
         (seo, None, ()),
-        (gate_with(names, checks or {}), routing.after_quality_gate, ()),
-        (human_review, routing.after_human_review, ()),
+        (gate_with(names, checks or {}), after_quality_gate, ()),
+        (human_review, after_human_review, ()),
         (publisher, None, ()),
     )
     taken = (each.contract.name for stage, _, helpers in ours for each in (stage, *helpers))

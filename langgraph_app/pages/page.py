@@ -75,7 +75,7 @@ class Theme(PagePart):
     """The icon beside the name."""
 
 
-class Picture(PagePart):
+class PagePicture(PagePart):
     file: ImageFile
     alt: Line = Field(min_length=1, max_length=500)
 
@@ -116,7 +116,7 @@ class PageSection(PagePart):
     """The words on the hero's button."""
     href: str = ""
     """Where that button leads."""
-    pictures: tuple[Picture, ...] = Field(default=(), max_length=MAX_ITEMS)
+    pictures: tuple[PagePicture, ...] = Field(default=(), max_length=MAX_ITEMS)
     custom: Custom | None = None
 
     def lines(self) -> Iterator[str]:

@@ -12,7 +12,16 @@ from langgraph_app.article.record import Publication
 from langgraph_app.core.ports import Tool
 from langgraph_app.core.state import ContractState
 from langgraph_app.core.types import Line, Text, Value
-from langgraph_app.pages.page import Domain, Item, Kind, Language, Page, PageSection, Picture, Theme
+from langgraph_app.pages.page import (
+    Domain,
+    Item,
+    Kind,
+    Language,
+    Page,
+    PagePicture,
+    PageSection,
+    Theme,
+)
 
 MAX_IMAGES = 12
 _BASE64 = r"^([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
@@ -30,12 +39,12 @@ BROWSER = Tool[Callable[[str], Awaitable[tuple[bytes, ...]]]]("browser")
 """Takes PNG screenshots of a self-contained page. Present only where Chromium is installed."""
 
 
-class PageImage(Picture):
+class PageImage(PagePicture):
     data: str = Field(pattern=_BASE64, max_length=8_000_000)
     """The file, in base64."""
 
-    def picture(self) -> Picture:
-        return Picture(file=self.file, alt=self.alt)
+    def picture(self) -> PagePicture:
+        return PagePicture(file=self.file, alt=self.alt)
 
 
 class PageBrief(Value):

@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from langgraph_app.api.errors import status_of
-from langgraph_app.api.results import attachment
+from langgraph_app.api.runs import attachment
 from langgraph_app.core.errors import BadInput, Conflict, CopydeskError, NotFound
 from langgraph_app.delivery.release.payload import EditedAtTarget
 from langgraph_app.pages import service as pages
@@ -14,10 +14,9 @@ from langgraph_app.service import forms, releasing, results, runs, versions
 from langgraph_app.service.runs import Run
 from langgraph_app.web.auth import RequestContext, TheContext
 from langgraph_app.web.diff import Difference, changes_between, line_changes, page_changes
-from langgraph_app.web.notes import PREFIXES, WHOLE, Notes
 from langgraph_app.web.proof import Proof, ProofInputs
 from langgraph_app.web.rendering import redirect, render
-from langgraph_app.web.review import revision_changes, store_uploads
+from langgraph_app.web.review import PREFIXES, WHOLE, Notes, revision_changes, store_uploads
 
 router = APIRouter(prefix="/runs/{run_id}")
 

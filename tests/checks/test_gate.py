@@ -18,8 +18,7 @@ from langgraph_app.article.markdown import render
 from langgraph_app.article.outputs import Article, Reference, Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.context import CheckContext
-from langgraph_app.checks.gate import inspect_text, run_gate
-from langgraph_app.checks.registry import Check
+from langgraph_app.checks.gate import Check, inspect_text, run_gate
 from langgraph_app.checks.repetition import check_repetition
 from langgraph_app.checks.wording import faults_in, is_finished
 

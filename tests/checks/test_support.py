@@ -13,7 +13,7 @@ from langgraph_app.article.outputs import Seo
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.claims import Entailment
 from langgraph_app.checks.context import CheckContext, Subject
-from langgraph_app.checks.registry import checks_named, run_checks
+from langgraph_app.checks.gate import checks_named, run_checks
 from langgraph_app.checks.support import certain_objections, check_seo_support, check_support
 
 FACT = "The vans saved $32,400 in fuel."

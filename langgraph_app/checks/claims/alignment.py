@@ -175,26 +175,26 @@ def _periods(statement: Statement) -> list[Date]:
     return periods
 
 
-class Objection(NamedTuple):
+class CodeObjection(NamedTuple):
     level: Literal["mismatch", "gap", "doubt"]
     reason: str
     against: Statement | None = None
     """The statement of the evidence that shows it."""
 
 
-def mismatch(reason: str, against: Statement | None = None) -> Objection:
+def mismatch(reason: str, against: Statement | None = None) -> CodeObjection:
     """An objection that is certain. No model overturns it."""
-    return Objection("mismatch", reason, against)
+    return CodeObjection("mismatch", reason, against)
 
 
-def gap(reason: str, against: Statement | None = None) -> Objection:
+def gap(reason: str, against: Statement | None = None) -> CodeObjection:
     """A detail that code could not confirm. The editor's model can, but not the local model."""
-    return Objection("gap", reason, against)
+    return CodeObjection("gap", reason, against)
 
 
-def doubt(reason: str, against: Statement | None = None) -> Objection:
+def doubt(reason: str, against: Statement | None = None) -> CodeObjection:
     """A guess from the wording. Any model that reads the claim can overrule it."""
-    return Objection("doubt", reason, against)
+    return CodeObjection("doubt", reason, against)
 
 
 @dataclass(eq=False)

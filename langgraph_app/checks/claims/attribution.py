@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from text_to_num import alpha2digit
 
-from langgraph_app.checks.claims.alignment import ClaimCase, Objection, doubt, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, CodeObjection, doubt, gap, mismatch
 from langgraph_app.checks.claims.statements import Evidence, Statement, terms_of
 from langgraph_app.checks.text import fold, terms
 from langgraph_app.core.caches import text_cache
@@ -100,7 +100,7 @@ def _is_a_title(words: str) -> bool:
 
 def check_quotations(
     claim: str, evidence: Sequence[Evidence], *, translated: bool
-) -> Iterator[Objection]:
+) -> Iterator[CodeObjection]:
     for quotation in quotations_in(claim):
         reason = f"The evidence does not have the words “{quotation}”"
         if holders := [one for one in evidence if _holds(one.whole, quotation)]:
@@ -164,7 +164,7 @@ def _tidied(text: str) -> str:
 
 def _check_speaker(
     claim: str, quotation: str, holders: Sequence[Evidence], evidence: Sequence[Evidence]
-) -> Iterator[Objection]:
+) -> Iterator[CodeObjection]:
     around = _QUOTED.sub("", claim)
     named = _speakers_named(around)
     turns = [turn for one in holders for turn in _turns(one) if _holds(turn[1], quotation)]
@@ -182,7 +182,7 @@ def _check_speaker(
     yield mismatch(reason) if (is_a_speaker or is_a_stranger) and not reported else gap(reason)
 
 
-def check_reported_speech(claim: str, evidence: Sequence[Evidence]) -> Iterator[Objection]:
+def check_reported_speech(claim: str, evidence: Sequence[Evidence]) -> Iterator[CodeObjection]:
     """Doubts "Ito said that …" where the words are in another speaker's turn."""
     named = _speakers_named(claim)
     if len(named) != 1 or quotations_in(claim):
@@ -226,7 +226,7 @@ def _share_a_word(name: str, text: str) -> bool:
     return not words.isdisjoint(map(fold, re.findall(r"[^\W\d_]{3,}", text)))
 
 
-def check_hedges(case: ClaimCase) -> Iterator[Objection]:
+def check_hedges(case: ClaimCase) -> Iterator[CodeObjection]:
     """Objects to stating as fact what the evidence only hedges, plans, alleges or denies.
 
     The local model sees the same words in both, and often overlooks the hedge.

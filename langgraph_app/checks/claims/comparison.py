@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.checks.claims.alignment import ClaimCase, Objection, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, CodeObjection, mismatch
 from langgraph_app.checks.claims.attribution import (
     check_hedges,
     check_quotations,
@@ -39,7 +39,7 @@ _LIST_NUMBER = re.compile(r"^\d{1,2}[.)] ")
 @dataclass(frozen=True)
 class Comparison:
     evidence: tuple[Evidence, ...]
-    objections: tuple[Objection, ...] = ()
+    objections: tuple[CodeObjection, ...] = ()
     nearest: str = ""
     """The sentence or row of the evidence that is most like the claim."""
     overlap: float = 0.0
@@ -53,7 +53,7 @@ class Comparison:
     nearest_index: int | None = None
 
     @property
-    def mismatches(self) -> list[Objection]:
+    def mismatches(self) -> list[CodeObjection]:
         return [objection for objection in self.objections if objection.level == "mismatch"]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from langgraph_app.checks.claims.alignment import ClaimCase, Objection, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, CodeObjection, gap, mismatch
 from langgraph_app.checks.claims.dates import MONTHS, Date
 from langgraph_app.checks.claims.units import UNITS
 
@@ -22,7 +22,7 @@ _RANKS = ("first", "second", "third", "fourth")
 _FISCAL = re.compile(r"\b(?:FY|fiscal|financial year)", re.IGNORECASE)
 
 
-def check_dates(case: ClaimCase) -> Iterator[Objection]:
+def check_dates(case: ClaimCase) -> Iterator[CodeObjection]:
     for claimed in case.date_matches:
         if missing := [end for end in claimed.item.ends() if not _is_given(case, end)]:
             yield _missing(case, missing[0])
@@ -66,7 +66,7 @@ def _is_implied(case: ClaimCase, year: int) -> bool:
     return False
 
 
-def _missing(case: ClaimCase, date: Date) -> Objection:
+def _missing(case: ClaimCase, date: Date) -> CodeObjection:
     level = gap if _is_possible(case, date) else mismatch
     if not case.dates:
         return level(f"The evidence does not give the date “{date.text}”.")

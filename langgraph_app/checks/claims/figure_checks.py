@@ -7,8 +7,8 @@ from itertools import combinations, permutations
 
 from langgraph_app.checks.claims.alignment import (
     ClaimCase,
+    CodeObjection,
     Mention,
-    Objection,
     doubt,
     family,
     gap,
@@ -45,7 +45,7 @@ _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _NONE_OR_ALL = re.compile(r"\b(?:no|none|not|never|nothing|free|all|every\w*|entire\w*|fully)\b")
 
 
-def check_figures(case: ClaimCase) -> Iterator[Objection]:
+def check_figures(case: ClaimCase) -> Iterator[CodeObjection]:
     computed = computed_figures(case)
     for claimed, found in case.matches.items():
         if claimed in computed:
@@ -92,7 +92,7 @@ def _yields(result: WorkedValue, figure: Figure) -> bool:
     return any(is_close(figure, value) for value in near)
 
 
-def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objection | None:
+def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> CodeObjection | None:
     figure = claimed.item
     if any((match.item.number < 0) == (figure.number < 0) for match in found):
         return None
@@ -113,7 +113,7 @@ def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> Objec
     return (mismatch if certain else gap)(reason, found[0].statement)
 
 
-def _missing(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
+def _missing(case: ClaimCase, claimed: Mention[Figure]) -> CodeObjection | None:
     figure = claimed.item
     labels = (f for s in case.evidence for f in s.figures if f.kind == "label")
     if figure.kind == "count" and any(label.number == figure.value for label in labels):
@@ -143,7 +143,7 @@ def _missing(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
     return level(f"The evidence gives “{theirs}”, not “{figure.text}”.", nearest.statement)
 
 
-def _small_number(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None:
+def _small_number(case: ClaimCase, claimed: Mention[Figure]) -> CodeObjection | None:
     """A number such as "three" may be the writer's own count, or a turn of phrase."""
     figure = claimed.item
     if figure.number == 1 or figure.kind == "ordinal":
@@ -159,7 +159,7 @@ def _small_number(case: ClaimCase, claimed: Mention[Figure]) -> Objection | None
     return doubt(f"The evidence does not give “{figure.text}”.")
 
 
-def _check_labels(case: ClaimCase) -> Iterator[Objection]:
+def _check_labels(case: ClaimCase) -> Iterator[CodeObjection]:
     """Catches "Phase 3" where the evidence has only other phases."""
     labels = [figure for figure in case.claim.figures if figure.kind == "label"]
     figures = [figure for statement in case.evidence for figure in statement.figures if labels]
@@ -172,7 +172,7 @@ def _check_labels(case: ClaimCase) -> Iterator[Objection]:
 
 def misplaced(
     case: ClaimCase, claimed: Mention[Figure], found: list[Mention[Figure]]
-) -> Objection | None:
+) -> CodeObjection | None:
     """An objection, unless one of the places where the evidence has this figure fits the claim.
 
     In prose that is a guess, and so a doubt. In a table, the cell can settle it.
@@ -242,7 +242,7 @@ def _is_plain(case: ClaimCase, cell: Mention[Figure]) -> bool:
     return alone and not (quoted or reworded or _COMPARES.search(claim.plain))
 
 
-def _other_time(claimed: Mention[Figure], match: Mention[Figure]) -> Objection | None:
+def _other_time(claimed: Mention[Figure], match: Mention[Figure]) -> CodeObjection | None:
     if not (claimed.dates and match.dates):
         return None
     if any(a.overlaps(b) for a in claimed.dates for b in match.dates):
@@ -252,7 +252,7 @@ def _other_time(claimed: Mention[Figure], match: Mention[Figure]) -> Objection |
     return doubt(reason, match.statement)
 
 
-def _other_subject(claimed: Mention[Figure], meant: Mention[Figure] | None) -> Objection | None:
+def _other_subject(claimed: Mention[Figure], meant: Mention[Figure] | None) -> CodeObjection | None:
     if meant is None:
         return None
     words = " ".join(dict.fromkeys(w.text for w in claimed.words if w.entry.term in meant.terms))

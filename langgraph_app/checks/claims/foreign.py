@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
-from langgraph_app.checks.claims.alignment import Objection, gap, mismatch
+from langgraph_app.checks.claims.alignment import CodeObjection, gap, mismatch
 from langgraph_app.checks.claims.arithmetic import work_out
 from langgraph_app.checks.claims.statements import Evidence, is_foreign, statements_of
 from langgraph_app.checks.language import other_language, tag_of
@@ -50,7 +50,7 @@ class Number(NamedTuple):
 
 def check_digits(
     claim: str, evidence: Sequence[Evidence], language: str, workings: Sequence[str]
-) -> tuple[list[Objection], bool]:
+) -> tuple[list[CodeObjection], bool]:
     """The objections, and whether a figure was worked out."""
     given = [value for one in evidence for value in _values_of(one)]
     results, faults = work_out(workings, given)

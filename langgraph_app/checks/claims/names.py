@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from langgraph_app.checks.claims.alignment import ClaimCase, Objection, doubt, gap, mismatch
+from langgraph_app.checks.claims.alignment import ClaimCase, CodeObjection, doubt, gap, mismatch
 from langgraph_app.checks.claims.statements import (
     Evidence,
     Statement,
@@ -49,7 +49,7 @@ class Name:
         return self.words[0].start
 
 
-def check_names(case: ClaimCase, elsewhere: Sequence[Evidence]) -> Iterator[Objection]:
+def check_names(case: ClaimCase, elsewhere: Sequence[Evidence]) -> Iterator[CodeObjection]:
     for name in names_in(case.claim):
         meant = garbled(name, case.evidence)
         if not meant and is_named(name, case.evidence):
@@ -73,7 +73,7 @@ def _is_elsewhere(name: Name, elsewhere: Sequence[Evidence]) -> bool:
     return any(is_named(name, statements_of(one)) for one in holders)
 
 
-def check_formal_names(case: ClaimCase) -> Iterator[Objection]:
+def check_formal_names(case: ClaimCase) -> Iterator[CodeObjection]:
     """For headings in Title Case: objects to a garbled long name, or a made-up law or firm."""
     text = case.claim.text
     for run in names_in(case.claim):

@@ -9,8 +9,8 @@ from langgraph_app.article.document import Place, count_words
 from langgraph_app.article.findings import Claim, Finding, NotChecked, Report
 from langgraph_app.checks.claims import covers
 from langgraph_app.checks.context import Result
+from langgraph_app.checks.gate import Check, run_checks
 from langgraph_app.checks.language import name_of, other_language
-from langgraph_app.checks.registry import Check, run_checks
 from langgraph_app.core.ports import Fault
 from langgraph_app.core.types import one_line
 from langgraph_app.pages.checks.custom import (

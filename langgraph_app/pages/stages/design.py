@@ -17,7 +17,15 @@ from langgraph_app.core.scope import Ports, write_stage_output
 from langgraph_app.pages.checks.custom import Approved, custom_faults, root_id
 from langgraph_app.pages.checks.gate import custom_copy_faults
 from langgraph_app.pages.checks.invention import GIVEN_REQUIRES, given_facts
-from langgraph_app.pages.page import LAYOUTS, Custom, PageSection, Palette, Picture, Theme, Typeface
+from langgraph_app.pages.page import (
+    LAYOUTS,
+    Custom,
+    PagePicture,
+    PageSection,
+    Palette,
+    Theme,
+    Typeface,
+)
 from langgraph_app.pages.state import Copy, Design, PageSlot, PageState, Strategy
 from langgraph_app.pages.theme import (
     DEFAULT_ICON,
@@ -125,7 +133,7 @@ async def _custom_section(
 
 
 async def _ask_for_design(
-    state: PageState, sections: Sequence[PageSection], pictures: Sequence[Picture], ports: Ports
+    state: PageState, sections: Sequence[PageSection], pictures: Sequence[PagePicture], ports: Ports
 ) -> DesignReply:
     assert state.inventory and state.strategy
     prompt = render_prompt(
@@ -158,7 +166,7 @@ async def _ask_for_design(
 
 
 async def _ask_small_model(
-    state: PageState, sections: Sequence[PageSection], pictures: Sequence[Picture], ports: Ports
+    state: PageState, sections: Sequence[PageSection], pictures: Sequence[PagePicture], ports: Ports
 ) -> DesignReply:
     """Offer only what suits the trade, since a small model takes the first of many options."""
     assert state.inventory and state.strategy
@@ -213,7 +221,7 @@ def _with_brand_colour(palette: Palette, description: str) -> tuple[Palette, tup
     return palette, (Finding(check="contrast", message=message, blocking=False),)
 
 
-def _with_look(section: PageSection, look: Look, pictures: Sequence[Picture]) -> PageSection:
+def _with_look(section: PageSection, look: Look, pictures: Sequence[PagePicture]) -> PageSection:
     items = section.items
     if section.kind in _WITH_ICONS:
         pairs = zip(items, look.icons, strict=True)
@@ -223,7 +231,7 @@ def _with_look(section: PageSection, look: Look, pictures: Sequence[Picture]) ->
 
 
 def _look_faults(
-    looks: Sequence[Look], sections: Sequence[PageSection], pictures: Sequence[Picture]
+    looks: Sequence[Look], sections: Sequence[PageSection], pictures: Sequence[PagePicture]
 ) -> Iterator[Fault]:
     ids = [section.id for section in sections]
     if [look.id for look in looks] != ids:
@@ -242,7 +250,7 @@ def _look_faults(
 
 
 def _default_looks(
-    sections: Sequence[PageSection], pictures: Sequence[Picture], layouts: Mapping[str, str]
+    sections: Sequence[PageSection], pictures: Sequence[PagePicture], layouts: Mapping[str, str]
 ) -> list[Look]:
     """Looks that follow from the content alone. `layouts` holds any that are already settled."""
     looks = [

@@ -71,7 +71,7 @@ def words_of(page: pdfium.PdfPage) -> list[PlacedWord]:
     """In the order in which they are drawn."""
     text_page = page.get_textpage()
     try:
-        return list(_Reader(text_page).words())
+        return list(_WordReader(text_page).words())
     finally:
         text_page.close()
 
@@ -91,7 +91,7 @@ _get_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _get_fill = _unchecked(raw.FPDFPageObj_GetFillColor)
 
 
-class _Reader:
+class _WordReader:
     """PDFium is asked by word, since asking by character takes five times as long."""
 
     def __init__(self, page: pdfium.PdfTextPage) -> None:
