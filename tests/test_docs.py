@@ -12,6 +12,7 @@ from langgraph_app.cli.main import main
 from tests.generated_docs import DOCS, regenerated
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+PACKAGE = DOCS.parent / "langgraph_app"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -110,3 +111,34 @@ def test_every_command_shown_has_the_options_that_it_uses(page):
             command = command.get_command(click.Context(command), words.pop(0))
         known = {"--help", *(flag for param in command.params for flag in param.opts)}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
+
+
+def path_in_the_map(path):
+    return (
+        DOCS.parent if path.startswith(("tests/", "docs/", "langgraph_app/")) else PACKAGE
+    ) / path
+
+
+def test_every_path_in_the_code_map_exists():
+    text = (DOCS / "code.md").read_text()
+    paths = re.findall(r"`([\w.]*/[\w./]*|\w+\.pyi?)`", text)
+    assert [path for path in paths if not path_in_the_map(path).exists()] == []
+    packages = {f"{file.parent.name}/" for file in PACKAGE.glob("*/__init__.py")}
+    assert set(re.findall(r"^\| `(\w+/)` \|", text, re.MULTILINE)) == packages
+
+
+def test_every_name_in_the_code_map_is_in_the_file_that_it_gives():
+    named = re.findall(r"`(\w+)` in\s+`(\S+\.py)`", (DOCS / "code.md").read_text())
+    assert named
+    for name, path in named:
+        defined = rf"\b(def|class) {name}\b|^\s*{name} ?[=:]"
+        assert re.search(defined, path_in_the_map(path).read_text(), re.MULTILINE), (name, path)
+
+
+def test_the_glossary_is_in_order_and_names_classes_that_exist():
+    text = (DOCS / "glossary.md").read_text()
+    _header, *words = re.findall(r"^\| (\w.*?) \|", text, re.MULTILINE)
+    assert words == sorted(set(words))
+    source = "\n".join(file.read_text() for file in PACKAGE.rglob("*.py"))
+    classes = re.findall(r"^class (\w+)", source, re.MULTILINE)
+    assert {name for name in re.findall(r"\(`(\w+)`\)", text) if name not in classes} == set()
