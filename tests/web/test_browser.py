@@ -169,7 +169,11 @@ async def test_the_references_close_up_when_a_cited_sentence_goes(write_run, tab
     await press(page, "Check my edit")
     await published(page)
     text = await exported(page, tmp_path / "second")
-    assert references(text) == [("1", "."), ("2", ".")] and "[2]" in text and "[3]" not in text
+    assert references(text) == [("1", "."), ("2", ".")]
+    # An article from files shows no markers, and its manuscript has them all.
+    await follow(page, "Edit")
+    body = await page.get_by_label("Text", exact=True).input_value()
+    assert "[2]" in body and "[3]" not in body
 
 
 async def test_revise_changes_the_title_and_description_as_a_note_says(
