@@ -1,4 +1,4 @@
-"""Copydesk and gpt-researcher, side by side against one simulator: `make bench`.
+"""Copydesk, gpt-researcher and a model alone, against one simulator: `make bench`.
 
 Simulated latency shows the shape of a pipeline, and says nothing of its prose.
 """
@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
 
+from benchmarks.versus_recorded import BRIEF, model_alone
 from benchmarks.versus_server import TOPIC
 from langgraph_app.article.brief import Brief
 from langgraph_app.service import executor, results, runs, worker
@@ -23,8 +25,10 @@ from langgraph_app.service.access import operator
 from langgraph_app.service.wiring import open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
+STAGES = ("planner", "writer", "editor", "quality_gate")
 MEASURES = {
     "wall": "Wall time, s",
+    **{stage: f"  of it, {stage}" for stage in STAGES},
     "first_text": "First draft text, s",
     "tokens": "Tokens in and out",
     "calls": "Chat calls",
@@ -54,7 +58,11 @@ async def write(service, url, brief):
     """As a worker does it: with Postgres, checkpoints, events and every check."""
     caller, before, texts = operator(), spent(url), []
 
+    seconds = Counter()
+
     def watch(event):
+        if event.kind == "stage_finished":
+            seconds[event.stage] += event.record.seconds
         if event.kind == "draft_text":
             texts.append(time.perf_counter())
 
@@ -64,9 +72,9 @@ async def write(service, url, brief):
     wall, cpu = time.perf_counter() - started, time.process_time() - cpu
     if run.status != "published":
         sys.exit(f"The run did not publish: {run.error}")
-    words = (await results.publication(service, caller, run.run_id)).record.words
-    taken = {"wall": wall, "first_text": texts[0] - started, "cpu": cpu, "words": words}
-    return taken | spent(url, before)
+    record = (await results.publication(service, caller, run.run_id)).record
+    taken = {"wall": wall, "first_text": texts[0] - started, "cpu": cpu, "words": record.words}
+    return taken | spent(url, before) | {stage: seconds[stage] for stage in STAGES}
 
 
 async def copydesk(database, url, repeats, scaling):
@@ -80,6 +88,7 @@ async def copydesk(database, url, repeats, scaling):
         worker.prepare(service)
         await write(service, url, article(200, 0))
         usual = [await write(service, url, article(1500, n)) for n in range(repeats)]
+        recorded = [await write(service, url, BRIEF) for _ in range(repeats)]
         briefs = {
             "Quick social post": Brief(topic=TOPIC, tier="quick", template="social-post"),
             "6,000 words": article(6000, 0).model_copy(update={"keywords": ("costs",)}),
@@ -88,7 +97,7 @@ async def copydesk(database, url, repeats, scaling):
         for name, brief in briefs.items() if scaling else ():
             taken = await write(service, url, brief)
             print(f"{name}: " + ", ".join(f"{key} {taken[key]:.6g}" for key in MEASURES))
-    return usual
+    return {"Simulated": usual, "Recorded": recorded}
 
 
 def peer(python, url, repeats):
@@ -110,12 +119,18 @@ def peer(python, url, repeats):
     return [json.loads(line) | each for line in done.stdout.splitlines()[-repeats:]]
 
 
-def report(ours, theirs):
-    print(f"{'Median':22}{'Copydesk':>10}" + f"{'Peer':>10}{'Peer/ours':>11}" * bool(theirs))
+def alone(url):
+    before = spent(url)
+    return [model_alone() | spent(url, before)]
+
+
+def report(sides):
+    """Copydesk with the simulator's replies and with the recorded ones, then the others."""
+    print(f"{'Median':22}" + "".join(f"{name:>16}" for name in sides))
     for key, label in MEASURES.items():
-        medians = [statistics.median(run[key] for run in side) for side in (ours, theirs) if side]
-        ratio = f"{medians[1] / medians[0]:11.2f}" if theirs else ""
-        print(f"{label:22}" + "".join(f"{median:10.2f}" for median in medians) + ratio)
+        figures = ([run[key] for run in side if key in run] for side in sides.values())
+        cells = (f"{statistics.median(own):16.1f}" if own else " " * 16 for own in figures)
+        print(f"{label:22}" + "".join(cells))
     print("Simulated latency shows the shape of a pipeline, not its prose.")
 
 
@@ -123,7 +138,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="the Python of an environment that has gpt-researcher")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--no-scaling", action="store_true", help="only the 1,500-word job")
+    parser.add_argument("--no-scaling", action="store_true", help="only the 1,500-word jobs")
     options = parser.parse_args()
     with simulator() as url, tempfile.TemporaryDirectory() as home:
         settings = f'[research.retrievers.web]\nkind = "tavily"\nurl = "{url}"\n'
@@ -139,7 +154,8 @@ def main():
             ours = asyncio.run(
                 copydesk(postgres.url(), url, options.repeats, not options.no_scaling)
             )
-        report(ours, peer(options.peer, url, options.repeats) if options.peer else [])
+        theirs = {"gpt-researcher": peer(options.peer, url, options.repeats)} if options.peer else {}
+        report({**ours, "Model alone": alone(url), **theirs})
 
 
 if __name__ == "__main__":
