@@ -154,7 +154,9 @@ def main():
             ours = asyncio.run(
                 copydesk(postgres.url(), url, options.repeats, not options.no_scaling)
             )
-        theirs = {"gpt-researcher": peer(options.peer, url, options.repeats)} if options.peer else {}
+        theirs = (
+            {"gpt-researcher": peer(options.peer, url, options.repeats)} if options.peer else {}
+        )
         report({**ours, "Model alone": alone(url), **theirs})
 
 

@@ -12,7 +12,7 @@ tasks:
       And, for any line of yours:
       - flow: it needlessly repeats another, does not follow, refers to or counts something that is not there, or would make you refuse to sign. Leave alone what is only not how you would put it. An opening may give what the body explains.
       {% if mends %}
-      With unsupported and flow, say why in a few words, and give the line as it should read in text, changed as little as will do, with its passages in src and any arithmetic, such as "640 - 410", in calc. It must read as the writer's own prose, never as a checker's note. A title, heading or verdict that overclaims is better replaced than hedged, and stays as plain and firm as the evidence allows. Keep its emphasis and links. An empty text cuts it, but a title or heading must stay. Mend any neighbour that your change would leave stranded. A line marked "Must change" goes under unsupported, mended: it may only lack a passage, its arithmetic, or a calc such as "suppose 3.785 litres" for a unit's size or a made-up value.
+      With unsupported and flow, say why in a few words, and give the line as it should read in text, changed as little as will do, with its passages in src and any arithmetic, such as "640 - 410", in calc. It must read as the writer's own prose, never as a checker's note: take out the words that are unsupported, and add no remark on what a source leaves unsaid. A table's cells stay alike in form. A title, heading or verdict that overclaims is better replaced than hedged, and stays as plain and firm as the evidence allows. Keep its emphasis and links. An empty text cuts it, but a title or heading must stay. Mend any neighbour that your change would leave stranded. A line marked "Must change" goes under unsupported, mended: it may only lack a passage, its arithmetic, or a calc such as "suppose 3.785 litres" for a unit's size or a made-up value.
       - expand: only if a section leaves out something that the brief needs and the evidence has: a line of that section, and what it lacks.
       {% else %}
       With unsupported and flow, say why in a few words.
@@ -39,6 +39,9 @@ tasks:
       <draft>
       {{ draft }}
       </draft>
+      {% if rules.date %}
+      Today is {{ rules.date }}.
+      {% endif %}
       {% for remark in remarks %}
       {{ remark }}
       {% endfor %}

@@ -31,7 +31,8 @@ class ArticlePipeline(Pipeline[Brief, EnrichedContentState]):
     state_type = EnrichedContentState
 
     def title(self, brief: Brief, state: EnrichedContentState | None = None) -> str:
-        return (state and state.plan and state.plan.title) or brief.topic
+        written = state and state.article and state.article.document.title
+        return written or (state and state.plan and state.plan.title) or brief.topic
 
     def tier(self, brief: Brief) -> Tier:
         return brief.tier

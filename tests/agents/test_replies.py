@@ -76,6 +76,8 @@ def test_a_supposed_value_holds_for_its_paragraph_alone():
     (example, other), _ = read(text)
     assert example.sentences[1].workings == ("suppose $900", "900 / 2")
     assert other.sentences[0].workings == ()
+    (block,), _ = read("It has 12 vans. [1] Say it had 20. [calc: suppose 20]")
+    assert [s.workings for s in block.sentences] == [(), ("suppose 20",)]
 
 
 @pytest.mark.parametrize(

@@ -331,3 +331,19 @@ def test_an_unsigned_or_coarsely_rounded_figure_is_left_to_a_judge(
 def test_a_heading_may_not_name_a_law_or_firm_that_the_evidence_lacks(heading, doubted):
     evidence = Evidence("Parliament passed the Vale Energy Security Act.")
     assert bool(compare(heading, [evidence], heading=True).objections) == doubted
+
+
+def levels_of(claim, evidence):
+    return {objection.level for objection in compare(claim, [Evidence(evidence)], "en").objections}
+
+
+def test_a_gain_in_another_cell_does_not_make_an_unsigned_figure_positive():
+    evidence = "Room: Hall; Power: -11%; Result: $113"
+    assert "mismatch" not in levels_of("Room: Hall; Power saved: 11%; Result: $113 gain", evidence)
+    assert "mismatch" in levels_of("Power in the hall gained 11%.", evidence)
+
+
+def test_the_other_side_of_a_threshold_is_left_to_a_judge_if_the_evidence_speaks_of_it():
+    claim, rule = "Above $600, a director signs.", "A manager signs requests up to $600."
+    assert "mismatch" not in levels_of(claim, f"{rule} Above that, a director signs.")
+    assert "mismatch" in levels_of(claim, rule)

@@ -119,3 +119,8 @@ def test_doctor_names_each_part_that_fails(run_command, database_url, simulator,
     result = run_command("doctor", "--json")
     failed = [part["part"] for part in result.data["parts"] if part["status"] == "failed"]
     assert (result.exit_code, failed) == (1, ["database", "openai:simulated"])
+
+
+def test_a_run_is_named_by_the_writers_title_and_not_the_plans(write, simulator):
+    simulator.script.on("writer", change=lambda reply: reply | {"title": "Notes on the hives"})
+    assert "published: Notes on the hives" in write().stdout

@@ -123,14 +123,14 @@ def sentences_of(
     if kind in ("title", "heading", "subheading"):
         return [Sentence(text=whole.text)]
     spans = _sentence_spans(whole.text, language) if kind == "paragraph" else [(0, len(whole.text))]
-    supposed = [w for citation in citations for w in citation.workings if w.startswith("suppose")]
-    sentences = []
+    sentences, supposed = [], list[str]()
     for start, end in spans:
         one = part_of(whole, start, end)
         own = [citation for citation in citations if start < citation.offset <= end]
         later = [citation for citation in citations if end < citation.offset]
         cites = own or ([] if makes_no_claim(one.text) else later[:1])
         ids = {*passages, *(n for citation in cites for n in citation.passages)}
+        supposed += (w for citation in cites for w in citation.workings if w.startswith("suppose"))
         # What the paragraph shares is nothing to a sentence with no citation and no figure.
         shared = (*supposed, *workings) if ids or re.search(r"\d", one.text) else ()
         worked = dict.fromkeys((*shared, *(w for citation in cites for w in citation.workings)))

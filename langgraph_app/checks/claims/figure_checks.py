@@ -41,6 +41,10 @@ _CLOCK = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|o['’]clock|\b24[/-]7\b", re.IGNOR
 _LOOSELY_ALIKE = (DOLLARS, {"percent", "points"}, {"¥", "yuan"})
 _SIDES = {"over": 1, "at least": 1, "under": -1, "at most": -1}
 _TURNS = re.compile(r"\b(?:not|no|never|only|unless|except|exempt|cannot|barred|banned)\b|n['’]t")
+_OTHER_SIDE = re.compile(
+    r"\b(?:(?:above|over|beyond|below|under|than) th(?:at|is)|otherwise)\b", re.IGNORECASE
+)
+"""How evidence that gives a threshold goes on to what lies past it."""
 _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _NONE_OR_ALL = re.compile(r"\b(?:no|none|not|never|nothing|free|all|every\w*|entire\w*|fully)\b")
 
@@ -106,7 +110,9 @@ def _other_sign(claimed: Mention[Figure], found: list[Mention[Figure]]) -> CodeO
     # Any word may carry the direction, as in "spent $40" or "11% saved". "A profit" cannot.
     whole = other.statement
     signed = whole.text.endswith("+", 0, other.item.start)
-    is_a_gain = signed or clause.change > 0 or bool(_ABOVE_ZERO.search(words))
+    # In a table's row, a word of change may belong to another cell.
+    rises = clause.change > 0 and "; " not in words.strip("; ")
+    is_a_gain = signed or rises or bool(_ABOVE_ZERO.search(words))
     same_words = negative is not claimed and claimed.statement.terms <= negative.statement.terms
     positive = is_a_gain or (same_words and _SIGNED_LEVEL.search(words))
     certain = positive and not (FALL in whole.terms or _BELOW_ZERO.search(whole.text.lower()))
@@ -274,7 +280,7 @@ def may_be_true(case: ClaimCase, claimed: Mention[Figure]) -> bool:
     return (
         _is_rounded_coarsely(case, figure)
         or any(_may_be_the_same(source.item, figure) for source in case.figures)
-        or any(_may_meet_the_bound(source, claimed) for source in rivals or case.figures)
+        or any(_may_meet_the_bound(case, source, claimed) for source in rivals or case.figures)
         or _is_written_unread(case, figure)
         or (not rivals and _may_be_counted(case, figure))
         or any(_is_near(figure, value) for value in _results(case, figure, freely=not rivals))
@@ -329,7 +335,7 @@ def _may_be_the_same(source: Figure, figure: Figure) -> bool:
     return any(is_close(replace(figure, bound=""), value * factor) for factor in factors)
 
 
-def _may_meet_the_bound(source: Mention[Figure], claimed: Mention[Figure]) -> bool:
+def _may_meet_the_bound(case: ClaimCase, source: Mention[Figure], claimed: Mention[Figure]) -> bool:
     """Whether a loose figure, such as "over 100" or "about 60", may be true of this one."""
     given, figure = source.item, claimed.item
     if given.kind != figure.kind or (given.per and figure.per and given.per != figure.per):
@@ -338,6 +344,7 @@ def _may_meet_the_bound(source: Mention[Figure], claimed: Mention[Figure]) -> bo
     if same(given.value, figure.value):
         # "Under 18s may not" says what "over 18s only" does.
         turned = len({bool(_TURNS.search(m.statement.plain)) for m in (source, claimed)}) > 1
+        turned = turned or any(_OTHER_SIDE.search(one.plain) for one in case.evidence)
         return ours * theirs >= 0 or turned or figure.text.lower().startswith("over ")
     if ours and theirs != -ours:
         low, high = (figure.value, given.value)[::ours]
