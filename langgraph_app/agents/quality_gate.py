@@ -100,7 +100,10 @@ def _found_by(stage: str, state: EnrichedContentState) -> Find:
 
 
 def _needs_a_person(state: EnrichedContentState, report: Report, spent: bool) -> bool:
-    """No model may mend their words, and to fail the run would throw their work away."""
+    """Whether a text that failed goes to a reviewer instead of the writer.
+
+    No model may rewrite a person's words, and failing the run would lose their work.
+    """
     assert state.draft
     only_theirs = all(finding.text in state.hand_written for finding in report.blocking)
     return state.draft.author == "reviewer" or only_theirs or (spent and bool(state.decisions))

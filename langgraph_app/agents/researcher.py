@@ -1,4 +1,4 @@
-"""The researcher: settles the evidence with no model, and says what could not be had."""
+"""The researcher: uses the planner's evidence or searches for it, and reports failed searches."""
 
 from langgraph_app.agents.writing.evidence import failures, needs_evidence, no_evidence
 from langgraph_app.agents.writing.stepwise.ranking import ranked_research

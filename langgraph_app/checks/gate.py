@@ -1,7 +1,8 @@
 """The table of an article's checks, and the gate that runs them on one exact text.
 
 To add a check, write a function that yields `Finding`s in a module of this package, and add one
-`Check` to a table below. The editor, the gate and `copydesk check` then run it.
+`Check` to a table below. The gate and `copydesk check` run all three tables, and the editor the
+first two.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -101,7 +101,7 @@ Element = Heading | Paragraph | ItemList | Table | Code | Turn
 class Layout:
     elements: list[Element]
     title: str = ""
-    """This and the next four are what the file's metadata says. `cards` weighs them."""
+    """This and the next four come from the file's metadata. `cards.py` decides which to trust."""
     kind: SourceKind = "document"
     authors: list[str] = field(default_factory=list)
     publisher: str = ""

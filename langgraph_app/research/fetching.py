@@ -50,6 +50,8 @@ _SUFFIXES = {
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
     "text/vtt": ".vtt",
 }
+_TEXT = (".html", ".htm", ".md", ".markdown", ".txt", ".csv", ".tsv", ".vtt", ".srt")
+"""The formats that a reply's charset applies to."""
 
 
 def is_internal(address: str, allowed: Iterable[Network] = ()) -> bool:
@@ -274,7 +276,7 @@ def _read(url: httpx.URL, reply: Reply) -> Reading:
     if not suffix and kind == "text/plain":
         suffix = ".txt"
     body = reply.body
-    if reply.charset and suffix not in (".pdf", ".docx", ".xlsx", ".pptx", ".eml"):
+    if reply.charset and suffix in _TEXT:
         charset = "cp1252" if reply.charset in _MEANS_WINDOWS_1252 else reply.charset
         headers = {b"content-type": f"text/plain; charset={charset}".encode()}
         body = httpx.Response(200, headers=headers, content=body).text.encode()

@@ -159,7 +159,7 @@ class WritingContext:
         return Results(self.within_reach(found.findings, document), found.claims)
 
     def within_reach(self, findings: Iterable[Finding], document: Document) -> list[Finding]:
-        """A repeat is blamed on the later sentence. If that must stay, the earlier gives way."""
+        """A repetition is found on the later sentence. If that is locked, use the earlier one."""
         lines = [line for line in lines_of(document) if line.in_body]
         fixed = {line.place for line in lines if not self.may_change(line)}
         free = {line.sentence.text: line.place for line in lines if line.place not in fixed}

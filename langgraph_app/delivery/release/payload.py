@@ -79,7 +79,7 @@ class Post(Value):
     revision: str = ""
     """The target's own token against lost updates."""
     lines: tuple[str, ...] = ()
-    """All that a release would replace, from `blog.lines_of`."""
+    """The post's normalized text, from `blog.lines_of`, to detect edits made at the blog."""
 
 
 class ReleaseProgress(Value):

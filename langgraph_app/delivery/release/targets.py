@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import assert_never
 
 from langgraph_app.core.types import sha256
-from langgraph_app.delivery.release.blog import BlogSender
+from langgraph_app.delivery.release.blog import Blog, BlogSender
 from langgraph_app.delivery.release.client import connect
 from langgraph_app.delivery.release.folder import write_bundle
 from langgraph_app.delivery.release.ghost import Ghost
@@ -34,5 +35,12 @@ async def deliver(
     if target.kind == "webhook":
         return await send_article(target, payload)
     async with connect(target) as client:
-        blog = Ghost(client) if target.kind == "ghost" else WordPress(client, target.user)
+        blog: Blog
+        match target.kind:
+            case "ghost":
+                blog = Ghost(client)
+            case "wordpress":
+                blog = WordPress(client, target.user)
+            case _:
+                assert_never(target.kind)
         return await BlogSender(blog, payload, progress, save, target.settle).send()
