@@ -68,16 +68,16 @@ async def reusing(service: Service, caller: Caller, run_id: str, how: Reuse) -> 
         form = BriefForm.of(Brief(topic=brief.topic, **fields))
         form.values["topic"] = ""
         return form
-    edition = checked_article(await results.publication(service, caller, run_id))
+    published = checked_article(await results.publication(service, caller, run_id))
     bare = {"references": (), "disclosures": (), "contents": False}
-    text = render_body(edition.article.model_copy(update=bare)).encode()
-    source = await collections.upload(service, caller, f"{slugify(edition.title)}.md", text)
+    text = render_body(published.article.model_copy(update=bare)).encode()
+    source = await collections.upload(service, caller, f"{slugify(published.title)}.md", text)
     form = BriefForm.of(
-        Brief(topic=edition.title, sources=(source,), **brief.model_dump(include=kept))
+        Brief(topic=published.title, sources=(source,), **brief.model_dump(include=kept))
     )
     if how == "translation":
         form.values |= brief.model_dump(include={"template", "inputs", "audience"})
-        form.values |= {"details": _TRANSLATE, "words": edition.record.words, "language": ""}
+        form.values |= {"details": _TRANSLATE, "words": published.record.words, "language": ""}
         form.values["translating"] = "yes"
     else:
         form.values["template"] = how

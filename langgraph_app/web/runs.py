@@ -1,7 +1,5 @@
 """The library, the statistics, and a run's own pages: progress, failure, record and deletion."""
 
-import asyncio
-import time
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -22,7 +20,6 @@ from langgraph_app.web.rendering import redirect, render
 from langgraph_app.web.review import review_page
 
 router = APIRouter()
-_STOPPING_SECONDS = 2.5
 StepState = Literal["done", "current", "failed", "skipped", "ahead"]
 
 
@@ -95,10 +92,6 @@ async def run_page(ctx: TheContext, run_id: str) -> Response:
         return await published_page(ctx, run_id)
     if run.active:
         return await render(ctx.request, "live", **await _progress(ctx, run))
-    if run.status == "cancelled":
-        # The executor notices a stop at its next write, and only then records the last call's cost.
-        since = max(0, time.time() - run.updated_at.timestamp())
-        await asyncio.sleep(max(0, _STOPPING_SECONDS - since))
     return await _stopped_page(ctx, run_id)
 
 

@@ -55,7 +55,7 @@ class BlogSender:
         save: Callable[[ReleaseProgress], Awaitable[None]],
         settle: float,
     ) -> None:
-        self._blog, self._parcel, self._progress = blog, payload, progress
+        self._blog, self._payload, self._progress = blog, payload, progress
         self._save, self._settle = save, settle
         self._still_running: TimedOut | None = None
 
@@ -88,8 +88,8 @@ class BlogSender:
         await self._save_progress(slug=slug, unanswered=True)
         try:
             if post:
-                return await self._blog.update(self._parcel, figures, post)
-            return await self._blog.create(self._parcel, figures, slug)
+                return await self._blog.update(self._payload, figures, post)
+            return await self._blog.create(self._payload, figures, slug)
         except TimedOut as error:
             self._still_running = error
             raise
@@ -98,7 +98,7 @@ class BlogSender:
             raise
 
     def _refuse_outside_edits(self, post: Post) -> None:
-        payload, saved = self._parcel, self._progress.post
+        payload, saved = self._payload, self._progress.post
         ours = {each.stamp: self._lines_of(each) for each in (*payload.earlier, payload)}
         if saved and saved.lines:
             # A site may respell what it is sent, so what it answered counts as ours too.
@@ -116,9 +116,9 @@ class BlogSender:
         return self._blog.lines_of(payload, figures)
 
     async def _find_post(self) -> Post | None:
-        known, key = self._progress.post, self._parcel.key
+        known, key = self._progress.post, self._payload.key
         post = await self._blog.get(known, key) if known else None
-        return post or await self._blog.find(key, self._progress.slug or self._parcel.slug)
+        return post or await self._blog.find(key, self._progress.slug or self._payload.slug)
 
     async def _find_post_when_settled(self) -> Post | None:
         deadline = time.monotonic() + self._settle
@@ -130,15 +130,15 @@ class BlogSender:
             await asyncio.sleep(min(1, left))
 
     def _is_done(self, post: Post) -> bool:
-        return post.stamp == self._parcel.stamp and (post.state == "live" or not self._parcel.live)
+        return post.stamp == self._payload.stamp and (post.state == "live" or not self._payload.live)
 
     async def _unused_slug(self) -> str:
-        slug = self._parcel.slug
-        return f"{slug}-{self._parcel.key[:8]}" if await self._blog.taken(slug) else slug
+        slug = self._payload.slug
+        return f"{slug}-{self._payload.key[:8]}" if await self._blog.taken(slug) else slug
 
     async def _upload_figures(self) -> dict[str, str]:
         addresses = {}
-        for filename, png in self._parcel.published.images().items():
+        for filename, png in self._payload.published.images().items():
             name = _upload_name(png)
             if name not in self._progress.figures:
                 address = await self._blog.upload(name, png)
