@@ -73,7 +73,7 @@ def test_a_generated_client_drives_a_run_from_upload_to_export(
         *("--output-path", "copydesk_client", "--fail-on-warning"),
     )
     done = run("python", ROOT / "examples/generated_client.py", url, hive_notes, "Rooftop bees")
-    assert "writer: 1 call(s)" in done.stderr
+    assert "writer: 2 call(s)" in done.stderr
     assert "WEB-12: published, approved by Ada" in done.stderr
     (made,) = run_command("runs", "--json").data["runs"]
     run_command("export", made["run_id"], "--out", "out")
