@@ -130,7 +130,9 @@ class BlogSender:
             await asyncio.sleep(min(1, left))
 
     def _is_done(self, post: Post) -> bool:
-        return post.stamp == self._payload.stamp and (post.state == "live" or not self._payload.live)
+        return post.stamp == self._payload.stamp and (
+            post.state == "live" or not self._payload.live
+        )
 
     async def _unused_slug(self) -> str:
         slug = self._payload.slug

@@ -69,7 +69,7 @@ async def first_draft(context: WritingContext, blank: Document) -> tuple[Writing
         task = _Task(lengths, own_outline=_leaves_sections_open(context.rules))
         reply = await _reply(context, blank, task)
         if context.brief.tier != Tier.QUICK:
-            # Blind judges prefer a second draft, made with fresh eyes, by about half a mark in ten.
+            # Blind judges mark a second draft a little higher. A third gained nothing.
             reply = await _reply(context, blank, replace(task, earlier=reply))
         if task.own_outline:
             return _with_own_outline(context, blank, reply)
@@ -220,6 +220,7 @@ async def _ask(
         sources=context.shown(ids),
         draft=task.earlier.markdown if task.earlier else draft,
         second=bool(task.earlier),
+        drafted=_words_in(task.earlier, rules.language) if task.earlier else 0,
         notes=_notes_for_prompt(task.notes, lengths),
         lengths=[(s + 1, length) for s, length in lengths.items()],
         words=words,
@@ -249,6 +250,11 @@ async def _ask(
             on_partial=_progress(context, range(_MOST_SECTIONS) if free else [*lengths]),
         )
     )
+
+
+def _words_in(reply: SectionsReply, language: str) -> int:
+    """A model cannot count them, and most often falls a fifth short of what it was asked for."""
+    return sum(Section(blocks=blocks_of(one, language)[0]).words for one in reply.sections)
 
 
 def _notes_for_prompt(notes: Notes, sections: Iterable[int]) -> list[str]:
