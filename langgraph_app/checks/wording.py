@@ -48,6 +48,10 @@ _HTML = re.compile(
     r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>|<!--|<[!?][A-Za-z\[]"
     r"|(?i:<(?:script|iframe|img|svg|style|object|embed)\b|javascript:\S)"
 )
+_NOT_APPROVED = (
+    "The link {} is not in the brief, and is no source's own address. That a source's text has it "
+    "is not enough. Take it out."
+)
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _MARKER = re.compile(r"(?<![A-Za-z_])\[\^?[1-9]\d{0,2}(?:\s*[,–-]\s*\d{1,3})*\]")
 _ENDED = regex.compile(
@@ -101,7 +105,7 @@ def faults_in(text: str, approved_links: Collection[str]) -> Iterator[tuple[str,
     spans = " ".join(CODE_SPAN.findall(text))
     stray = [link for link in links_in(prose) if link_identity(link) not in approved_links]
     if stray := stray or stray_links_in_code(spans, approved_links):
-        yield "links", f"The link {stray[0]} is in neither the brief nor the list of sources."
+        yield "links", _NOT_APPROVED.format(stray[0])
     elif _MARKDOWN_LINK.search(prose):
         yield "links", "This holds a Markdown link or image. Write plain text."
 
@@ -120,7 +124,7 @@ def sentence_faults(
         # A Markdown parser percent-encodes addresses.
         approved = {unquote(link).lower() for link in context.approved_links}
         if link_identity(unquote(url)) not in approved:
-            yield "links", f"The link {url} is in neither the brief nor the list of sources."
+            yield "links", _NOT_APPROVED.format(url)
         elif not url.lower().startswith(_SCHEMES):
             yield "links", f"The link {url} would lead nowhere. Begin it with https:// or mailto:."
     if block.kind == "table" and len(sentence.cells) != len(block.header):

@@ -66,13 +66,13 @@ tasks:
       {% for slot in slots %}
         {{ loop.index }}. {{ slot.purpose }}{{ ' Its heading is "' ~ slot.heading ~ '".' if slot.heading }}{{ " It has no heading." if slot.heading == "" }}
       {% endfor %}
-        Follow the reader's questions in the order in which they would ask them. The opening gives the answer or verdict. Each thing that the brief asks for has its place, and each subject only one. In a procedure each section is one step, numbered in its heading. The ending is short, and no summary.
+        Follow the reader's questions in the order in which they would ask them. The opening gives the answer or verdict. Each thing that the brief asks for has its place, and each subject, or person's story, only one. In a procedure each section is one step, numbered in its heading. The ending is short, and no summary.
         words: its share of the length. Plan a shorter piece sooner than pad. points: up to three notes of a few words each, on what this reader would be sorry to miss, each in one section only. The writer reads the evidence too, so copy no figures, and leave out what is merely true or does not apply to this reader.{{ " evidence: the ids of all the passages that it could draw on, for detail, background, exceptions and quotations too." if sources }}
       {% if charts %}
       - chart: null, unless a picture would show what a sentence or small table cannot, such as a trend or a long ranking. sql is a SQLite SELECT on the tables, whose first column gives the labels. bar draws the second column, for 3 to 12 rows of like things. line draws each further column, up to 4, over time: name those as a reader should see them, in "double quotes". Scale large amounts in this query, to millions or the like. The title is short, and gives that unit. section is the number of the section that it belongs in.
       {% endif %}
       {% if sources %}
-      - links: addresses in the team's own sources that the brief calls for, such as its call to action. Most often none.
+      - links: each web or e-mail address in the sources that this reader will need: a call to action, a form, whom to contact, where to read a study. The piece can give no other.
       - cards: one for each source that you use. listed: whether it belongs in a list of references: true for a publication, report, policy or data set, and false for the team's own notes, calls, mail and chat. Where its card lacks them, give a title that describes it to a reader (never from the file's name), the organization that published it or whose site or series it belongs to, if any of the sources shows which, and its date if it states one, both in the sources' own words.
       {% endif %}
       {% if seo %}

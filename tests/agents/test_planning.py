@@ -124,6 +124,38 @@ async def test_the_teams_own_call_to_action_may_be_linked(pipeline, tmp_path):
     assert text in (await pipeline.publish(sources=[str(SOURCES), str(tmp_path)])).text
 
 
+@pytest.mark.parametrize(
+    ("address", "other_file", "allowed"),
+    [
+        ("https://oakhillvans.example/tour", "We met at Oak Hill Depot.", True),
+        ("help@qwxyz.example", "Drivers sign in at https://my.qwxyz.example/rota.", True),
+        ("https://oakhillvans.example/tour", "An oak hill lies behind the depot.", False),
+    ],
+)
+async def test_an_address_is_given_if_another_file_names_its_site_and_else_reported(
+    pipeline, tmp_path, address, other_file, allowed
+):
+    (tmp_path / "notes.md").write_text(
+        f"# Notes on the vans\n\nSend readers to {address} for more."
+    )
+    (tmp_path / "depot.md").write_text(f"# The vans' depot\n\n{other_file}")
+    pipeline.plans(links=[address])
+    record = (await pipeline.publish(sources=[str(SOURCES), str(tmp_path)])).record
+    assert (address in record.links) == allowed
+    assert any(address in gap for gap in record.coverage.gaps) != allowed
+
+
+@pytest.mark.parametrize(("slots", "calls"), [([1, 2, 3, 2, 4], 1), ([1, 2, 4, 3, 2], 2)])
+async def test_the_body_of_a_loose_outline_may_come_in_any_order(pipeline, slots, calls):
+    def reordered(reply):
+        pairs = zip(reply["plan"]["sections"], slots, strict=False)
+        return {"plan": reply["plan"] | {"sections": [one | {"slot": n} for one, n in pairs]}}
+
+    pipeline.script.on("planner", times=1, change=reordered)
+    await pipeline.publish(template="explainer", words=600)
+    assert len(pipeline.script.questions("planner")) == calls
+
+
 @pytest.mark.parametrize("template", ["blog-post", "newsletter"])
 async def test_no_reader_sees_a_files_name(pipeline, tmp_path, template):
     source = tmp_path / "layoffs-CONFIDENTIAL.md"

@@ -98,7 +98,7 @@ def audit_evidence(
 
 def audit_sections(outline: Outline, slots: Sequence[Slot], titled: bool) -> Iterator[Fault]:
     filled, every = [section.slot for section in outline.sections], ("plan", "sections")
-    if not filled or filled != sorted(filled) or not 1 <= filled[0] <= filled[-1] <= len(slots):
+    if not filled or not 1 <= min(filled) <= max(filled) <= len(slots) or _jumbled(filled, slots):
         yield Fault("wrong_shape", f"Use the slots from 1 to {len(slots)}, in order.", every)
         return
     for n, slot in enumerate(slots, 1):
@@ -115,3 +115,11 @@ def audit_sections(outline: Outline, slots: Sequence[Slot], titled: bool) -> Ite
         if not text:
             yield Fault("empty_reply", "It needs a heading or title.", path)
         yield from (Fault(kind, message, path) for kind, message in faults_in(text, ()))
+
+
+def _jumbled(filled: Sequence[int], slots: Sequence[Slot]) -> bool:
+    """In a loose outline, the body's sections may come in any order."""
+    free = [n for n, slot in enumerate(slots, 1) if slot.role == "body" and slot.heading is None]
+    loose = any(slot.loose for slot in slots)
+    places = [free[0] if loose and n in free else n for n in filled]
+    return places != sorted(places)

@@ -25,6 +25,7 @@ from langgraph_app.checks.wording import faults_in
 
 _ALL_SHOWN_TOKENS = 8000
 """Sources this short go to the writer whole: the detail that brings a piece alive costs little."""
+_REFUSED = "{} was left out, since only one file names that site. To have it, put it in the brief."
 _SECOND_LEVEL = {"ac", "co", "com", "edu", "gov", "net", "org"}
 
 
@@ -55,15 +56,17 @@ def select(
         for id in dict.fromkeys(passage.source for passage in passages)
     ]
     kept = {passage.id for passage in passages}
+    links = _links(outline, brief, passages, corpus)
+    refused = (_REFUSED.format(link) for link, allowed in links.items() if not allowed)
     return Research(
         sources=tuple(sources),
         passages=tuple(passages),
         queries=tuple(corpus.queries),
         computations=tuple(c for c in (*known.computations, *computations) if c.passage in kept),
         withheld=tuple(dict.fromkeys(_with_unique_telltales(one, passages) for one in withheld)),
-        links=tuple(dict.fromkeys((*known.links, *_links(outline, brief, passages, corpus)))),
+        links=tuple(dict.fromkeys((*known.links, *filter(links.get, links)))),
         coverage=Coverage(
-            gaps=tuple(without(gap, withheld) for gap in outline.gaps),
+            gaps=tuple(without(gap, withheld) for gap in (*outline.gaps, *refused)),
             conflicts=tuple(without(conflict, withheld) for conflict in outline.conflicts),
             sources=tuple(source_uses(corpus, read, {s.id for s in sources}, withheld)),
         ),
@@ -135,21 +138,31 @@ def _words(text: str) -> list[str]:
 
 def _links(
     outline: Outline, brief: Brief, passages: Sequence[Passage], corpus: Corpus
-) -> Iterator[str]:
-    """Those that the plan chose from the user's own files, on a site that is named elsewhere.
+) -> dict[str, bool]:
+    """Those that the plan chose from the user's own files, each with whether it may be used.
 
-    So a source that talks a model round still cannot bring in an address by itself.
+    Its site must be named in the brief or in another file. So a source that talks a model round
+    still cannot bring in an address by itself.
     """
     wanted = {link_identity(link) for link in outline.links}
-    stated = "".join(_words(" ".join((*brief.as_evidence(), brief.audience))))
+    stated = " ".join((*brief.as_evidence(), brief.audience))
     own = [p for p in passages if corpus.sources[p.source].scope != "public"]
+    chosen: dict[str, bool] = {}
     for passage in own:
         for link in (link for link in links_in(passage.text) if link_identity(link) in wanted):
-            name = _site_name(link)
             others = " ".join(p.text for p in own if p.source != passage.source)
-            names = {fold(word) for word in re.findall(r"(?<=[\w,(] )[A-Z]\w+", others)}
-            if len(name) > 3 and (name in stated or name in names):
-                yield link
+            chosen[link] = chosen.get(link) or _is_named(_site_name(link), stated, others)
+    return chosen
+
+
+def _is_named(site: str, brief: str, others: str) -> bool:
+    """`acme` by "Acme" or another address there, and `oakhillvets` by "Oak Hill Surgery"."""
+    names = {fold(word) for word in re.findall(r"(?<=[\w,(] )[A-Z]\w+", others)}
+    names |= {_site_name(link) for link in links_in(others)}
+    pairs = re.findall(r"\b(?=([A-Z]\w+ [A-Z]\w+))", f"{brief}. {others}")
+    starts = tuple("".join(_words(pair)) for pair in pairs)
+    named = site in "".join(_words(brief)) or site in names or site.startswith(starts)
+    return len(site) > 3 and named
 
 
 def _site_name(link: str) -> str:
