@@ -25,7 +25,7 @@ class Slot(Value):
     repeats: bool = False
     """Whether it becomes as many even sections as the length calls for."""
     loose: bool = False
-    """On a slot that repeats: whether a short piece's writer may take the outline as a guide."""
+    """On a slot that repeats: whether a whole piece's writer may take the outline as a guide."""
 
 
 class PreferredTerm(Value):

@@ -63,6 +63,8 @@ class Ceilings(Settings):
     """How often the gate may send one version back to the writer."""
     review_rounds: int = Field(default=5, ge=1, le=10)
     """How often a reviewer may reject."""
+    second_draft_words: int = Field(default=2500, ge=0, le=5000)
+    """The longest piece that is written a second time, whole. It reads better and takes longer."""
 
 
 @dataclass

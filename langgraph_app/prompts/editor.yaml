@@ -42,7 +42,10 @@ tasks:
       {% if rules.date %}
       Today is {{ rules.date }}.
       {% endif %}
-      {% for remark in remarks %}
-      {{ remark }}
-      {% endfor %}
+      {% if again %}
+      You have read this before. Object now only to what a change has broken.
+      {% endif %}
+      {% if excess %}
+      {{ excess }} Cut or tighten the lines that it can best spare, under flow.
+      {% endif %}
       Your lines are {{ first }} to {{ last }}. These need a ruling: {{ asked }}

@@ -183,3 +183,14 @@ async def test_the_writer_may_rename_only_a_heading_that_is_not_fixed(pipeline):
     sections = (await pipeline.write(outline=["What it cost"]))["article"].document.sections
     assert [section.heading for section in sections][:2] == ["", "What it cost"]
     assert sections[-1].heading.startswith("Part ")
+
+
+async def test_a_long_piece_is_read_again_in_one_call_that_keeps_to_the_changes(pipeline):
+    def polish(reply):
+        mended = {"why": "Clumsy.", "text": "Think about your own routes first."}
+        return reply | {"flow": [{"n": reply["supported"][-1]["n"], **mended}]}
+
+    pipeline.script.on("editor", times=1, change=polish)
+    await pipeline.publish(words=1500)
+    again = ["read this before" in one.text for one in pipeline.script.questions("editor")]
+    assert again[-1] and len(again) > 2 and not any(again[:-1])

@@ -10,6 +10,7 @@ from langgraph_app.article.brief import Brief
 from langgraph_app.article.evidence import Passage
 from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.core.agent_contracts import Stage
+from langgraph_app.core.budget import Ceilings
 from langgraph_app.core.errors import GateRefused, UndeclaredWrite
 from langgraph_app.graph import builder
 from langgraph_app.testing.script import Outcome, with_first_item, with_first_section
@@ -53,13 +54,26 @@ async def test_a_required_source_is_cited(pipeline):
     assert "driver-survey.txt" in listed
 
 
-async def test_a_long_piece_is_written_in_sections_and_read_in_parts(pipeline):
-    await pipeline.publish(words=1500)
-    assert len(pipeline.script.questions("writer")) == len(pipeline.values["plan"].sections)
+async def test_a_long_piece_is_written_in_sections_then_whole_and_read_in_parts(pipeline):
+    pipeline.script.on("writer", change=lambda reply: reply | {"title": "Vans that pay"})
+    publication = await pipeline.publish(words=1500)
+    *parts, second = pipeline.script.questions("writer")
+    (draft,) = second.tagged("draft")
+    assert len(parts) == draft.count("## Section") == len(pipeline.values["plan"].sections) > 1
+    assert f"of {publication.record.words} words" in second.text
+    assert "# Vans that pay" in draft and "# Vans that pay" in publication.text
     assert len(pipeline.script.questions("editor")) > 1
 
 
+@pytest.mark.parametrize("words", [400, 1500])
+async def test_no_piece_over_the_ceiling_gets_a_second_draft(pipeline, words):
+    pipeline.services["ceilings"] = Ceilings(second_draft_words=words - 1)
+    await pipeline.publish(words=words)
+    assert not any(question.tagged("draft") for question in pipeline.script.questions("writer"))
+
+
 async def test_in_premium_the_opening_and_ending_are_written_last_with_the_body_in_view(pipeline):
+    pipeline.services["ceilings"] = Ceilings(second_draft_words=0)
     await pipeline.write(tier="premium", words=1500)
     in_view = [bool(question.tagged("draft")) for question in pipeline.script.questions("writer")]
     assert in_view[-1] and not any(in_view[:-1])

@@ -127,18 +127,13 @@ def _request(
         x: "Your quote for it was not in the evidence." for x in ours if x.key[0] in unconfirmed
     }
     notes |= {x: f"Must change: {' '.join(f.message for f in refused[x])}" for x in refused}
-    remarks = []
-    if checks.judgements:
-        remarks.append("You have read this before. Object now only to what a change has broken.")
-    if excess := too_long(document, context.rules):
-        remarks.append(f"{excess} Cut or tighten the lines that it can best spare, under flow.")
     return ReviewTask(
         label=f"reading {turn}",
         lines=lines,
         asked=asked,
         open=[line for line in (*asked, *reread) if context.may_change(line)],
         notes={line: note for line, note in notes.items() if line in asked},
-        remarks=remarks,
+        excess=too_long(document, context.rules),
         evidence=checks.passages if refused or not checks.judgements else (),
         plan=context.plan,
         gaps=context.research.coverage.gaps,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 
 from pydantic import BaseModel
 
@@ -83,7 +84,8 @@ class ReviewTask:
     open: Collection[Line]
     """Those that it may object to."""
     notes: Mapping[Line, str] = field(default_factory=dict)
-    remarks: Sequence[str] = ()
+    excess: str = ""
+    """How far the piece is over its length."""
     evidence: Collection[int] = ()
     """Passages to show beside the cited ones."""
     plan: Plan | None = None
@@ -105,7 +107,9 @@ async def review(ports: Ports, checks: CheckContext, request: ReviewTask) -> Rev
     asked, opened = {*request.asked}, {*request.open}
     own = [n for n, line in enumerate(request.lines) if line in asked or line in opened]
     words = sum(len(request.lines[n].shown.split()) for n in own)
-    parts = 1 if words <= _ONE_CALL_WORDS else min(_MOST_CALLS, -(-len(own) // _LINES_A_CALL))
+    # A reply grows with the lines that need a ruling, and those are few after the first reading.
+    needed = max(ceil(len(asked) / _LINES_A_CALL), ceil(len(own) / (2 * _LINES_AROUND)))
+    parts = 1 if words <= _ONE_CALL_WORDS else min(_MOST_CALLS, needed)
     batches = [own[len(own) * n // parts : len(own) * (n + 1) // parts] for n in range(parts)]
     request, found = replace(request, asked=asked, open=opened), ReviewResult()
     results = await all_of(_ask(ports, checks, request, b, parts > 1) for b in batches if b)
@@ -133,7 +137,8 @@ async def _ask(
         plan=request.plan,
         gaps=request.gaps,
         draft="\n".join(_numbered(request, near, mine)),
-        remarks=() if partial else request.remarks,
+        again=bool(checks.judgements) and request.mends,
+        excess="" if partial else request.excess,
         first=min(mine),
         last=max(mine),
         asked=asked,

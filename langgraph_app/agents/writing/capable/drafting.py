@@ -1,4 +1,4 @@
-"""A capable model writes: a short piece in one call, and a long one in sections at once."""
+"""A capable model writes: in one call or in sections at once, and then a second draft, whole."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,6 +9,7 @@ from langgraph_app.agents.writing.context import WritingContext, announce, assig
 from langgraph_app.agents.writing.hand_edits import reminder
 from langgraph_app.agents.writing.replies import (
     SectionsReply,
+    WrittenSection,
     audit_section,
     blocks_of,
     cited_text,
@@ -34,7 +35,7 @@ from langgraph_app.core.types import Tier, one_line
 from langgraph_app.prompts.loader import render_prompt
 
 ONE_CALL_WORDS = 1000
-"""Up to here one hand reads best. Beyond it sections stand by themselves, and one call is slow."""
+"""Beyond this a first draft is written in sections at once, since one call is slow."""
 _WHOLE_DRAFT_WORDS = 3000
 _MOST_SECTIONS = 100
 _MARKDOWN = {
@@ -63,20 +64,42 @@ class _Task:
 
 
 async def first_draft(context: WritingContext, blank: Document) -> tuple[WritingContext, Document]:
-    planned = context.plan.sections
-    lengths = {s: section.words for s, section in enumerate(planned)}
-    if sum(lengths.values()) <= ONE_CALL_WORDS:
-        task = _Task(lengths, own_outline=_leaves_sections_open(context.rules))
-        reply = await _reply(context, blank, task)
-        if context.brief.tier != Tier.QUICK:
-            # Blind judges mark a second draft a little higher. A third gained nothing.
-            reply = await _reply(context, blank, replace(task, earlier=reply))
-        if task.own_outline:
-            return _with_own_outline(context, blank, reply)
-        return _with_sections(context, blank, [(task, reply)])
+    lengths = {s: section.words for s, section in enumerate(context.plan.sections)}
+    short = sum(lengths.values()) <= ONE_CALL_WORDS
+    twice = context.rules.words <= context.ports.ceilings.second_draft_words
+    twice = twice and context.brief.tier != Tier.QUICK
+    if not (short or twice):
+        return await _long_draft(context, blank, lengths)
+    task = _Task(lengths, own_outline=_leaves_sections_open(context.rules))
+    reply = await (_reply(context, blank, task) if short else _joined(context, blank, lengths))
+    if twice:
+        # Blind judges mark it higher, and much higher where the first was written in sections.
+        reply = await _reply(context, blank, replace(task, earlier=reply))
+    if task.own_outline:
+        return _with_own_outline(context, blank, reply)
+    return _with_sections(context, blank, [(task, reply)])
+
+
+async def _joined(
+    context: WritingContext, blank: Document, lengths: Mapping[int, int]
+) -> SectionsReply:
+    """The sections, written at once, as one reply."""
+    parts = await all_of(_reply(context, blank, _Task({s: n})) for s, n in lengths.items())
+    sections = [
+        WrittenSection(heading=_named(context, planned.heading, one.heading), text=one.text)
+        for planned, part in zip(blank.sections, parts, strict=True)
+        for one in part.sections
+    ]
+    return SectionsReply(title=_named(context, blank.title, parts[0].title), sections=sections)
+
+
+async def _long_draft(
+    context: WritingContext, blank: Document, lengths: dict[int, int]
+) -> tuple[WritingContext, Document]:
     if context.brief.tier == Tier.PREMIUM:
         # The opening and the ending can then be written with the body in view.
-        body = {s: lengths.pop(s) for s, section in enumerate(planned) if section.role == "body"}
+        roles = (section.role for section in context.plan.sections)
+        body = {s: lengths.pop(s) for s, role in enumerate(roles) if role == "body"}
         context, blank = await write(context, blank, body)
     return await write(context, blank, lengths)
 
