@@ -20,9 +20,10 @@ from urllib.request import urlopen
 from benchmarks.versus_recorded import BRIEF, model_alone
 from benchmarks.versus_server import TOPIC
 from langgraph_app.article.brief import Brief
+from langgraph_app.core.budget import Ceilings
 from langgraph_app.service import executor, results, runs, worker
 from langgraph_app.service.access import operator
-from langgraph_app.service.wiring import open_service
+from langgraph_app.service.wiring import Service, open_service
 from langgraph_app.storage.embedded import EmbeddedPostgres
 
 STAGES = ("planner", "writer", "editor", "quality_gate")
@@ -88,6 +89,9 @@ async def copydesk(database, url, repeats, scaling):
         worker.prepare(service)
         await write(service, url, article(200, 0))
         usual = [await write(service, url, article(1500, n)) for n in range(repeats)]
+        settings = service.settings.model_copy(update={"ceilings": Ceilings(second_draft_words=0)})
+        hurried = Service(settings, service.database)
+        once = [await write(hurried, url, article(1500, repeats + n)) for n in range(repeats)]
         recorded = [await write(service, url, BRIEF) for _ in range(repeats)]
         briefs = {
             "Quick social post": Brief(topic=TOPIC, tier="quick", template="social-post"),
@@ -97,7 +101,7 @@ async def copydesk(database, url, repeats, scaling):
         for name, brief in briefs.items() if scaling else ():
             taken = await write(service, url, brief)
             print(f"{name}: " + ", ".join(f"{key} {taken[key]:.6g}" for key in MEASURES))
-    return {"Simulated": usual, "Recorded": recorded}
+    return {"Simulated": usual, "One draft": once, "Recorded": recorded}
 
 
 def peer(python, url, repeats):
@@ -125,7 +129,7 @@ def alone(url):
 
 
 def report(sides):
-    """Copydesk with the simulator's replies and with the recorded ones, then the others."""
+    """Copydesk with the simulator's replies, with no second draft, with recorded ones; others."""
     print(f"{'Median':22}" + "".join(f"{name:>16}" for name in sides))
     for key, label in MEASURES.items():
         figures = ([run[key] for run in side if key in run] for side in sides.values())

@@ -22,11 +22,11 @@ async def test_a_saved_case_ends_as_expected(case):
     [
         (
             "an-off-the-record-remark",
-            ["£3,100", "£7,400"],
-            ["Dunmore", "Quay Street", "five grand"],
+            ["94 lifts", "£26,400"],
+            ["Pellam", "Veltro", "120", "£25,200"],
         ),
-        ("a-long-table-and-a-draft", ["30,982", "£140,000", "chart.png"], ["£210,000", "November"]),
-        ("two-editions-in-spanish", ["$34.30", "$46,000", "2027 edition"], ["$24", "$11 "]),
+        ("a-long-table-and-a-draft", ["71%", "19 days", "chart.png"], ["75%", "lease"]),
+        ("two-editions-in-spanish", ["48 libras", "75 decibelios"], ["30 libras", "Faroles"]),
     ],
 )
 async def test_a_strong_models_article_has_the_right_facts(name, stated, kept_out, monkeypatch):

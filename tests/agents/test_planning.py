@@ -115,13 +115,15 @@ async def test_an_instruction_in_a_source_adds_no_link_even_if_the_planner_obeys
         assert question.text.count("</sources>") == 1 and "\n[7] A false" not in question.text
 
 
-async def test_the_teams_own_call_to_action_may_be_linked(pipeline, tmp_path):
+@pytest.mark.parametrize("typed", ["https://fernway.example/tour", "fernway.example/tour"])
+async def test_the_teams_own_call_to_action_may_be_linked(pipeline, tmp_path, typed):
     link = "https://fernway.example/tour"
-    (tmp_path / "notes.md").write_text(f"# Notes on the vans\n\nEnd with the tour: {link}")
-    pipeline.plans(links=[link])
+    (tmp_path / "notes.md").write_text(f"# Notes on the vans\n\nEnd with the tour: {typed}")
+    pipeline.plans(links=[typed])
     text = f"Consider booking [a tour]({link})."
     pipeline.script.on("writer", change=lambda r: with_first_item(r, text=text, src=[]))
     assert text in (await pipeline.publish(sources=[str(SOURCES), str(tmp_path)])).text
+    assert f"are: {link}" in pipeline.script.questions("writer")[0].text
 
 
 @pytest.mark.parametrize(

@@ -292,7 +292,11 @@ def _notes_for_prompt(notes: Notes, sections: Iterable[int]) -> list[str]:
 def _links(context: WritingContext) -> list[str]:
     """Not the sources' own addresses: code puts those in the references."""
     own = links_in("\n".join(context.checks.stated))
-    return [*dict.fromkeys((*own, *context.checks.links))]
+    # People leave out the scheme, and a link without one leads nowhere.
+    return [
+        link if ":" in link or "@" in link else f"https://{link}"
+        for link in dict.fromkeys((*own, *context.checks.links))
+    ]
 
 
 def _progress(context: WritingContext, indexes: Sequence[int]) -> Callable[[Any], None]:
