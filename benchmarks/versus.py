@@ -154,6 +154,7 @@ def main():
             OPENAI_API_KEY="simulated",
             TAVILY_API_KEY="simulated",
         )
+        direct = alone(url)
         with EmbeddedPostgres(Path(home)) as postgres:
             ours = asyncio.run(
                 copydesk(postgres.url(), url, options.repeats, not options.no_scaling)
@@ -161,7 +162,7 @@ def main():
         theirs = (
             {"gpt-researcher": peer(options.peer, url, options.repeats)} if options.peer else {}
         )
-        report({**ours, "Model alone": alone(url), **theirs})
+        report({**ours, "Model alone": direct, **theirs})
 
 
 if __name__ == "__main__":

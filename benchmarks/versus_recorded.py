@@ -29,7 +29,7 @@ def key_of(task, text):
 
 
 def recorded_reply(question):
-    if question.text.startswith(ALONE):
+    if ALONE in question.text:
         return (FOLDER / "alone.md").read_text()
     replies = json.loads((FOLDER / "replies.json").read_text())
     reply = replies[key_of(question.task, question.text)]
