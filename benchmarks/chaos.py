@@ -18,7 +18,7 @@ from contextlib import suppress
 
 import httpx
 import psycopg
-from load_rig import Rig, open_rig
+from load_rig import ONE_DRAFT, Rig, open_rig
 
 from langgraph_app.service.settings import ServiceSettings
 
@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("--lease", type=float, default=ServiceSettings().lease_seconds)
     parser.add_argument("--takeover", type=float, default=15, help="the slowest that passes")
     asked = parser.parse_args()
-    with open_rig(f"[service]\nlease_seconds = {asked.lease}") as rig:
+    with open_rig(f"{ONE_DRAFT}[service]\nlease_seconds = {asked.lease}") as rig:
         rig.simulate("--latency")
         workers = [rig.start("worker").pid for _ in range(3)]
         _, client = rig.serve("--no-worker")

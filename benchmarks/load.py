@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from load_rig import cpu_seconds, open_rig, upload
+from load_rig import ONE_DRAFT, cpu_seconds, open_rig, upload
 
 UNFINISHED = "runs where status in ('queued', 'running')"
 
@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=1500)
     parser.add_argument("--no-latency", action="store_true", help="replies come in few chunks")
     asked = parser.parse_args()
-    with open_rig() as rig:
+    with open_rig(ONE_DRAFT) as rig:
         rig.simulate(*([] if asked.no_latency else ["--latency"]))
         server, client = rig.serve()
         brief = {"topic": asked.topic, "sources": upload(client, asked.sources)}

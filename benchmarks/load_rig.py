@@ -76,6 +76,9 @@ class Rig:
         return psutil.Process(int(pid))
 
 
+ONE_DRAFT = "[ceilings]\nsecond_draft_words = 0\n"
+
+
 @contextmanager
 def open_rig(settings: str = "", under: Path | None = None) -> Iterator[Rig]:
     with ExitStack() as stack:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
-from load_rig import Rig, open_rig, upload
+from load_rig import ONE_DRAFT, Rig, open_rig, upload
 
 LARGEST_DISK = 500_000_000
 
@@ -49,7 +49,7 @@ def main() -> None:
     given = parser.parse_args()
     if shutil.disk_usage(given.disk).total > LARGEST_DISK:
         sys.exit(f"{given.disk} is on a disk of over 500 MB, which is not one to fill.")
-    with open_rig(under=given.disk) as rig:
+    with open_rig(ONE_DRAFT, under=given.disk) as rig:
         rig.simulate("--latency")
         _, client = rig.serve()
         brief = {"topic": given.topic, "words": 150, "sources": upload(client, given.sources)}

@@ -164,14 +164,19 @@ async def versions(service: Service, caller: Caller, run_id: str) -> list[Run]:
     return await runs.versions(service.database, (await get(service, caller, run_id)).root_id)
 
 
-async def cancel(service: Service, caller: Caller, run_id: str) -> Run:
-    """Waits briefly for the run's executor to stop, so that the cost has the interrupted calls."""
+async def settled(service: Service, caller: Caller, run_id: str) -> Run:
+    """Waits briefly for a cancelled run's executor, so that the cost has the interrupted calls."""
     await get(service, caller, run_id)
-    await runs.cancel(service.database, run_id)
     deadline = time.monotonic() + _STOP_SECONDS
     while await runs.is_stopping(service.database, run_id) and time.monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(POLL_SECONDS / 5)
-    run = await get(service, caller, run_id)
+    return await get(service, caller, run_id)
+
+
+async def cancel(service: Service, caller: Caller, run_id: str) -> Run:
+    await get(service, caller, run_id)
+    await runs.cancel(service.database, run_id)
+    run = await settled(service, caller, run_id)
     if run.status in ("published", "failed"):
         raise Conflict(f"Run {run_id} has already ended: it is {run.status}.")
     return run

@@ -92,6 +92,8 @@ async def run_page(ctx: TheContext, run_id: str) -> Response:
         return await published_page(ctx, run_id)
     if run.active:
         return await render(ctx.request, "live", **await _progress(ctx, run))
+    # A live page loads this as soon as the run is cancelled, before the cancel itself returns.
+    await runs.settled(ctx.service, ctx.caller, run_id)
     return await _stopped_page(ctx, run_id)
 
 

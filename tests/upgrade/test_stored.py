@@ -27,7 +27,9 @@ STORED = sorted((Path(__file__).parent / "stored").iterdir())
 @pytest.fixture(autouse=True, params=STORED, ids=lambda path: path.name.partition(".")[0])
 def restored(request, empty_database_url, simulator, tmp_path, monkeypatch):
     with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+        # Not as an argument, which Debian's Python 3.11.2 does not take.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path)
     with psycopg.connect(empty_database_url, autocommit=True) as connection:
         connection.execute((tmp_path / "database.sql").read_bytes())
     monkeypatch.setenv("COPYDESK_DATABASE_URL", empty_database_url)
