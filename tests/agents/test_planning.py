@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from langgraph_app.agents.writing.capable.plan_reply import Outline, audit_sections
+from langgraph_app.article.rules import Slot
 from langgraph_app.core.errors import NoEvidence
 from langgraph_app.core.ports import Profile
 from langgraph_app.testing.script import with_first_item
@@ -237,3 +239,14 @@ async def test_the_writer_places_the_chart_or_leaves_it_out(pipeline, tmp_path, 
 async def test_files_are_listed_and_marked_only_if_the_template_asks(pipeline, template, marked):
     body, _, listed = (await pipeline.publish(template=template)).text.partition("## References")
     assert "Electric van pilot report" in listed and ("[1]" in body) == marked
+
+
+@pytest.mark.parametrize(("order", "refused"), [([1, 2, 3], False), ([3, 1, 2], True)])
+def test_a_fixed_heading_keeps_a_loose_outline_in_its_order(order, refused):
+    slots = [
+        Slot(purpose="Explain.", role="body", repeats=True, loose=True),
+        Slot(purpose="Give the price.", role="body", heading="Price"),
+        Slot(purpose="Give the limits.", role="body"),
+    ]
+    sections = [{"slot": n, "heading": f"Part {n}", "words": 100} for n in order]
+    assert any(audit_sections(Outline(title="Vans", sections=sections), slots, True)) == refused

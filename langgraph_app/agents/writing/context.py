@@ -210,5 +210,10 @@ def slots_of(rules: Rules) -> list[Slot]:
     return slots
 
 
+def is_loose(slots: Sequence[Slot]) -> bool:
+    """Whether the outline is only a guide. A fixed heading makes it binding."""
+    return any(s.repeats and s.loose for s in slots) and not any(s.heading for s in slots)
+
+
 def announce(context: WritingContext, event: Callable[..., Event], section: int, text: str) -> None:
     context.ports.emit(event(section=section, text=text, unverified=True))

@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from langgraph_app.agents.writing.context import WritingContext, announce, assignments_of, slots_of
+from langgraph_app.agents.writing.context import (
+    WritingContext,
+    announce,
+    assignments_of,
+    is_loose,
+    slots_of,
+)
 from langgraph_app.agents.writing.hand_edits import reminder
 from langgraph_app.agents.writing.replies import (
     SectionsReply,
@@ -19,7 +25,7 @@ from langgraph_app.agents.writing.replies import (
 )
 from langgraph_app.article.document import Document, Section
 from langgraph_app.article.outputs import PlannedSection
-from langgraph_app.article.rules import Rules, Slot
+from langgraph_app.article.rules import Slot
 from langgraph_app.checks.structure import characters, too_long
 from langgraph_app.checks.text import links_in
 from langgraph_app.core.concurrency import all_of
@@ -70,7 +76,7 @@ async def first_draft(context: WritingContext, blank: Document) -> tuple[Writing
     twice = twice and context.brief.tier != Tier.QUICK
     if not (short or twice):
         return await _long_draft(context, blank, lengths)
-    task = _Task(lengths, own_outline=_leaves_sections_open(context.rules))
+    task = _Task(lengths, own_outline=is_loose(slots_of(context.rules)))
     reply = await (_reply(context, blank, task) if short else _joined(context, blank, lengths))
     if twice:
         # Blind judges mark it higher, and much higher where the first was written in sections.
@@ -98,15 +104,10 @@ async def _long_draft(
 ) -> tuple[WritingContext, Document]:
     if context.brief.tier == Tier.PREMIUM:
         # The opening and the ending can then be written with the body in view.
-        roles = (section.role for section in context.plan.sections)
-        body = {s: lengths.pop(s) for s, role in enumerate(roles) if role == "body"}
+        planned = context.plan.sections
+        body = {s: lengths.pop(s) for s, section in enumerate(planned) if section.role == "body"}
         context, blank = await write(context, blank, body)
     return await write(context, blank, lengths)
-
-
-def _leaves_sections_open(rules: Rules) -> bool:
-    slots = slots_of(rules)
-    return any(s.repeats and s.loose for s in slots) and not any(s.heading for s in slots)
 
 
 def _with_own_outline(

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from langgraph_app.agents.writing.context import is_loose
 from langgraph_app.agents.writing.evidence import labels_of
 from langgraph_app.article.evidence import Passage, Source
 from langgraph_app.article.rules import Slot
@@ -120,6 +121,5 @@ def audit_sections(outline: Outline, slots: Sequence[Slot], titled: bool) -> Ite
 def _jumbled(filled: Sequence[int], slots: Sequence[Slot]) -> bool:
     """In a loose outline, the body's sections may come in any order."""
     free = [n for n, slot in enumerate(slots, 1) if slot.role == "body" and slot.heading is None]
-    loose = any(slot.loose for slot in slots)
-    places = [free[0] if loose and n in free else n for n in filled]
+    places = [free[0] if n in free and is_loose(slots) else n for n in filled]
     return places != sorted(places)
