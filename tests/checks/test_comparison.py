@@ -347,3 +347,37 @@ def test_the_other_side_of_a_threshold_is_left_to_a_judge_if_the_evidence_speaks
     claim, rule = "Above $600, a director signs.", "A manager signs requests up to $600."
     assert "mismatch" not in levels_of(claim, f"{rule} Above that, a director signs.")
     assert "mismatch" in levels_of(claim, rule)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "true", "false"),
+    [
+        ("Absence fell to 41%.", "Absence was down to 41%.", "Absence fell by 41%."),
+        ("Absence fell by 41%.", "Absence dropped 41%.", "Absence fell to 41%."),
+        ("A van costs 19 cents a mile.", "A mile costs 19 cents.", "A van is 19 cents cheaper."),
+        ("Sales rose by 9% to $4 million.", "Sales were $4 million.", "Sales rose by $4 million."),
+        ("Yield rose from 5 to 10%.", "Yield rose to 10%.", "Yield rose by 10%."),
+        ("The route is 12 km longer.", "The route grew by 12 km.", "The route is 12 km."),
+    ],
+)
+def test_a_level_does_not_pass_for_a_change(evidence, true, false):
+    assert "gap" not in levels(true, evidence)
+    assert "gap" in levels(false, evidence)
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence"),
+    [
+        ("Rents rose by 5 to 10%.", "Rents rose 5 to 10%."),
+        ("The West rose by 3.5%.", "Region: West; Change: 3.5%"),
+        ("The van is $40 cheaper.", "The saving on the van is $40."),
+    ],
+)
+def test_a_figure_that_may_be_a_change_passes_for_one(claim, evidence):
+    assert "gap" not in levels(claim, evidence)
+
+
+def test_the_months_of_a_fiscal_year_are_left_to_a_judge():
+    claim = "Sales were $5 million in the year to September 2023."
+    assert "mismatch" not in levels(claim, "Sales were $5 million in fiscal year 2023.")
+    assert "mismatch" in levels(claim, "Sales were $5 million in the year to June 2023.")

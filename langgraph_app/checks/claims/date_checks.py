@@ -101,8 +101,9 @@ def _is_possible(case: ClaimCase, date: Date) -> bool:
     if date.day:
         return unread and bool(re.search(rf"(?<!\d)0?{date.day}(?!\d)", text))
     months = [other.month for other in given if other.month]
-    ends_a_quarter = not months and any(other.quarter for other in given)
-    return (unread and not same_month) or ends_a_quarter
+    # A reader may know in which months a quarter or a fiscal year begins and ends.
+    has_periods = any(other.quarter or _FISCAL.search(other.text) for other in given)
+    return (unread and not same_month) or (has_periods and not months)
 
 
 def _may_have_the_year(case: ClaimCase, year: int, date: Date, text: str) -> bool:

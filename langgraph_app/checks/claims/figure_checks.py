@@ -15,6 +15,7 @@ from langgraph_app.checks.claims.alignment import (
     mismatch,
 )
 from langgraph_app.checks.claims.arithmetic import WorkedValue, is_derived, work_out
+from langgraph_app.checks.claims.changes import check_changes
 from langgraph_app.checks.claims.figures import Figure
 from langgraph_app.checks.claims.foreign import values_in
 from langgraph_app.checks.claims.rounding import is_close, rounds_to, same
@@ -58,6 +59,7 @@ def check_figures(case: ClaimCase) -> Iterator[CodeObjection]:
             objection = None if found else _small_number(case, claimed)
         elif found:
             objection = _other_sign(claimed, found) or misplaced(case, claimed, found)
+            yield from check_changes(claimed, found)
         else:
             objection = _missing(case, claimed)
         if objection:
