@@ -146,6 +146,8 @@ def _label(source: Source, passages: Iterable[Passage], language: str) -> str:
         for part in (publisher, _date(source.published or "", language))
         if part and part not in title
     ]
+    # A comma follows, so a full stop goes, unless it ends a short form such as "Inc.".
+    title = re.sub(r"(?<=[^\W\d_]{4})\.$", "", title)
     return ", ".join(dict.fromkeys(filter(None, (authors, title, *more, where))))
 
 

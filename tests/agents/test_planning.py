@@ -178,6 +178,17 @@ async def test_a_document_is_one_reference_and_the_front_matter_has_a_date(pipel
     assert re.search(r"^date: .?\d{4}-\d\d-\d\d", publication.text, re.MULTILINE)
 
 
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [("Vans at work.", "Vans at work, Oak Press"), ("Vans Inc.", "Vans Inc., Oak Press")],
+)
+async def test_a_reference_has_no_full_stop_before_its_comma(pipeline, tmp_path, title, label):
+    text = "\n".join(path.read_text() for path in sorted(SOURCES.glob("*.md")))
+    (tmp_path / "vans.md").write_text(f"---\npublisher: Oak Press\n---\n# {title}\n\n{text}")
+    publication = await pipeline.publish(sources=[str(tmp_path)], words=300)
+    assert [reference.label for reference in publication.record.article.references] == [label]
+
+
 async def test_a_total_comes_from_a_query_that_the_record_keeps(pipeline, tmp_path):
     rows = [(("North", "South", "Harbour")[n % 3], n) for n in range(300)]
     sheet = "Route,Miles\n" + "\n".join(f"{route},{miles}" for route, miles in rows)

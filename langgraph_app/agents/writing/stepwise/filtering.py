@@ -10,7 +10,8 @@ from langgraph_app.core.trail import Repair
 
 _REFERS_BACK = re.compile(
     r"(?:This|These|That|Those|It|Its|They|Their|He|She|Such|However|Additionally|Also|But|Once"
-    r"|Furthermore|Moreover|Therefore|Thus|Similarly|As a result|For example|In addition)\b"
+    r"|Furthermore|Moreover|Therefore|Thus|Similarly|As a result|For example"
+    r"|In (?:addition|response|contrast|turn)|Instead|Consequently|Meanwhile|Nevertheless)\b"
 )
 _NAME_OR_FIGURE = re.compile(r"(?<=[\s(])[A-Z][a-zA-Z]+|\d+(?:[.,]\d+)*")
 _FRAGMENT = re.compile(r"^[^(]*\)|: 1\.$")
