@@ -377,6 +377,13 @@ def test_a_figure_that_may_be_a_change_passes_for_one(claim, evidence):
     assert "gap" not in levels(claim, evidence)
 
 
+def test_a_month_of_last_year_is_left_to_a_judge_though_another_sentence_tells_what_happened():
+    claim = "In March 2025 a crane dropped a container of glass on the quay."
+    told = "A crane dropped a container. The glass was all over the quay. We spoke on 2026-11-04."
+    assert levels(claim, f"It began in March last year. {told}") == {"gap"}
+    assert "mismatch" in levels(claim, f"It began in June last year. {told}")
+
+
 def test_the_months_of_a_fiscal_year_are_left_to_a_judge():
     claim = "Sales were $5 million in the year to September 2023."
     assert "mismatch" not in levels(claim, "Sales were $5 million in fiscal year 2023.")

@@ -82,7 +82,10 @@ def _is_possible(case: ClaimCase, date: Date) -> bool:
     text = "\n".join(statement.text for statement in case.evidence)
     if any(_borders(date, other) or _borders(other, date) for other in given):
         return True
-    if any(_RELATIVE.search(statement.text) for statement in case.ranked[:2]):
+    # A story's "October last year" often stands a sentence before what happened.
+    yearless = (m for m in case.dates if not m.item.first)
+    dated = [m.statement for m in yearless if date.month and m.item.month == date.month]
+    if any(_RELATIVE.search(statement.text) for statement in (*case.ranked[:2], *dated)):
         return True
     if date.first and not _may_have_the_year(case, date.first, date, text):
         return False
