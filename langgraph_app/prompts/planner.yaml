@@ -1,4 +1,4 @@
-version: 2
+version: 3
 tasks:
   # The sources come first, so that a provider can cache them from one round to the next.
   plan:
@@ -55,7 +55,7 @@ tasks:
       {% if not change %}
       - on_topic: false only if the sources have nothing to do with the brief. Then say why in gaps, and leave the rest empty.
       {% endif %}
-      - withhold: what must not be used and could be taken for usable: off the record or confidential (secret: true), superseded, corrected later, a draft beside its final version, never agreed, or about another organization or project. Give the source, and then its exact words within one passage, or whole passages, or neither for the whole source. Withhold no more than you must: not a passing remark that no writer would take for a fact, nor what the piece should report and rebut, nor an earlier figure that it compares with. telltales: names or figures found only in that text, which will block any sentence that has them. The reason must not repeat a secret. Sources that are merely beside the point need no entry.
+      - withhold: what must not be used and could be taken for usable: off the record or confidential (secret: true), superseded, corrected later, a draft beside its final version, never agreed, or about another organization or project. Give the source, and then its exact words within one passage, or whole passages, or neither for the whole source. Withhold no more than you must, since the writer needs the words around it: not a passing remark that no writer would take for a fact, nor what the piece should report and rebut, nor an earlier figure that it compares with, or that readers have seen and must be told has changed. telltales: names or figures found only in that text, which will block any sentence that has them. The reason must not repeat a secret. Sources that are merely beside the point need no entry.
       - conflicts: where sources disagree, and which holds. gaps: up to four things that the brief asks, or its reader surely would, and the sources cannot answer. One short sentence each. These go to the team, who know documents by name and not by id, and are no material for the piece. Either may be empty.
       {% else %}
       There are no sources, so plan no figure, date or quotation that the brief does not give.

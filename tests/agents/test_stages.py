@@ -282,6 +282,23 @@ async def test_the_second_draft_sees_the_first_and_replaces_it(pipeline, outline
     assert second in text and first not in text
 
 
+async def test_only_the_second_draft_names_faults_first_and_no_reader_sees_them(pipeline):
+    fault = "The opening buries the answer."
+    pipeline.script.on("writer", times=1, change=lambda reply: reply)
+    pipeline.script.on("writer", times=1, change=lambda reply: reply | {"faults": [fault]})
+    publication = await pipeline.publish(words=400)
+    first, second = ([*q.schema["properties"]] for q in pipeline.script.questions("writer"))
+    assert second == ["faults", *first]
+    assert fault not in publication.model_dump_json()
+
+
+async def test_a_writer_of_a_whole_piece_gets_the_briefs_messages_and_not_the_plans(pipeline):
+    pipeline.plans(messages=["Buy the vans now."])
+    await pipeline.publish(words=400, key_messages=["Start with the grid."])
+    asked = pipeline.script.questions("writer")[0].text
+    assert "Start with the grid." in asked and "Buy the vans now." not in asked
+
+
 async def test_quick_has_one_draft(pipeline):
     await pipeline.publish(words=400, tier="quick")
     assert len(pipeline.script.questions("writer")) == 1
