@@ -190,6 +190,16 @@ async def test_a_reference_has_no_full_stop_before_its_comma(pipeline, tmp_path,
     assert [reference.label for reference in publication.record.article.references] == [label]
 
 
+@pytest.mark.parametrize(("named", "kept"), [("Oak Press", "Oak Press"), ("Elm Press", "")])
+async def test_a_card_may_take_its_publisher_from_another_card(pipeline, tmp_path, named, kept):
+    first, second = sorted(SOURCES.glob("*.md"))[0], SOURCES / "driver-survey.txt"
+    (tmp_path / "a.md").write_text(f"---\npublisher: Oak Press\n---\n{first.read_text()}")
+    (tmp_path / "b.txt").write_text(second.read_text())
+    pipeline.plans(cards=[{"source": "S2", "publisher": named}])
+    research = (await pipeline.write(sources=[str(tmp_path)], words=300))["research"]
+    assert [source.publisher for source in research.sources] == ["Oak Press", kept]
+
+
 async def test_a_total_comes_from_a_query_that_the_record_keeps(pipeline, tmp_path):
     rows = [(("North", "South", "Harbour")[n % 3], n) for n in range(300)]
     sheet = "Route,Miles\n" + "\n".join(f"{route},{miles}" for route, miles in rows)

@@ -124,8 +124,9 @@ def _completed(source: Source, card: CardReply | None, corpus: Corpus) -> Source
     if source.untitled and card.title and sound:
         update |= {"title": card.title, "untitled": False}
     # One of an organization's documents may name it for all of them.
-    named = (locate(card.publisher, p.as_evidence()) for p in corpus.passages.values())
-    if card.publisher and not source.publisher and any(named):
+    texts = [one.publisher for one in corpus.sources.values()]
+    texts += [passage.as_evidence() for passage in corpus.passages.values()]
+    if card.publisher and not source.publisher and any(locate(card.publisher, t) for t in texts):
         update["publisher"] = card.publisher
     if not source.published and locate(card.date, text):
         update["published"] = card.date
