@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 from langgraph_app.article.document import Place
-from langgraph_app.article.evidence import Passage, Source, Withheld
+from langgraph_app.article.evidence import Computation, Passage, Source, Withheld
 from langgraph_app.article.findings import Finding, Part
 from langgraph_app.article.markdown import describe
 from langgraph_app.checks.context import CheckContext, Subject, labels_of
@@ -14,6 +14,7 @@ from langgraph_app.checks.text import locate, split_sentences
 GAP = "[…]"
 _RUN = 8
 """Words in a row that count as repeating withheld text."""
+_SQL_STRING = re.compile(r"'((?:[^']|'')*)'")
 
 
 def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
@@ -38,20 +39,42 @@ def without(text: str, withheld: Sequence[Withheld]) -> str:
 
 def redacted(passage: Passage, withheld: Sequence[Withheld]) -> Passage | None:
     """The passage without withheld text, or None if none of it may be shown."""
-    text = passage.text
-    for one in (one for one in withheld if one.source == passage.source):
-        if not one.text:
-            return None
-        while span := locate(one.text, text):
-            text = f"{text[: span[0]]}{GAP}{text[span[1] :]}"
-    text = without(text, withheld)
+    if any(one.source == passage.source and not one.text for one in withheld):
+        return None
+    text = _cleared(passage.text, [passage.source], withheld)
     # What stands under a secret heading is about the secret.
     title, *headings = passage.context.split(" > ")
     if not re.search(r"\w", text) or any(without(h, withheld) != h for h in headings):
         return None
     context = " > ".join((without(title, withheld), *headings))
-    same = (text, context) == (passage.text, passage.context)
-    return passage if same else passage.model_copy(update={"text": text, "context": context})
+    update = {"text": text, "context": context, "query": redacted_query(passage.query, withheld)}
+    same = all(getattr(passage, field) == value for field, value in update.items())
+    return passage if same else passage.model_copy(update=update)
+
+
+def _cleared(text: str, sources: Sequence[str], withheld: Sequence[Withheld]) -> str:
+    for one in (one for one in withheld if one.text and one.source in sources):
+        while span := locate(one.text, text):
+            text = f"{text[: span[0]]}{GAP}{text[span[1] :]}"
+    return without(text, withheld)
+
+
+def redacted_query(sql: str, withheld: Sequence[Withheld]) -> str:
+    """A query may name a secret to filter it out. The rest stays, for the editor to check."""
+    sources = [one.source for one in withheld]
+    sql = _SQL_STRING.sub(lambda found: f"'{_cleared(found[1], sources, withheld)}'", sql)
+    return without(sql, withheld)
+
+
+def redacted_result(result: Computation, withheld: Sequence[Withheld]) -> Computation:
+    """The record keeps a result's cells as well as its passage."""
+
+    def cleared(text: str) -> str:
+        return _cleared(text, result.sources, withheld)
+
+    rows = tuple(tuple(cleared(c) if isinstance(c, str) else c for c in r) for r in result.rows)
+    sql, columns = redacted_query(result.sql, withheld), tuple(map(cleared, result.columns))
+    return result.model_copy(update={"sql": sql, "columns": columns, "rows": rows})
 
 
 def redacted_card(source: Source, withheld: Sequence[Withheld]) -> Source:

@@ -221,6 +221,28 @@ async def test_a_total_comes_from_a_query_that_the_record_keeps(pipeline, tmp_pa
     assert {(c.sql, c.sources) for c in publication.record.computations} == {(sql, (sheet,))}
 
 
+@pytest.mark.parametrize(
+    ("sql", "drawn"),
+    [
+        ("select notes, miles from t1 where miles between 149 and 151", False),
+        ("select route, miles from t1 where miles < 3 and notes is not 'Mr Quillon'", True),
+    ],
+)
+async def test_a_private_note_in_a_cell_is_in_no_result_or_query(pipeline, tmp_path, sql, drawn):
+    note = "Mr Quillon was off with his heart"
+    rows = [f"North,{n},{note if n == 150 else ''}" for n in range(300)]
+    (tmp_path / "van-miles.csv").write_text("\n".join(["Route,Miles,Notes", *rows]))
+    private = {"words": note, "secret": True, "telltales": ["Quillon"], "reason": "Private."}
+    asks = {"compute": [{"purpose": "Miles", "sql": "select sum(miles) from t1"}], "plan": None}
+    pipeline.script.on("planner", times=1, change=lambda _: asks)
+    chart = {"sql": sql, "kind": "bar", "title": "Miles", "section": 1}
+    pipeline.plans(withhold=[{"source": "S1", **private}], chart=chart)
+    publication = await pipeline.publish(sources=[str(tmp_path), str(SOURCES)])
+    _, planner = pipeline.script.questions("planner")
+    assert note in planner.text and ("chart.png" in publication.text) == drawn
+    assert "Quillon" not in after_the_planner(pipeline) + publication.model_dump_json()
+
+
 async def test_beyond_its_budget_the_planner_sees_cards_and_searches_by_meaning(pipeline, tmp_path):
     for n in range(30):
         text = " ".join(f"Van {n} of the pilot ran route {m} on time." for m in range(40))

@@ -81,15 +81,21 @@ class PlanReply(BaseModel):
 
 
 def audit_evidence(
-    outline: Outline, passages: Mapping[int, Passage], sources: Mapping[str, Source]
+    outline: Outline,
+    passages: Mapping[int, Passage],
+    sources: Mapping[str, Source],
+    tables: Mapping[str, str],
 ) -> Iterator[Fault]:
+    """`tables` are the profiles that the model saw, which quote cells that no passage has."""
     ids = {label: id for id, label in labels_of(sources).items()}
     for n, exclusion in enumerate(outline.withhold):
         path: Path = ("plan", "withhold", n)
-        own = [p for p in passages.values() if p.source == ids.get(exclusion.source)]
-        if exclusion.source not in ids or not {p.id for p in own}.issuperset(exclusion.passages):
+        source = ids.get(exclusion.source, "")
+        own = [p for p in passages.values() if p.source == source]
+        texts = [*(p.text for p in own), tables.get(source, "")]
+        if not source or not {p.id for p in own}.issuperset(exclusion.passages):
             yield Fault("wrong_shape", "Name a source, and passages of that source.", path)
-        elif exclusion.words and not any(locate(exclusion.words, p.text) for p in own):
+        elif exclusion.words and not any(locate(exclusion.words, text) for text in texts):
             yield Fault("wrong_shape", "No one passage of that source has those words.", path)
     for n, section in enumerate(outline.sections):
         if unknown := [id for id in section.evidence if id not in passages]:

@@ -26,7 +26,13 @@ from langgraph_app.article.evidence import Computation, Passage, Research
 from langgraph_app.article.lineage import wants_seo
 from langgraph_app.article.outputs import Chart, Plan, PlannedSection
 from langgraph_app.article.rules import Rules
-from langgraph_app.checks.withholding import kept_out, redacted, redacted_card, without
+from langgraph_app.checks.withholding import (
+    kept_out,
+    redacted,
+    redacted_card,
+    redacted_query,
+    without,
+)
 from langgraph_app.core.errors import ModelFailure
 from langgraph_app.core.ports import Ask, Fault
 from langgraph_app.core.scope import Ports
@@ -163,10 +169,10 @@ class PlanningSession:
         sources = {
             id: redacted_card(s, self.known.withheld) for id, s in self.corpus.sources.items()
         }
-        tables = bool(self.corpus.tables({passage.source for passage in self.read.values()}))
-        long = tables and self.corpus.longest_table > _ROWS_AT_A_GLANCE
+        tables = self.corpus.tables({passage.source for passage in self.read.values()})
+        long = bool(tables) and self.corpus.longest_table > _ROWS_AT_A_GLANCE
         computes, searches = long and turn < ROUNDS, not self.whole and turn < ROUNDS
-        charts, seo = tables and "figure" in rules.blocks, wants_seo(brief, rules)
+        charts, seo = bool(tables) and "figure" in rules.blocks, wants_seo(brief, rules)
         prompt = render_prompt(
             "planner",
             "plan",
@@ -199,7 +205,7 @@ class PlanningSession:
                 yield from () if more else [Fault("empty_reply", "Give the plan now.")]
             elif reply.plan.on_topic:
                 yield from audit_sections(reply.plan, slots, rules.titled)
-                yield from audit_evidence(reply.plan, self.read, sources)
+                yield from audit_evidence(reply.plan, self.read, sources, tables)
                 yield from _audit_change(reply.plan, self.change)
 
         return await self.ports.ask(
@@ -254,7 +260,8 @@ def plan_of(
         )
     ids = {label: id for id, label in labels_of(corpus.sources).items()}
     chart = outline.chart
-    drawn = [c.passage for c in research.computations if chart and c.sql == chart.sql]
+    sql = chart and redacted_query(chart.sql, research.withheld)
+    drawn = [c.passage for c in research.computations if c.sql == sql]
     return Plan(
         title=without(outline.title, research.withheld) if rules.titled else "",
         audience=brief.audience or outline.audience,

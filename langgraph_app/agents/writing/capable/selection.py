@@ -20,7 +20,7 @@ from langgraph_app.article.evidence import (
     Withheld,
 )
 from langgraph_app.checks.text import fold, link_identity, links_in, locate
-from langgraph_app.checks.withholding import redacted, redacted_card, without
+from langgraph_app.checks.withholding import redacted, redacted_card, redacted_result, without
 from langgraph_app.checks.wording import faults_in
 
 _ALL_SHOWN_TOKENS = 8000
@@ -56,13 +56,14 @@ def select(
         for id in dict.fromkeys(passage.source for passage in passages)
     ]
     kept = {passage.id for passage in passages}
+    results = (c for c in (*known.computations, *computations) if c.passage in kept)
     links = _links(outline, brief, passages, corpus)
     refused = (_REFUSED.format(link) for link, allowed in links.items() if not allowed)
     return Research(
         sources=tuple(sources),
         passages=tuple(passages),
         queries=tuple(corpus.queries),
-        computations=tuple(c for c in (*known.computations, *computations) if c.passage in kept),
+        computations=tuple(redacted_result(result, withheld) for result in results),
         withheld=tuple(dict.fromkeys(_with_unique_telltales(one, passages) for one in withheld)),
         links=tuple(dict.fromkeys((*known.links, *filter(links.get, links)))),
         coverage=Coverage(
