@@ -131,3 +131,17 @@ def test_no_markdown_breaks_the_reader_or_loses_a_word(text):
         for b in blocks
     )
     assert len(re.findall("Word", kept)) >= text.count("Word")
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("**Press contact**", "subheading"),
+        ("**Book by Friday.**", "paragraph"),
+        ("**You will need:**", "paragraph"),
+        ("**Tickets** cost", "paragraph"),
+    ],
+)
+def test_a_label_in_bold_is_a_subheading(line, kind):
+    (block,), _ = read(line)
+    assert (block.kind, block.sentences[0].text) == (kind, line.replace("*", ""))

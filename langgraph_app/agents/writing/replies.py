@@ -21,7 +21,7 @@ from langgraph_app.checks.claims.check_worthiness import makes_no_claim
 from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.markdown import nodes_of
 from langgraph_app.checks.text import split_sentences
-from langgraph_app.checks.wording import sentence_faults
+from langgraph_app.checks.wording import is_finished, sentence_faults
 from langgraph_app.core.types import Line, clean_text, one_line
 
 if TYPE_CHECKING:
@@ -93,11 +93,17 @@ def _blocks_in(node: "SyntaxTreeNode", lines: Sequence[str], language: str) -> I
         rows = (lines[row.map[0]] for row in node.walk() if row.type == "tr" and row.map)
         header, *body = (s for row in rows for s in sentences_of(row, "table", language))
         yield Block(kind="table", header=tuple(header.cells), sentences=tuple(body))
-    elif kind := _KINDS.get(node.type):
+    elif kind := "subheading" if _is_a_label(node) else _KINDS.get(node.type):
         sentences = (s for text in _inline_texts(node) for s in sentences_of(text, kind, language))
         yield Block(kind=kind, sentences=tuple(sentences))
     for code in (inner for inner in node.walk() if inner.type in ("fence", "code_block")):
         yield Block(kind="code", code=code.content.rstrip("\n"), language=one_line(code.info))
+
+
+def _is_a_label(node: "SyntaxTreeNode") -> bool:
+    """Models write a subheading such as "Press contact" as a line in bold."""
+    bold = node.type == "paragraph" and re.fullmatch(r"\*\*([^*\n]+)\*\*", _inline_texts(node)[0])
+    return bool(bold and not is_finished(bold[1]))
 
 
 def _inline_texts(node: "SyntaxTreeNode") -> list[str]:

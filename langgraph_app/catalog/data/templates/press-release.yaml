@@ -4,7 +4,7 @@ words: 350
 style: news
 inputs:
   organization: who is making the announcement
-blocks: [paragraph]
+blocks: [paragraph, list, subheading]
 seo_stance: light
 schema_type: NewsArticle
 markers: false
