@@ -74,7 +74,7 @@ tasks:
       - section {{ number }}, about {{ words }} words
       {% endfor %}
       {% endif %}
-      {% if not slots or most < words * 1.04 %}
+      {% if not slots or most < words * 1.04 or drafted > most %}
       In all, about {{ words }} words and at most {{ most }}, tables included.
       {% endif %}
   paragraph:

@@ -150,6 +150,16 @@ async def test_an_address_is_given_if_another_file_names_its_site_and_else_repor
     assert any(address in gap for gap in record.coverage.gaps) != allowed
 
 
+@pytest.mark.parametrize(("site", "allowed"), [("friendsweir", True), ("friendsmill", False)])
+async def test_a_site_may_drop_the_small_words_of_a_name(pipeline, tmp_path, site, allowed):
+    address = f"https://{site}.example/join"
+    (tmp_path / "notes.md").write_text(f"# Notes on the vans\n\nSend readers to {address} today.")
+    pipeline.plans(links=[address])
+    sources, audience = [str(SOURCES), str(tmp_path)], "Friends of the Weir and the Mill"
+    record = (await pipeline.publish(sources=sources, audience=audience)).record
+    assert (address in record.links) == allowed
+
+
 @pytest.mark.parametrize(("slots", "calls"), [([1, 2, 3, 2, 4], 1), ([1, 2, 4, 3, 2], 2)])
 async def test_the_body_of_a_loose_outline_may_come_in_any_order(pipeline, slots, calls):
     def reordered(reply):

@@ -259,9 +259,23 @@ async def test_the_writer_of_a_short_piece_chooses_its_sections_and_the_plan_fol
     assert (written[0].heading, written[2].heading) == ("", "The rest") and not pipeline.repairs
 
 
+@pytest.mark.parametrize(("fields", "kept"), [({}, True), ({"platform": "linkedin"}, False)])
+async def test_a_loose_outline_keeps_a_heading_that_the_platform_can_show(pipeline, fields, kept):
+    pipeline.script.on("writer", times=1, change=in_three_sections)
+    fields = fields | {"template": "press-release", "inputs": {"organization": "Fernway Grocers"}}
+    assert ("## The rest" in (await pipeline.publish(words=300, **fields)).text) == kept
+
+
+@pytest.mark.parametrize("over", [False, True])
+async def test_a_second_draft_is_given_a_limit_only_if_the_first_ran_over(pipeline, over):
+    more = "Ask your own drivers first. " * 10 * over
+    pipeline.script.on("writer", times=1, change=partial(with_first_item, text=more, src=[]))
+    await pipeline.write(words=400)
+    assert ("and at most 420" in pipeline.script.questions("writer")[1].text) == over
+
+
 async def test_an_outline_that_is_not_loose_binds_the_writer(pipeline):
-    inputs = {"organization": "Fernway Grocers"}
-    await pipeline.write(template="press-release", inputs=inputs, words=300)
+    await pipeline.write(template="white-paper", words=900)
     assert all("- section 1, about" in q.text for q in pipeline.script.questions("writer"))
 
 

@@ -215,5 +215,11 @@ def is_loose(slots: Sequence[Slot]) -> bool:
     return any(s.repeats and s.loose for s in slots) and not any(s.heading for s in slots)
 
 
+def heading_is_free(slot: Slot, section: int, rules: Rules) -> bool:
+    """In a loose outline any section but the first may have one, where headings can be shown."""
+    loose = is_loose(slots_of(rules)) and "subheading" in rules.blocks
+    return slot.heading is None or (loose and section > 0)
+
+
 def announce(context: WritingContext, event: Callable[..., Event], section: int, text: str) -> None:
     context.ports.emit(event(section=section, text=text, unverified=True))

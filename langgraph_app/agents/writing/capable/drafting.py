@@ -9,6 +9,7 @@ from langgraph_app.agents.writing.context import (
     WritingContext,
     announce,
     assignments_of,
+    heading_is_free,
     is_loose,
     slots_of,
 )
@@ -119,7 +120,7 @@ def _with_own_outline(
     sections, planned, chart = [], [], None
     for s, (slot, written) in enumerate(zip(slots, reply.sections, strict=True)):
         blocks, place = blocks_of(written, context.rules.language)
-        heading = "" if slot.heading == "" else _plain(written.heading)
+        heading = _plain(written.heading) if heading_is_free(slot, s, context.rules) else ""
         sections.append(section := Section(heading=heading, blocks=blocks))
         cited = dict.fromkeys(n for sentence in section.sentences for n in sentence.passages)
         planned.append(

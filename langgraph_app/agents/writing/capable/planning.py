@@ -12,7 +12,7 @@ from langgraph_app.agents.writing.capable.plan_reply import (
     audit_sections,
 )
 from langgraph_app.agents.writing.capable.selection import select
-from langgraph_app.agents.writing.context import slots_of, wording_rules
+from langgraph_app.agents.writing.context import heading_is_free, slots_of, wording_rules
 from langgraph_app.agents.writing.evidence import (
     labels_of,
     needs_evidence,
@@ -246,10 +246,10 @@ def plan_of(
         slot = slots[section.slot - 1]
         # A slot that repeats carries its fixed heading only the first time.
         again = slot.heading and n and outline.sections[n - 1].slot == section.slot
-        heading = section.heading if slot.heading is None or again else slot.heading
+        heading = section.heading if heading_is_free(slot, n, rules) or again else slot.heading
         sections.append(
             PlannedSection(
-                heading=without(heading, research.withheld),
+                heading=without(heading or "", research.withheld),
                 purpose=slot.purpose,
                 role=slot.role,
                 words=words,

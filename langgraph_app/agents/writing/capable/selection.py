@@ -163,7 +163,9 @@ def _is_named(site: str, brief: str, others: str) -> bool:
     names |= {_site_name(link) for link in links_in(others)}
     pairs = re.findall(r"\b(?=([A-Z]\w+ [A-Z]\w+))", f"{brief}. {others}")
     starts = tuple("".join(_words(pair)) for pair in pairs)
-    named = site in "".join(_words(brief)) or site in names or site.startswith(starts)
+    # An address leaves out the small words of a name such as "Friends of the Weir".
+    spelt = ("".join(_words(text)) for text in (brief, re.sub(r"\b[a-z]{1,3}\b", "", brief)))
+    named = any(site in text for text in spelt) or site in names or site.startswith(starts)
     return len(site) > 3 and named
 
 

@@ -8,7 +8,7 @@ blocks: [paragraph, list, table, figure, subheading, quote]
 markers: false
 outline:
   - {role: opening, heading: "", share: 0.14, purpose: Say who the story is about and what they achieved.}
-  - {heading: The challenge, share: 0.22, purpose: Describe the problem that they faced.}
-  - {heading: The approach, share: 0.28, purpose: Describe what they did about the problem.}
-  - {heading: The results, share: 0.24, purpose: Report the results exactly as they were given.}
+  - {share: 0.22, purpose: Describe the problem that they faced.}
+  - {share: 0.28, repeats: true, loose: true, purpose: Describe what they did about the problem.}
+  - {share: 0.24, purpose: Report the results exactly as they were given.}
   - {role: ending, share: 0.12, purpose: Say what others can learn without adding new facts.}
