@@ -62,6 +62,7 @@ _LOCAL = re.compile(
     r"(?:^|[@.])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|example\.(?:com|org|net)|w3\.org)"
     r"(?::\d+)?$"
 )
+_GREETING_WORDS = 6
 _SCHEMES = ("https://", "http://", "mailto:")
 
 
@@ -87,6 +88,14 @@ def is_finished(sentence: str) -> bool:
         r"\(\w[^)]*$", CODE_SPAN.sub("", sentence)
     )
     return bool(closes or (_ENDED.search(sentence) and not breaks_off))
+
+
+def _needs_no_stop(paragraph: Block) -> bool:
+    """A greeting, or a link that stands alone as a button does."""
+    line, *rest = paragraph.sentences
+    greets = line.text.endswith(",") and len(line.text.split()) <= _GREETING_WORDS
+    linked = any(m.kind == "link" and m.end - m.start == len(line.text) for m in line.marks)
+    return not rest and (greets or linked)
 
 
 def faults_in(text: str, approved_links: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -115,7 +124,7 @@ def sentence_faults(
 ) -> Iterator[tuple[str, str]]:
     """Each check that the sentence fails by its form alone, and why."""
     yield from faults_in(sentence.text, context.approved_links)
-    if block.kind == "paragraph" and not is_finished(sentence.text):
+    if block.kind == "paragraph" and not (is_finished(sentence.text) or _needs_no_stop(block)):
         yield (
             "truncated",
             "This is no whole sentence. End it, or take it out if it is a subheading.",
@@ -159,7 +168,8 @@ def _block_faults(document: Document, context: CheckContext) -> Iterator[Finding
                 message = f"There is no picture {block.image.filename}. An edit cannot add one."
                 yield Finding(check="sections", message=message, place=Place(section=s, block=b))
             last = block.sentences[-1].text if block.sentences else ""
-            if b == len(section.blocks) - 1 and block.kind == "paragraph" and last.endswith(":"):
+            leads_in = block.kind == "paragraph" and last.endswith((":", ","))
+            if leads_in and b == len(section.blocks) - 1:
                 place = Place(section=s, block=b, sentence=len(block.sentences) - 1)
                 message = "This leads in to something that does not follow."
                 yield Finding(check="truncated", message=message, place=place, text=last)

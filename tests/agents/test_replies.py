@@ -145,3 +145,8 @@ def test_no_markdown_breaks_the_reader_or_loses_a_word(text):
 def test_a_label_in_bold_is_a_subheading(line, kind):
     (block,), _ = read(line)
     assert (block.kind, block.sentences[0].text) == (kind, line.replace("*", ""))
+
+
+def test_a_line_in_bold_keeps_its_link():
+    (block,), _ = read("**See [the plan](https://vans.example/plan) today**")
+    assert "link" in {mark.kind for mark in block.sentences[0].marks}

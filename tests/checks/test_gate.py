@@ -335,3 +335,19 @@ def test_an_approved_link_stays_approved_when_markdown_encodes_it():
     assert "%C3%BC" in sentence.marks[0].url
     document = Document(sections=[Section(blocks=[Block(sentences=[sentence])])])
     assert "links" not in {f.check for f in inspect_text(document, context).findings}
+
+
+@pytest.mark.parametrize(
+    ("lines", "whole"),
+    [
+        (["Dear members,", "Bring gloves."], True),
+        (["Bring gloves.", "**[Book a drill](https://tools.example/book)**"], True),
+        (["Bring gloves.", "Dear members,"], False),
+        (["Bring gloves.", "You can [book a drill](https://tools.example/book) of"], False),
+        (["Ask each of your own members about drills,", "Bring gloves."], False),
+    ],
+)
+def test_a_greeting_or_a_link_alone_needs_no_full_stop(lines, whole):
+    blocks = [Block(sentences=[read_inline(line)]) for line in lines]
+    made = article(sections=[Section(heading="Before you come", blocks=blocks)])
+    assert ("truncated" not in failed(made)) == whole

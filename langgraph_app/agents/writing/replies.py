@@ -102,7 +102,7 @@ def _blocks_in(node: "SyntaxTreeNode", lines: Sequence[str], language: str) -> I
 
 def _is_a_label(node: "SyntaxTreeNode") -> bool:
     """Models write a subheading such as "Press contact" as a line in bold."""
-    bold = node.type == "paragraph" and re.fullmatch(r"\*\*([^*\n]+)\*\*", _inline_texts(node)[0])
+    bold = node.type == "paragraph" and re.fullmatch(r"\*\*([^*[\n]+)\*\*", _inline_texts(node)[0])
     return bool(bold and not is_finished(bold[1]))
 
 
