@@ -104,6 +104,9 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
     for piece in _pieces(text, base_language(language)):
         if sentences and _continues(sentences[-1], piece):
             sentences[-1] += piece
+        elif sentences and sentences[-1].endswith((" '", " ’")) and piece[:1].isalpha():
+            # The apostrophe of Dutch "'s Nachts" is taken for a closing quotation mark.
+            sentences[-1:] = sentences[-1][:-1], sentences[-1][-1] + piece
         else:
             sentences.append(piece)
     return [stripped for sentence in sentences if (stripped := sentence.strip())]

@@ -33,3 +33,9 @@ def test_terms_are_stems_without_case_accents_or_stop_words():
     assert terms("The Café's running costs") == terms("cafe runs, cost") == ["cafe", "run", "cost"]
     assert terms("Betten", "de-AT") == ["bett"]
     assert terms("蜜蜂箱", "zh") == ["蜜蜂", "蜂箱"]
+
+
+@pytest.mark.parametrize("second", ["'s Nachts kwam er lucht binnen.", "’t Is weer droog."])
+def test_an_apostrophe_that_opens_a_sentence_stays_with_it(second):
+    first = "De klep sloot niet."
+    assert split_sentences(f"{first} {second}", "nl") == [first, second]
