@@ -23,12 +23,21 @@ def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
     return tuple(Withheld(reason=reason, telltales=(text,), secret=True) for text in phrases)
 
 
+def _has(text: str, telltale: str) -> bool:
+    """Not as the last digits of a larger figure: "£3,120" gives nothing away about "£120"."""
+    while span := locate(telltale, text):
+        if not re.fullmatch(r"\d[.,]\d", text[max(0, span[0] - 2) : span[0] + 1]):
+            return True
+        text = text[span[1] :]
+    return False
+
+
 def without(text: str, withheld: Sequence[Withheld]) -> str:
     """`text`, with each sentence or row that reveals a secret replaced by `GAP`."""
     secrets = [telltale for one in withheld if one.secret for telltale in one.telltales]
 
     def tells(part: str) -> bool:
-        return any(locate(secret, part) for secret in secrets)
+        return any(_has(part, secret) for secret in secrets)
 
     if not tells(text):
         return text
@@ -116,7 +125,7 @@ def _visible_texts(subject: Subject) -> Iterator[tuple[str, Part, Place | None, 
 
 
 def _repeats(text: str, withheld: Withheld, context: CheckContext) -> bool:
-    if any(locate(telltale, text) for telltale in withheld.telltales):
+    if any(_has(text, telltale) for telltale in withheld.telltales):
         return True
     words = re.findall(r"[^\W_]+", text) if withheld.text else []
     runs = (" ".join(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1))

@@ -20,6 +20,7 @@ from langgraph_app.catalog.loader import load_catalog
 from langgraph_app.checks.context import CheckContext
 from langgraph_app.checks.gate import Check, inspect_text, run_gate
 from langgraph_app.checks.repetition import check_repetition
+from langgraph_app.checks.withholding import GAP, kept_out, without
 from langgraph_app.checks.wording import faults_in, is_finished
 
 FACT = "The library lent 4,200 tools in 2025."
@@ -351,3 +352,16 @@ def test_a_greeting_or_a_link_alone_needs_no_full_stop(lines, whole):
     blocks = [Block(sentences=[read_inline(line)]) for line in lines]
     made = article(sections=[Section(heading="Before you come", blocks=blocks)])
     assert ("truncated" not in failed(made)) == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "tells"),
+    [
+        ("The record was £3,120.", False),
+        ("Of £3,120, she owed £120.", True),
+        ("She owed £120.00.", True),
+        ("In week 3, 120 was owed.", True),
+    ],
+)
+def test_a_secret_figure_is_not_found_in_the_last_digits_of_another(text, tells):
+    assert without(text, kept_out(["£120"])) == (GAP if tells else text)
