@@ -18,7 +18,7 @@ FOLDER = Path(__file__).with_name("recorded")
 BRIEF = read_brief(str(FOLDER / "brief.yaml"))
 ALONE = "Write the best article that you can for this brief, from these sources."
 _PLACE = re.compile(
-    r"^- section \d+|^Your lines are .*|^Computed by code|^One part of your reply, \S+|^<notes>",
+    r"^- section \d+|^Your lines are .*|^Computed by code|^One part of your reply, \S+",
     re.MULTILINE,
 )
 

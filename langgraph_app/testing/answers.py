@@ -132,8 +132,9 @@ def _asked_for(question: Question) -> list[tuple[str, int]]:
     """The heading and length of each section. An empty heading keeps the plan's."""
     if lengths := re.findall(r"^- section \d+, about (\d+) words", question.text, re.MULTILINE):
         return [("", int(words)) for words in lengths]
-    words = question.number(r"Write the whole piece, of about (\d+) words")
-    count = _section_count(words)
+    words = question.number(r"In all, about (\d+) words")
+    parts = re.findall(r"^- ", question.text.rpartition("has these parts:")[2], re.MULTILINE)
+    count = max(len(parts), _section_count(words))
     return [(heading, words // count) for heading in itertools.islice(_headings(), count)]
 
 

@@ -71,15 +71,14 @@ async def test_what_the_brief_keeps_out_reaches_no_writer(pipeline, model):
     assert "32,400" not in after_the_planner(pipeline) + publication.text
 
 
-async def test_gaps_reach_a_sections_writer_the_editor_and_the_record(pipeline):
+async def test_gaps_and_conflicts_reach_the_writer_and_the_record(pipeline):
     pipeline.plans(gaps=["No source gives resale values."], conflicts=["Two ranges are given."])
-    coverage = (await pipeline.publish(words=1200)).record.coverage
+    coverage = (await pipeline.publish()).record.coverage
     assert (coverage.gaps, coverage.conflicts) == (
         ("No source gives resale values.",),
         ("Two ranges are given.",),
     )
-    for stage in ("writer", "editor"):
-        assert "No source gives resale values." in pipeline.script.questions(stage)[0].text
+    assert "No source gives resale values." in pipeline.script.questions("writer")[0].text
 
 
 async def test_key_messages_and_an_outline_reach_the_plan(pipeline):

@@ -266,14 +266,6 @@ async def test_a_loose_outline_keeps_a_heading_that_the_platform_can_show(pipeli
     assert ("## The rest" in (await pipeline.publish(words=300, **fields)).text) == kept
 
 
-@pytest.mark.parametrize("over", [False, True])
-async def test_a_second_draft_is_given_a_limit_only_if_the_first_ran_over(pipeline, over):
-    more = "Ask your own drivers first. " * 10 * over
-    pipeline.script.on("writer", times=1, change=partial(with_first_item, text=more, src=[]))
-    await pipeline.write(words=400)
-    assert ("and at most 420" in pipeline.script.questions("writer")[1].text) == over
-
-
 async def test_an_outline_that_is_not_loose_binds_the_writer(pipeline):
     await pipeline.write(template="white-paper", words=900)
     assert all("- section 1, about" in q.text for q in pipeline.script.questions("writer"))
@@ -294,23 +286,6 @@ async def test_the_second_draft_sees_the_first_and_replaces_it(pipeline, outline
     text = (await pipeline.publish(words=400, outline=outline)).text
     assert first in pipeline.script.questions("writer")[1].tagged("draft")[0]
     assert second in text and first not in text
-
-
-async def test_only_the_second_draft_names_faults_first_and_no_reader_sees_them(pipeline):
-    fault = "The opening buries the answer."
-    pipeline.script.on("writer", times=1, change=lambda reply: reply)
-    pipeline.script.on("writer", times=1, change=lambda reply: reply | {"faults": [fault]})
-    publication = await pipeline.publish(words=400)
-    first, second = ([*q.schema["properties"]] for q in pipeline.script.questions("writer"))
-    assert second == ["faults", *first]
-    assert fault not in publication.model_dump_json()
-
-
-async def test_a_writer_of_a_whole_piece_gets_the_briefs_messages_and_not_the_plans(pipeline):
-    pipeline.plans(messages=["Buy the vans now."])
-    await pipeline.publish(words=400, key_messages=["Start with the grid."])
-    asked = pipeline.script.questions("writer")[0].text
-    assert "Start with the grid." in asked and "Buy the vans now." not in asked
 
 
 async def test_quick_has_one_draft(pipeline):

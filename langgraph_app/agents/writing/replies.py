@@ -56,8 +56,6 @@ class WrittenSection(BaseModel):
 
 
 class SectionsReply(BaseModel):
-    faults: list[Line] = []
-    """Of the draft before. Nothing reads them: naming them first makes for a better draft."""
     title: Line = ""
     sections: list[WrittenSection]
 

@@ -44,7 +44,6 @@ from langgraph_app.prompts.loader import render_prompt
 ONE_CALL_WORDS = 1000
 """Beyond this a first draft is written in sections at once, since one call is slow."""
 _WHOLE_DRAFT_WORDS = 3000
-_FAULTS_WORDS = 250
 _MOST_SECTIONS = 100
 _MARKDOWN = {
     "list": "bulleted lists",
@@ -66,7 +65,7 @@ class _Task:
     """By section."""
     notes: Notes = field(default_factory=dict)
     own_outline: bool = False
-    """Whether the writer chooses the sections, unprompted: given the plan's, it writes worse."""
+    """Whether the writer chooses the sections, and the plan's are only notes."""
     earlier: SectionsReply | None = None
     """A draft of these sections to improve."""
 
@@ -271,8 +270,7 @@ async def _ask(
             prompt,
             SectionsReply,
             label="second draft" if task.earlier else f"section {numbers}",
-            words=words * 3 // 2 + (_FAULTS_WORDS if task.earlier else 0),
-            narrow={} if task.earlier else {"faults": None},
+            words=words * 3 // 2,
             audit=audit,
             on_partial=_progress(context, range(_MOST_SECTIONS) if free else [*lengths]),
         )
