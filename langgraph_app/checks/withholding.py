@@ -14,6 +14,7 @@ from langgraph_app.checks.text import locate, split_sentences
 GAP = "[…]"
 _RUN = 8
 """Words in a row that count as repeating withheld text."""
+_LATER_THOUSANDS = re.compile(r"(?<=\d[.,])\d{3}(?!\d)")
 _SQL_STRING = re.compile(r"'((?:[^']|'')*)'")
 
 
@@ -26,7 +27,7 @@ def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
 def _has(text: str, telltale: str) -> bool:
     """Not as the last digits of a larger figure: "£3,120" gives nothing away about "£120"."""
     while span := locate(telltale, text):
-        if not re.fullmatch(r"\d[.,]\d", text[max(0, span[0] - 2) : span[0] + 1]):
+        if not _LATER_THOUSANDS.match(text, span[0]):
             return True
         text = text[span[1] :]
     return False
