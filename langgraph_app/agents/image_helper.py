@@ -162,8 +162,10 @@ def draw(data: ChartData) -> Image | str:
         return str(error)
     told = []
     for name, own in points.items():
-        ends = own if data.kind == "bar" else (own[0], own[-1])
-        figures = "; ".join(f"{x}, {data.shown(y)}" for x, y in ends)
+        if data.kind == "bar":
+            figures = "; ".join(f"{x}, {data.shown(y)}" for x, y in own)
+        else:
+            figures = " → ".join(f"{data.shown(y)} ({x})" for x, y in (own[0], own[-1]))
         told.append(f"{name}: {figures}." if len(points) > 1 else f"{figures}.")
     return Image(
         filename="chart.png",

@@ -267,6 +267,14 @@ async def test_beyond_its_budget_the_planner_sees_cards_and_searches_by_meaning(
     assert len(second.text) < 4 * 8000 and "unread" in {use.use for use in record.coverage.sources}
 
 
+async def test_a_line_charts_alt_text_gives_where_it_starts_and_ends(pipeline, tmp_path):
+    (tmp_path / "trips.csv").write_text("Year,Miles\n2023,120\n2024,80\n2025,45")
+    chart = {"sql": "select year, miles from t1", "kind": "line", "title": "Miles", "section": 1}
+    pipeline.plans(chart=chart)
+    publication = await pipeline.publish(sources=[str(tmp_path), str(SOURCES)])
+    assert "![Miles. 120 (2023) → 45 (2025).](chart.png)" in publication.text
+
+
 @pytest.mark.parametrize("placed", [True, False])
 async def test_the_writer_places_the_chart_or_leaves_it_out(pipeline, tmp_path, placed):
     (tmp_path / "trips.csv").write_text("Route,Miles\nNorth,120\nSouth,80\nHarbour,45")
