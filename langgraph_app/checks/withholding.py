@@ -14,7 +14,7 @@ from langgraph_app.checks.text import locate, split_sentences
 GAP = "[…]"
 _RUN = 8
 """Words in a row that count as repeating withheld text."""
-_LATER_THOUSANDS = re.compile(r"(?<=\d[.,])\d{3}(?!\d)")
+_LATER_THOUSANDS = re.compile(r"(?<=\d[.,])\d{3}")
 _SQL_STRING = re.compile(r"'((?:[^']|'')*)'")
 
 
@@ -27,7 +27,7 @@ def kept_out(phrases: Iterable[str]) -> tuple[Withheld, ...]:
 def _has(text: str, telltale: str) -> bool:
     """Not as the last digits of a larger figure: "£3,120" gives nothing away about "£120"."""
     while span := locate(telltale, text):
-        if not _LATER_THOUSANDS.match(text, span[0]):
+        if not _LATER_THOUSANDS.fullmatch(text, *span):
             return True
         text = text[span[1] :]
     return False

@@ -362,7 +362,8 @@ def test_a_greeting_or_a_link_alone_needs_no_full_stop(lines, whole):
         ("She owed £120.00.", True),
         ("In week 3, 120 was owed.", True),
         ("It closes on 31.12.2028.", True),
+        ("Ring 800.555.0142 today.", True),
     ],
 )
 def test_a_secret_figure_is_not_found_in_the_last_digits_of_another(text, tells):
-    assert without(text, kept_out(["£120", "2028"])) == (GAP if tells else text)
+    assert without(text, kept_out(["£120", "2028", "555-0142"])) == (GAP if tells else text)
