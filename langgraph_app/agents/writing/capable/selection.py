@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
@@ -125,8 +126,8 @@ def _completed(source: Source, card: CardReply | None, corpus: Corpus) -> Source
     if source.untitled and card.title and sound:
         update |= {"title": card.title, "untitled": False}
     # One of an organization's documents may name it for all of them.
-    texts = [one.publisher for one in corpus.sources.values()]
-    texts += [passage.as_evidence() for passage in corpus.passages.values()]
+    publishers = (one.publisher for one in corpus.sources.values())
+    texts = chain(publishers, (passage.as_evidence() for passage in corpus.passages.values()))
     if card.publisher and not source.publisher and any(locate(card.publisher, t) for t in texts):
         update["publisher"] = card.publisher
     if not source.published and locate(card.date, text):
